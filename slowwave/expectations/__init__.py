@@ -1,0 +1,1 @@
+"""The gate, and the Great Expectations suites that it runs."""

@@ -1,0 +1,1 @@
+"""Events, records, policy and errors."""

@@ -1,0 +1,5 @@
+from slowwave.model.report import Strict
+
+
+class Awareness(Strict):
+    """How the awareness core asks and rests."""

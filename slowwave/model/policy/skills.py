@@ -1,0 +1,5 @@
+from slowwave.model.report import Strict
+
+
+class Trials(Strict):
+    """How skills are tried."""

@@ -1,0 +1,90 @@
+"""The bases of everything that `Memory` returns and of everything that it validates."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+
+class Record(BaseModel):
+    # Built on first use: most commands need a few of these models, and start-up time counts.
+    model_config = ConfigDict(defer_build=True)
+
+
+class Strict(BaseModel):
+    """Written by a user, so a misspelt field is an error."""
+
+    model_config = ConfigDict(defer_build=True, extra="forbid", frozen=True)
+
+
+class Report(Record):
+    """What a command returns. `str()` is what a person reads; `model_dump(mode="json")` is its JSON."""
+
+    @property
+    def exit_code(self) -> int:
+        return 0
+
+
+class Done(Report):
+    """A record was added."""
+
+    id: str
+    note: str
+
+    def __str__(self) -> str:
+        return self.note
+
+
+class Basis(Record):
+    """What an answer was computed from."""
+
+    commit: int
+    last_event: int
+    clock: datetime
+    policy_version: int
+    context: list[str] = []
+
+
+def explain(error: ValidationError) -> str:
+    """One line that names each wrong field."""
+    problems = []
+    for problem in error.errors(include_url=False):
+        name = ".".join(map(str, problem["loc"]))
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "missing":
+            problems.append(f'"{name}" is missing')
+        elif problem["type"] == "extra_forbidden":
+            problems.append(f'"{name}" is unknown')
+        else:
+            problems.append(f'"{name}": {message}' if name else message)
+    return "; ".join(problems)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def one_line(text: str, width: int = 100) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def section(title: str, lines: Sequence[str], most: int | None = None) -> list[str]:
+    """A titled list, or nothing when it is empty."""
+    shown = [f"  {line}" for line in lines[:most]]
+    if len(lines) > len(shown):
+        shown.append(f"  … and {len(lines) - len(shown):,} more")
+    return ["", title, *shown] if lines else []
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns, allowing for double-width characters."""
+    from rich.cells import cell_len
+
+    cells = [list(header), *(["" if cell is None else " ".join(str(cell).split()) for cell in row] for row in rows)]
+    widths = [min(60, max(map(cell_len, column))) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["─" * width for width in widths])
+    return "\n".join(
+        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in cells
+    )

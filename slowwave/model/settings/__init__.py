@@ -1,0 +1,23 @@
+"""What `slowwave.toml` may hold: how this machine is set up, as opposed to a space's policy."""
+
+from pydantic import Field
+
+from slowwave.model.report import Strict
+from slowwave.model.settings.consolidate import Consolidate
+from slowwave.model.settings.distill import Distill, Export
+from slowwave.model.settings.explorer import Explore
+from slowwave.model.settings.recall import Semantic
+from slowwave.model.settings.skills import Compile
+from slowwave.model.settings.teachers import Teacher
+from slowwave.model.settings.webhook import Webhook
+
+
+class Settings(Strict):
+    teachers: dict[str, Teacher] = {}
+    consolidate: Consolidate = Field(default_factory=Consolidate)
+    distill: Distill = Field(default_factory=Distill)
+    export: Export = Field(default_factory=Export)
+    compile: Compile = Field(default_factory=Compile)
+    webhook: Webhook = Field(default_factory=Webhook)
+    semantic: Semantic = Field(default_factory=Semantic)
+    explore: Explore = Field(default_factory=Explore)

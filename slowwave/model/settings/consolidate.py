@@ -1,0 +1,5 @@
+from slowwave.model.report import Strict
+
+
+class Consolidate(Strict):
+    """The [consolidate] section."""

@@ -1,0 +1,5 @@
+from slowwave.model.report import Strict
+
+
+class Compile(Strict):
+    """The [compile] section."""

@@ -1,0 +1,5 @@
+from slowwave.model.report import Strict
+
+
+class Teacher(Strict):
+    """The [teachers.NAME] section."""

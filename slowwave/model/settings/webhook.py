@@ -1,0 +1,5 @@
+from slowwave.model.report import Strict
+
+
+class Webhook(Strict):
+    """The [webhook] section."""

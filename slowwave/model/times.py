@@ -1,0 +1,31 @@
+"""Times are aware UTC datetimes everywhere, and whole microseconds in SQLite."""
+
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from slowwave.model.errors import BadInputError
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+When = datetime | str | None
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def to_micros(time: datetime) -> int:
+    return (time - EPOCH) // _MICROSECOND
+
+
+def from_micros(micros: int) -> datetime:
+    return EPOCH + timedelta(microseconds=micros)
+
+
+def parse_time(value: datetime | str, zone: tzinfo = UTC) -> datetime:
+    """An ISO 8601 time in UTC. One without an offset is read in `zone`."""
+    try:
+        time = value if isinstance(value, datetime) else datetime.fromisoformat(value.strip())
+        return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise BadInputError(f'"{value}" is not a time. Write it like 2026-04-14 or 2026-04-14T09:30:00Z.') from None

@@ -1,0 +1,110 @@
+"""One caller in one space: the place where permissions are checked."""
+
+import sqlite3
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+
+from slowwave.model.access import Caller
+from slowwave.model.errors import BadInputError, StaleError
+from slowwave.model.item import Item
+from slowwave.model.policy import Policy
+from slowwave.model.report import explain
+from slowwave.model.settings import Settings
+from slowwave.model.times import When, now, parse_time
+from slowwave.warehouse import inbox
+from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.principals import authenticate
+from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.space import Space
+
+if TYPE_CHECKING:
+    from slowwave.expectations.gate import Stored
+
+Progress = Callable[[str], None]
+_ATTEMPTS = 8
+
+
+def silent(message: str) -> None:
+    """Shows no progress."""
+
+
+@dataclass(frozen=True)
+class Session:
+    space: Space
+    token: str | None = None
+    progress: Progress = silent
+
+    @property
+    def caller(self) -> Caller:
+        # Looked up each time, so that a revocation reaches a long-lived process.
+        return authenticate(self.space, self.token)
+
+    @property
+    def policy(self) -> Policy:
+        return Snapshot(self.space).policy
+
+    @property
+    def settings(self) -> Settings:
+        return read_settings(self.space)
+
+    def require(self, permission: str) -> Caller:
+        caller = self.caller
+        caller.require(permission)
+        return caller
+
+    def time(self, when: When) -> datetime:
+        """The present, or a time that the user gave. One without a zone is in the space's."""
+        return now() if when is None else parse_time(when, self.policy.zone)
+
+    def read(self, at: When = None, permission: str = "read") -> Snapshot:
+        self.require(permission)
+        return Snapshot(self.space, None if at is None else self.time(at))
+
+    def record(self, permission: str, *items: Item, guard: Callable[[sqlite3.Connection], None] | None = None) -> None:
+        """Adds items through the inbox: durable, and visible to the next read."""
+        appended = inbox.append(self.space, items, self.require(permission), guard)
+        if appended.conflicting:
+            raise StaleError(f'The id "{appended.conflicting[0].id}" was just taken by another writer. Try again.')
+
+    def store(self, permission: str, label: str, step: Callable[[Snapshot], Changes], at: When = None) -> "Stored":
+        """Commits derived rows from outside a cycle, through the gate."""
+        return apply_step(self.space, self.time(at), step, self.require(permission), label, with_inbox=True)[1]
+
+
+def apply_step(
+    space: Space,
+    clock: datetime,
+    step: Callable[[Snapshot], Changes],
+    caller: Caller,
+    label: str,
+    cycle: str | None = None,
+    *,
+    with_inbox: bool = False,
+) -> tuple[Changes, "Stored"]:
+    """Snapshot, step, gate, commit. If another writer commits first, the step runs again on the new state."""
+    from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_random
+
+    from slowwave.expectations.gate import store
+
+    def attempt() -> tuple[Changes, "Stored"]:
+        with Snapshot(space, clock, with_inbox=with_inbox) as snapshot:
+            changes = step(snapshot)
+            return changes, store(snapshot, changes, caller, label, cycle)
+
+    stale = retry_if_exception_type(StaleError)
+    return Retrying(retry=stale, stop=stop_after_attempt(_ATTEMPTS), wait=wait_random(0, 0.3), reraise=True)(attempt)
+
+
+def read_settings(space: Space) -> Settings:
+    path = space.home / "slowwave.toml"
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {})
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise BadInputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    except ValidationError as error:
+        raise BadInputError(f"{path}: {explain(error)}") from None

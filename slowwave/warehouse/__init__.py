@@ -1,0 +1,1 @@
+"""Tables, views, the inbox and commits. The only writer."""

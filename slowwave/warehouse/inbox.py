@@ -1,0 +1,103 @@
+"""The durable way in. An event is safe once `append` returns. Standard library only, so that hooks are fast.
+
+Events stay here after a cycle copies them into Parquet. That makes the inbox the index by id, and a second copy from
+which either can be repaired.
+"""
+
+import re
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+from slowwave.model.access import Caller
+from slowwave.model.errors import DamagedError
+from slowwave.model.item import Item, to_json
+from slowwave.model.times import now
+from slowwave.rules.credentials import redact
+from slowwave.warehouse import keyed
+from slowwave.warehouse.manifest import read_manifest, write_manifest
+from slowwave.warehouse.space import Space
+
+# The kind of the contentless marker that takes a forgotten item's place.
+ERASED = "erased"
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class Appended:
+    added: list[Item] = field(default_factory=list)
+    duplicate: list[Item] = field(default_factory=list)
+    conflicting: list[Item] = field(default_factory=list)  # the id is taken by other content
+    forgotten: list[Item] = field(default_factory=list)
+
+
+def append(
+    space: Space, items: Sequence[Item], caller: Caller, guard: Callable[[sqlite3.Connection], None] | None = None
+) -> Appended:
+    """Redacts, stamps and stores the items in one transaction. The caller's permissions are already checked.
+
+    `guard` runs first, inside the transaction, and may raise: a compare-and-set.
+    """
+    manifest = read_manifest(space)
+    space.create()
+    for item in items:
+        scrub(item)
+    with closing(keyed.connect(space.inbox)) as db, keyed.transaction(db):
+        seq, version, received = keyed.last_seq(db), policy_version(db), now()
+        if seq < manifest.watermark:
+            raise DamagedError(f"{space.inbox} has lost events. Run: slowwave verify --repair")
+        if seq == 0 and not space.manifest.exists():
+            write_manifest(space, manifest)  # records the format before the first event
+        if guard:
+            guard(db)
+        result = _sort_out(db, items)
+        for item in result.added:
+            seq += 1
+            item.seq, item.received_at, item.policy_version = seq, received, version
+            item.principal, item.grant_id, item.trusted = caller.name, caller.grant_id, caller.can("maintain")
+        keyed.insert(db, result.added)
+    return result
+
+
+def policy_version(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM items WHERE kind = 'policy'").fetchone()[0])
+
+
+def scrub(item: Item) -> None:
+    """Removes credentials, and what UTF-8 cannot hold, then sets the digest."""
+    item.text = _clean(item.text)
+    if item.body:
+        item.body = _clean(item.body)
+    if item.context:
+        item.context = _clean(item.context)
+    for name in ("id", "actor", "role", "conversation", "key", "target", "source"):
+        if (value := getattr(item, name)) and not value.isascii():
+            setattr(item, name, _SURROGATES.sub("\ufffd", value))
+    item.digest = item.content_digest()
+
+
+def _clean(value: Any) -> Any:
+    if isinstance(value, str):
+        return redact(value if value.isascii() else _SURROGATES.sub("\ufffd", value))
+    if isinstance(value, dict):
+        return {_clean(name): _clean(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_clean(inner) for inner in value]
+    return value
+
+
+def _sort_out(db: sqlite3.Connection, items: Sequence[Item]) -> Appended:
+    query = "SELECT id, kind, digest FROM items WHERE id IN (SELECT value FROM json_each(?))"
+    known = {id: (kind, digest) for id, kind, digest in db.execute(query, [to_json([item.id for item in items])])}
+    result = Appended()
+    for item in items:
+        if item.id not in known:
+            known[item.id] = (item.kind, item.digest)
+            result.added.append(item)
+        elif known[item.id][0] == ERASED:
+            result.forgotten.append(item)
+        else:
+            (result.duplicate if known[item.id][1] == item.digest else result.conflicting).append(item)
+    return result

@@ -1,0 +1,136 @@
+"""Items in SQLite, for durable appends and for look-ups by key. Standard library only.
+
+The inbox holds events this way, and `lookup.sqlite` mirrors the derived items.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from slowwave.model.item import Item, to_json
+from slowwave.model.times import from_micros, to_micros
+
+PATIENCE = 120  # seconds to wait for another writer
+
+_SCHEMA = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS items (
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, occurred_at INTEGER NOT NULL,
+    time_exact INTEGER, actor TEXT, role TEXT, origin TEXT, conversation TEXT, context TEXT, key TEXT, target TEXT,
+    replaces TEXT, needs_all TEXT, needs_any TEXT, source TEXT, position INTEGER, trusted INTEGER,
+    received_at INTEGER, principal TEXT, grant_id TEXT, policy_version INTEGER, digest TEXT, body TEXT, text TEXT
+);
+CREATE INDEX IF NOT EXISTS by_kind ON items (kind, key);
+CREATE INDEX IF NOT EXISTS by_time ON items (occurred_at);
+CREATE INDEX IF NOT EXISTS by_conversation ON items (conversation) WHERE conversation IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_target ON items (target) WHERE target IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_replaces ON items (replaces) WHERE replaces IS NOT NULL;
+CREATE TABLE IF NOT EXISTS needs (input TEXT, item TEXT, PRIMARY KEY (input, item)) WITHOUT ROWID;
+PRAGMA user_version = 1;
+COMMIT;
+"""
+COLUMNS = (
+    *("seq", "id", "kind", "occurred_at", "time_exact", "actor", "role", "origin", "conversation", "context", "key"),
+    *("target", "replaces", "needs_all", "needs_any", "source", "position", "trusted", "received_at", "principal"),
+    *("grant_id", "policy_version", "digest", "body", "text"),
+)
+_INSERT = f"INSERT INTO items VALUES ({', '.join('?' * len(COLUMNS))})"
+
+
+def connect(path: Path | None) -> sqlite3.Connection:
+    """Opens a store, making it if need be. With no path it is an empty one in memory."""
+    db = sqlite3.connect(path or ":memory:", timeout=PATIENCE, isolation_level=None, check_same_thread=False)
+    db.execute("PRAGMA synchronous = FULL")
+    db.execute("PRAGMA secure_delete = ON")
+    if db.execute("PRAGMA user_version").fetchone()[0] == 0:
+        _use_wal(db)
+        db.executescript(_SCHEMA)
+    return db
+
+
+def _use_wal(db: sqlite3.Connection) -> None:
+    # Changing the journal mode ignores the busy timeout, and two first writers can meet here.
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def last_seq(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(seq), 0) FROM items").fetchone()[0])
+
+
+def insert(db: sqlite3.Connection, items: Sequence[Item]) -> None:
+    db.executemany(_INSERT, map(to_row, items))
+    edges = ((needed, item.id) for item in items for needed in (*item.needs_all, *item.needs_any))
+    db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", edges)
+
+
+def select(
+    db: sqlite3.Connection, clauses: str, parameters: Iterable[object] = (), derived: bool = False
+) -> list[Item]:
+    return [from_row(row, derived) for row in db.execute(f"SELECT * FROM items {clauses}", tuple(parameters))]
+
+
+def to_row(i: Item) -> tuple[Any, ...]:
+    return (
+        *(i.seq, i.id, i.kind, to_micros(i.occurred_at), i.time_exact, i.actor, i.role, i.origin, i.conversation),
+        *(_pack(i.context), i.key, i.target, i.replaces, _pack(i.needs_all), _pack(i.needs_any), i.source, i.position),
+        *(i.trusted, to_micros(i.received_at), i.principal, i.grant_id, i.policy_version, i.digest),
+        *(to_json(i.body) if i.body else "{}", i.text),
+    )
+
+
+def from_row(row: Sequence[Any], derived: bool = False) -> Item:
+    return Item(
+        seq=row[0],
+        id=row[1],
+        kind=row[2],
+        occurred_at=from_micros(row[3]),
+        time_exact=bool(row[4]),
+        actor=row[5],
+        role=row[6],
+        origin=row[7],
+        conversation=row[8],
+        context=unpack(row[9]),
+        key=row[10],
+        target=row[11],
+        replaces=row[12],
+        needs_all=unpack(row[13]),
+        needs_any=unpack(row[14]),
+        source=row[15],
+        position=row[16],
+        trusted=bool(row[17]),
+        received_at=from_micros(row[18]),
+        principal=row[19],
+        grant_id=row[20],
+        policy_version=row[21],
+        digest=row[22],
+        body={} if row[23] == "{}" else json.loads(row[23]),
+        text=row[24],
+        derived=derived,
+    )
+
+
+def _pack(values: list[str]) -> str | None:
+    return to_json(values) if values else None
+
+
+def unpack(stored: str | None) -> list[str]:
+    return json.loads(stored) if stored else []

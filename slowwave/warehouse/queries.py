@@ -1,0 +1,53 @@
+"""Runs a user's SQL, once it is proven to only read."""
+
+from typing import Any
+
+import duckdb
+import sqlglot
+from sqlglot import exp
+
+from slowwave.model.errors import BadInputError
+from slowwave.warehouse.catalog import catalog, named_in
+from slowwave.warehouse.snapshot import Snapshot
+
+_READS = (exp.Query, exp.Describe, exp.Summarize, exp.Show, exp.Values, exp.Pivot)
+_WRITES = (exp.DML, exp.DDL, exp.Into, exp.Command, exp.Drop, exp.Alter, exp.Set, exp.Pragma)
+
+
+def run_query(snapshot: Snapshot, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """The column names and the rows. DuckDB is confined to the space's tables, in case the proof misses something."""
+    statement = _only_reads(query)
+    engine = snapshot.engine
+    lists_views = isinstance(statement, exp.Show) or "information_schema" in query.lower() or "duckdb_" in query.lower()
+    engine.define(catalog() if lists_views else [*named_in(query), *_tables_of(statement)])
+    engine.confine()
+    try:
+        result = engine.db.execute(query)
+        return [column[0] for column in result.description], result.fetchall()
+    except duckdb.PermissionException:
+        raise BadInputError("A query may read this space's views only, not other files.") from None
+    except duckdb.CatalogException as error:
+        raise BadInputError(f"{str(error).splitlines()[0]} List the views with: slowwave sql 'show tables'") from None
+    except duckdb.Error as error:
+        raise BadInputError(str(error)) from None
+
+
+def _tables_of(statement: exp.Expr) -> list[str]:
+    return [name for table in statement.find_all(exp.Table) if (name := table.name.lower()) in catalog()]
+
+
+def _only_reads(query: str) -> exp.Expr:
+    try:
+        parsed = sqlglot.parse(query, dialect="duckdb")
+    except sqlglot.errors.ParseError as error:
+        found = error.errors[0] if error.errors else {}
+        where = f' near "{found["highlight"]}" (line {found["line"]}, column {found["col"]})' if found else ""
+        raise BadInputError(f"The query has a syntax error{where}.") from None
+    except sqlglot.errors.SqlglotError:
+        raise BadInputError("The query has a syntax error, perhaps an unclosed quote.") from None
+    statements = [statement for statement in parsed if statement and not isinstance(statement, exp.Semicolon)]
+    if len(statements) != 1:
+        raise BadInputError(f"Give one query, not {len(statements)}.")
+    if not isinstance(statements[0], _READS) or statements[0].find(*_WRITES):
+        raise BadInputError("Only queries that read are allowed: SELECT, DESCRIBE, SUMMARIZE or SHOW.")
+    return statements[0]
