@@ -1,0 +1,21 @@
+"""The sleep cycle for an AI agent's memory. The names in `__all__` are the public Python surface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from slowwave.model.errors import SlowwaveError
+
+if TYPE_CHECKING:
+    from slowwave.memory import Memory
+
+__all__ = ["Memory", "SlowwaveError", "__version__"]
+__version__ = "0.1.0"
+
+# Loaded on first use, so that a capture hook pays for the standard library only.
+_HOMES = {"Memory": "slowwave.memory"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'slowwave' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,123 @@
+"""What a person reads after a cycle."""
+
+from datetime import datetime
+
+from slowwave.knowledge.beliefs import Conflict, conflicts
+from slowwave.model.report import Record, Report, counted, one_line, section
+from slowwave.readers.intake import IngestReport
+from slowwave.tasks.history import CycleRecord, StageRecord
+from slowwave.upkeep.commitments import Commitment, open_commitments
+from slowwave.warehouse.snapshot import Snapshot
+
+# The kinds that are news, in the order in which they are told.
+_NEWS = {
+    "claim": "belief",
+    "constraint": "standing rule",
+    "commitment": "promise",
+    "insight": "insight",
+    "lesson": "lesson",
+    "revision": "skill",
+    "digest": "summary",
+}
+_LEARNED = """
+    WITH new AS (
+        FROM items WHERE list_contains(?, kind) AND id NOT IN (SELECT id FROM withdrawn) AND if(is_derived, cycle = ?,
+            seq <= ? AND (seq > ? OR occurred_at > ?))
+    )
+    SELECT kind, count(*) AS count,
+        max_by(if(kind IN ('digest', 'revision'), key, text), (occurred_at, seq), 3) AS examples
+    FROM new GROUP BY kind"""
+
+
+class Learned(Record):
+    kind: str
+    count: int
+    examples: list[str]
+
+    def __str__(self) -> str:
+        total = counted(self.count, _NEWS[self.kind], "summaries" if self.kind == "digest" else None)
+        examples = "; ".join(one_line(text, 60) for text in self.examples)
+        return f"{total}: {examples}" + " …" * (self.count > len(self.examples))
+
+
+class SleepReport(Report):
+    space: str
+    cycle: str
+    clock: datetime
+    status: str
+    error: str | None
+    dry_run: bool
+    repeated: bool
+    flow_run: str | None
+    stages: list[StageRecord]
+    pending: int
+    ingested: IngestReport | None
+    learned: list[Learned]
+    conflicts: list[Conflict]
+    overdue: list[Commitment]
+
+    @property
+    def exit_code(self) -> int:
+        return 1 if self.status == "failed" else self.ingested.exit_code if self.ingested else 0
+
+    def __str__(self) -> str:
+        lines = [str(self.ingested)] if self.ingested else []
+        lines.append(self._headline())
+        lines += section("Would learn" if self.dry_run else "Learned", list(map(str, self.learned)))
+        lines += section("In conflict", list(map(str, self.conflicts)), most=5)
+        lines += section("Overdue", list(map(str, self.overdue)), most=5)
+        lines += section("Needs attention", self._attention())
+        return "\n".join(lines + ([] if self.dry_run or self.error else section("Try next", self._next())))
+
+    def _headline(self) -> str:
+        name = f'{self.cycle} of space "{self.space}"'
+        if self.error:
+            return f"{name} failed in {self.error}\nWhat it committed is intact. Run the same command to go on."
+        if self.dry_run:
+            return f"Dry run of {name}: nothing was stored."
+        if self.repeated:
+            return f"Nothing is new since {name}, which had the same clock."
+        return f"Completed {name}, as of {self.clock:%Y-%m-%d %H:%M} UTC."
+
+    def _attention(self) -> list[str]:
+        notes = [f"{stage.name}: {warning}" for stage in self.stages for warning in stage.warnings]
+        notes += [f"{stage.name} left work for the next cycle." for stage in self.stages if stage.unfinished]
+        if refused := sum(stage.figures.get("quarantined", 0) for stage in self.stages[1:]):
+            notes.append(f"The gate refused {counted(refused, 'row')}: slowwave sql 'from quarantine'")
+        if self.pending:
+            notes.append(f"{counted(self.pending, 'event')} pending: dated after the clock, or past a budget.")
+        return notes
+
+    def _next(self) -> list[str]:
+        commands = ["wake", 'recall "a question"']
+        if digest := next((news for news in self.learned if news.kind == "digest"), None):
+            commands.append(f"sql \"select text from digests where period = '{digest.examples[0]}'\"")
+        return [f"slowwave {command}" + f" --space {self.space}" * (self.space != "default") for command in commands]
+
+
+def report_on(
+    snapshot: Snapshot, cycle: CycleRecord, ingested: IngestReport | None, repeated: bool = False, dry_run: bool = False
+) -> SleepReport:
+    return SleepReport(
+        space=snapshot.space.name,
+        cycle=cycle.id,
+        clock=cycle.started_at,
+        status=cycle.status,
+        error=cycle.error,
+        dry_run=dry_run,
+        repeated=repeated,
+        flow_run=cycle.flow_run,
+        stages=cycle.stages,
+        pending=cycle.pending,
+        ingested=ingested,
+        learned=[] if repeated or cycle.error else _learned(snapshot, cycle),
+        conflicts=conflicts(snapshot),
+        overdue=[promise for promise in open_commitments(snapshot) if promise.overdue],
+    )
+
+
+def _learned(snapshot: Snapshot, cycle: CycleRecord) -> list[Learned]:
+    earlier = snapshot.sql("SELECT watermark, started_at FROM cycles WHERE number = ?", cycle.number - 1)
+    seen = earlier[0].values() if earlier else (0, cycle.started_at)
+    rows = {row["kind"]: row for row in snapshot.sql(_LEARNED, list(_NEWS), cycle.id, cycle.watermark, *seen)}
+    return [Learned(**rows[kind]) for kind in _NEWS if kind in rows]

@@ -1,0 +1,38 @@
+"""The `slowwave` command line."""
+
+import io
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated, get_args
+
+import typer
+
+from slowwave import __version__
+from slowwave.cli import commands
+from slowwave.cli.command import Home, Job, Json, SpaceName, app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"slowwave {__version__}")
+        raise typer.Exit
+
+
+Version = Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")]
+
+
+@app.callback(epilog="Start with: slowwave sleep ~/notes, then: slowwave wake")
+def main(home: Home = None, space: SpaceName = None, json: Json = False, version: Version = False) -> None:
+    """The sleep cycle for an AI agent's memory."""
+
+
+for module in pkgutil.iter_modules(commands.__path__):
+    import_module(f"{commands.__name__}.{module.name}")
+app.registered_commands.sort(key=lambda registered: get_args(Job).index(registered.rich_help_panel))
+
+
+def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a narrow console must not stop a report
+    app(prog_name="slowwave")

@@ -1,0 +1,97 @@
+"""Turns a function of a `Memory` into a command, with the options and error handling that all share."""
+
+import inspect
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import typer
+
+from slowwave.cli.output import ProgressLine, print_error, print_report
+from slowwave.memory import Memory
+from slowwave.model.errors import SlowwaveError
+from slowwave.model.report import Report
+
+Job = Literal["Take in", "Sleep", "Ask", "Correct", "Skills", "Upkeep", "Agents", "Inspect", "Operate"]
+F = TypeVar("F", bound=Callable[..., Report | None])
+
+Home = Annotated[Path | None, typer.Option("--home", help="The folder of all spaces. Default: SLOWWAVE_HOME.")]
+SpaceName = Annotated[str | None, typer.Option("--space", help="Which memory. Default: SLOWWAVE_SPACE, or default.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+At = Annotated[str | None, typer.Option("--at", metavar="TIME", help="The clock, in ISO 8601. Default: now.")]
+Contexts = Annotated[list[str] | None, typer.Option("--context", help="A project or setting. Repeatable.")]
+
+_SHARED = [
+    inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    for name, default, annotation in [
+        ("shared_home", None, Home),
+        ("shared_space", None, SpaceName),
+        ("shared_json", False, Json),
+        ("shared_context", inspect.Parameter.empty, typer.Context),
+    ]
+]
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def group(name: str, job: Job, help: str) -> typer.Typer:
+    """A command that has subcommands; pass it to `command` as `under`."""
+    commands = typer.Typer(no_args_is_help=True)
+    app.add_typer(commands, name=name, help=help, rich_help_panel=job)
+    return commands
+
+
+def command(job: Job, name: str | None = None, *, example: str = "", under: typer.Typer = app) -> Callable[[F], F]:
+    """The function takes a `Memory`, then its own options. What it returns is printed, and sets the exit code."""
+
+    def register(function: F) -> F:
+        def run(shared_context: typer.Context, **options: Any) -> None:
+            before = shared_context.find_root().params  # the same options may come before the command
+            home, space, as_json = (
+                options.pop(f"shared_{key}") or before.get(key) for key in ("home", "space", "json")
+            )
+            raise typer.Exit(
+                _execute(lambda progress: function(Memory(home, space, progress=progress), **options), bool(as_json))
+            )
+
+        own = list(inspect.signature(function).parameters.values())[1:]
+        run.__dict__["__signature__"] = inspect.Signature([*own, *_SHARED])
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *_SHARED)}
+        under.command(
+            name or function.__name__.replace("_", "-"),
+            help=inspect.getdoc(function),
+            epilog=example and f"Example: slowwave {example}",
+            rich_help_panel=job if under is app else None,
+        )(run)
+        return function
+
+    return register
+
+
+def _execute(work: Callable[[ProgressLine], Report | None], as_json: bool) -> int:
+    progress = ProgressLine()
+    try:
+        report = work(progress)
+    except (Exception, KeyboardInterrupt) as error:
+        progress.clear()
+        if isinstance(error, typer.Exit | typer.Abort | typer.BadParameter) or os.environ.get("SLOWWAVE_DEBUG"):
+            raise
+        print_error(_describe(error), as_json)
+        return 130 if isinstance(error, KeyboardInterrupt) else 1
+    progress.clear()
+    if report is None:
+        return 0
+    print_report(report, as_json)
+    return report.exit_code
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, SlowwaveError):
+        return str(error)
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted. What was stored is intact; run the command again to go on."
+    if isinstance(error, OSError | sqlite3.Error):
+        return f"A file could not be read or written: {error}. What was stored before is intact."
+    return f"slowwave has a bug: {error!r}. Set SLOWWAVE_DEBUG=1 to see where."

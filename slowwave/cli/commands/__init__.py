@@ -1,0 +1,1 @@
+"""One module a topic. The app finds them all."""

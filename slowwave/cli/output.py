@@ -1,0 +1,43 @@
+"""Prints reports and progress. Stored text stays text: it is never read as markup or as escape codes."""
+
+import json
+import re
+import sys
+import time
+
+from slowwave.model.report import Report
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def print_report(report: Report, as_json: bool) -> None:
+    print(json.dumps(json.loads(report.model_dump_json())) if as_json else printable(str(report)))
+
+
+def print_error(message: str, as_json: bool) -> None:
+    print(printable(message), file=sys.stderr)
+    if as_json:
+        print(json.dumps({"status": "failed", "error": message}))
+
+
+class ProgressLine:
+    """One line on stderr: rewritten in place on a terminal, and printed now and then elsewhere."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._last = time.monotonic()
+
+    def __call__(self, message: str) -> None:
+        if self._live:
+            print(f"\r\x1b[K{printable(message)[:78]} …", end="", file=sys.stderr, flush=True)
+        elif time.monotonic() - self._last > 5:
+            print(printable(message), file=sys.stderr, flush=True)
+            self._last = time.monotonic()
+
+    def clear(self) -> None:
+        if self._live:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

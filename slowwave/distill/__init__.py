@@ -1,0 +1,1 @@
+"""Digests, essentials and lessons."""

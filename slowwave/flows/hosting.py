@@ -1,0 +1,60 @@
+"""Gives a flow a Prefect server: the configured one, else one that lives as long as the run."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import UUID
+
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
+from prefect.settings import PREFECT_API_URL, PREFECT_HOME, get_current_settings, temporary_settings
+
+from slowwave.flows.server import prefect_server
+from slowwave.model.errors import SlowwaveError
+from slowwave.session import Progress, silent
+
+_RECORD_SECONDS = 30
+
+
+@contextmanager
+def hosted(home: Path, progress: Progress = silent) -> Iterator[None]:
+    _quiet_console()
+    if url := get_current_settings().api.url:
+        with get_client(sync_client=True) as client:
+            if error := client.api_healthcheck():
+                raise SlowwaveError(
+                    f"The Prefect server at {url} does not answer ({error}). Start it, or use --direct."
+                )
+        yield
+        return
+    progress("Starting Prefect (--direct skips this)")
+    with prefect_server(home) as url, temporary_settings({PREFECT_API_URL: url, PREFECT_HOME: home / "prefect"}):
+        try:
+            yield
+        finally:
+            APILogWorker.drain_all()
+            EventsWorker.drain_all()
+
+
+def wait_for_records(flow_run: str, tasks: int) -> None:
+    """Task runs reach the server as events, which it writes in batches. Leaving at once would lose them."""
+    wanted = FlowRunFilter(id=FlowRunFilterId(any_=[UUID(flow_run)]))
+    deadline = time.monotonic() + _RECORD_SECONDS
+    with get_client(sync_client=True) as client:
+        while time.monotonic() < deadline:
+            runs = client.read_task_runs(flow_run_filter=wanted)
+            if sum(bool(run.state and run.state.is_final()) for run in runs) >= tasks:
+                return
+            time.sleep(0.2)
+
+
+def _quiet_console() -> None:
+    """The report says what happened. Prefect's own log lines still go to its UI."""
+    for logger in (logging.getLogger(), logging.getLogger("prefect.flow_runs"), logging.getLogger("prefect.task_runs")):
+        for handler in logger.handlers:
+            if handler.name == "console":
+                handler.setLevel(logging.CRITICAL)

@@ -1,0 +1,1 @@
+"""Beliefs, and the validity of what is derived."""

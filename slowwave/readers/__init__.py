@@ -1,0 +1,1 @@
+"""Turns the files that agents leave into evidence."""

@@ -1,0 +1,1 @@
+"""Search, and the briefing on waking."""

@@ -1,0 +1,1 @@
+"""The nine stages: each step reads a snapshot and returns a change set."""

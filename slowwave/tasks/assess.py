@@ -1,0 +1,13 @@
+"""Stage 1: health figures. It writes nothing."""
+
+from slowwave.tasks.cycle import Cycle, Step
+from slowwave.upkeep.health import health
+from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.snapshot import Snapshot
+
+
+def assess(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    return Changes().count(**health(snapshot).model_dump())
+
+
+STEPS: tuple[Step, ...] = (assess,)

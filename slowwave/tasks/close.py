@@ -1,0 +1,15 @@
+"""Stage 9, last part: tidy the files. The runner then records the cycle."""
+
+from slowwave.tasks.cycle import Cycle, Step
+from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.compaction import clean_up, compact
+from slowwave.warehouse.snapshot import Snapshot
+
+
+def tidy(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    compact(snapshot.space)
+    clean_up(snapshot.space)
+    return Changes()
+
+
+STEPS: tuple[Step, ...] = (tidy,)

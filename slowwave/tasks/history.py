@@ -1,0 +1,36 @@
+"""The record of past cycles."""
+
+from datetime import datetime
+
+from slowwave.model.report import Record
+from slowwave.warehouse.snapshot import Snapshot
+
+
+class StageRecord(Record):
+    name: str
+    figures: dict[str, int] = {}
+    warnings: list[str] = []
+    unfinished: bool = False
+
+
+class CycleRecord(Record):
+    """A row of `cycle_log`."""
+
+    id: str
+    number: int
+    started_at: datetime
+    scope: str
+    status: str
+    watermark: int
+    last_derived: int
+    pending: int
+    unfinished: bool = False
+    stages: list[StageRecord] = []
+    error: str | None = None
+    seconds: float | None = None
+    flow_run: str | None = None
+
+
+def last_cycle(snapshot: Snapshot) -> CycleRecord | None:
+    rows = snapshot.sql("FROM cycle_log ORDER BY commit_no DESC LIMIT 1")
+    return CycleRecord.model_validate(rows[0]) if rows else None

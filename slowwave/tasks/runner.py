@@ -1,0 +1,172 @@
+"""Runs a cycle: drains the inbox, runs each stage in bounded batches, and records the result."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+
+from slowwave.model.access import CYCLE
+from slowwave.model.errors import BadInputError, SlowwaveError
+from slowwave.model.times import now
+from slowwave.session import Progress, apply_step, read_settings, silent
+from slowwave.tasks.cycle import Cycle, Step
+from slowwave.tasks.history import CycleRecord, StageRecord, last_cycle
+from slowwave.tasks.stages import QUICK_STAGES, STAGES
+from slowwave.upkeep.health import CONSOLIDATED
+from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.locks import cycle_lock
+from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.space import Space
+
+log = logging.getLogger(__name__)
+
+# Runs one stage's work: at once, or as a Prefect task.
+Launch = Callable[[str, Callable[[], StageRecord]], StageRecord]
+
+
+def directly(name: str, work: Callable[[], StageRecord]) -> StageRecord:
+    return work()
+
+
+def check_clock(last: CycleRecord | None, clock: datetime) -> None:
+    if clock > now():
+        raise BadInputError(f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is in the future.")
+    if last and clock < last.started_at:
+        raise BadInputError(
+            f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is earlier than the last cycle's, "
+            f"{last.started_at:%Y-%m-%d %H:%M:%S} UTC. To replay history, use: slowwave backfill --into SPACE"
+        )
+
+
+@dataclass
+class Runner:
+    space: Space
+    launch: Launch = directly
+    progress: Progress = silent
+    flow_run: str | None = None
+    scope: str = "full"
+    backfill: bool = False
+    dry_run: bool = False
+    _failure: Exception | None = field(default=None, init=False)
+
+    def run(self, at: datetime | None = None) -> CycleRecord:
+        """Finishes an interrupted cycle, then runs one at the clock, unless that would repeat the last."""
+        with cycle_lock(self.space, lambda: self.progress("Waiting for another cycle on this space")):
+            clock = at or now()
+            with Snapshot(self.space) as snapshot:
+                last, received = last_cycle(snapshot), snapshot.last_seq
+            check_clock(last, clock)
+            if last and last.status == "running":
+                last = self._run(last.number, last.started_at, last.scope, drain=last.started_at == clock)
+            if last and last.started_at == clock and self.scope in (last.scope, "quick"):
+                if last.status == "failed":
+                    return self._run(last.number, clock, last.scope)
+                if last.watermark >= received and not last.unfinished:
+                    return last
+            return self._run(last.number + 1 if last else 1, clock, self.scope)
+
+    def _run(self, number: int, clock: datetime, scope: str, drain: bool = True) -> CycleRecord:
+        began, budget = time.monotonic(), Snapshot(self.space).policy.budget
+        settings = read_settings(self.space)
+        cycle = Cycle(
+            f"cycle-{number}", number, clock, settings, scope, began + budget.seconds, self.backfill, self.dry_run
+        )
+        if drain:
+            self._begin(cycle)
+        stages: list[StageRecord] = []
+        for name in STAGES:
+            try:
+                stages.append(self.launch(name, partial(self._stage, name, cycle, tuple(stages), began)))
+            except Exception as error:
+                return self._failed(cycle, name, stages, self._failure or error, began)
+        with Snapshot(self.space) as snapshot:
+            record = last_cycle(snapshot)
+        assert record is not None
+        return record
+
+    def _begin(self, cycle: Cycle) -> None:
+        """Copies the inbox into the tables, and with the last batch records that the cycle runs."""
+        received = Snapshot(self.space).last_seq
+
+        def drain(snapshot: Snapshot) -> Changes:
+            snapshot.last_seq = received  # what arrives from here on waits for the next cycle
+            events = snapshot.undrained(limit=snapshot.policy.budget.rows)
+            changes = Changes()
+            if events is not None:
+                changes.frames["events"], changes.watermark = events, events["seq"][-1].as_py()
+                self.progress(f"Storing event {changes.watermark:,} of {received:,}")
+            changes.more = (changes.watermark or received) < received
+            if not changes.more:
+                changes.add("cycle_log", [self._record(snapshot, cycle, "running").model_dump()])
+            return changes
+
+        while apply_step(self.space, cycle.start, drain, CYCLE, "drain", cycle.id, with_inbox=True)[0].more:
+            pass
+
+    def _stage(self, name: str, cycle: Cycle, earlier: tuple[StageRecord, ...], began: float) -> StageRecord:
+        self._failure, stage = None, StageRecord(name=name)
+        try:
+            for step in STAGES[name] if cycle.scope == "full" or name in QUICK_STAGES else ():
+                self._repeat(step, cycle, stage)
+            if name == "close":
+                self._end(cycle, "completed", [*earlier, stage], began)
+        except Exception as error:
+            # A message may quote memory, so Prefect is told the type only.
+            log.debug("Stage %s failed", name, exc_info=True)
+            self._failure = error
+            raise SlowwaveError(f"{type(error).__name__} in {name}; the space's cycles view has the cause.") from None
+        return stage
+
+    def _repeat(self, step: Step, cycle: Cycle, stage: StageRecord) -> None:
+        """Runs batches until the step has no more to do, or a budget is spent."""
+        figures = Counter(stage.figures)
+        for batch in range(1, Snapshot(self.space, with_inbox=False).policy.budget.batches + 1):
+            self.progress(stage.name + (f", batch {batch}" if batch > 1 else ""))
+            changes, stored = apply_step(self.space, cycle.start, lambda s: step(s, cycle), CYCLE, stage.name, cycle.id)
+            figures.update(changes.figures)
+            if refused := {(refusal.table, refusal.place) for refusal in stored.refusals}:
+                figures["quarantined"] += len(refused)
+            stage.warnings = list(dict.fromkeys([*stage.warnings, *changes.warnings, *stored.warnings]))
+            stage.unfinished |= changes.unfinished
+            if not changes.more or time.monotonic() > cycle.deadline:
+                break
+        stage.unfinished |= changes.more
+        stage.figures = dict(figures)
+
+    def _failed(
+        self, cycle: Cycle, name: str, stages: list[StageRecord], error: Exception, began: float
+    ) -> CycleRecord:
+        cause = f"{name}: {error if isinstance(error, SlowwaveError | OSError) else repr(error)}"
+        # On a full disk this row cannot be written either. The cycle then counts as interrupted, and resumes.
+        with suppress(Exception):
+            self._end(cycle, "failed", stages, began, cause)
+        with Snapshot(self.space, cycle.start, with_inbox=False) as snapshot:
+            return self._record(snapshot, cycle, "failed").model_copy(update={"stages": stages, "error": cause})
+
+    def _end(
+        self, cycle: Cycle, status: str, stages: list[StageRecord], began: float, error: str | None = None
+    ) -> None:
+        def record(snapshot: Snapshot) -> Changes:
+            row = self._record(snapshot, cycle, status)
+            row.stages, row.error, row.seconds = stages, error, round(time.monotonic() - began, 3)
+            row.unfinished = any(stage.unfinished for stage in stages)
+            return Changes().add("cycle_log", [row.model_dump()])
+
+        apply_step(self.space, cycle.start, record, CYCLE, "close", cycle.id)
+
+    def _record(self, snapshot: Snapshot, cycle: Cycle, status: str) -> CycleRecord:
+        return CycleRecord(
+            id=cycle.id,
+            number=cycle.number,
+            started_at=cycle.start,
+            scope=cycle.scope,
+            status=status,
+            watermark=snapshot.last_seq,
+            last_derived=snapshot.manifest.last_derived,
+            pending=snapshot.count_pending(CONSOLIDATED),
+            flow_run=self.flow_run,
+        )

@@ -1,0 +1,1 @@
+"""Tasks, promises, watches, strength and retention."""

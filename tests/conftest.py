@@ -1,0 +1,62 @@
+import json
+import os
+
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from slowwave import Memory
+from slowwave.cli.app import app
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test reads the developer's home or reaches their Prefect server."""
+    for name in [name for name in os.environ if name.startswith(("SLOWWAVE_", "PREFECT_API"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("SLOWWAVE_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def memory(home):
+    return Memory(home)
+
+
+@pytest.fixture
+def cli():
+    """Runs the command line in this process. With --json it returns the document, else the result."""
+
+    def run(*arguments, exits=0, input=None):
+        result = CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert result.exit_code == exits, result.output
+        return json.loads(result.stdout) if "--json" in arguments else result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _prefect_url(tmp_path_factory):
+    from slowwave.flows.server import prefect_server
+
+    with prefect_server(tmp_path_factory.mktemp("prefect"), full=True) as url:
+        yield url
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+
+        APILogWorker.drain_all()
+        EventsWorker.drain_all()
+
+
+@pytest.fixture
+def prefect_url(_prefect_url, monkeypatch):
+    """A real Prefect server, shared by the tests and configured as a user's would be."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    monkeypatch.setenv("PREFECT_API_URL", _prefect_url)
+    with temporary_settings({PREFECT_API_URL: _prefect_url}):
+        yield _prefect_url

@@ -1,0 +1,74 @@
+"""Shorthands for writing events and running parts of a cycle."""
+
+import json
+
+from slowwave.model.access import CYCLE
+from slowwave.model.times import parse_time
+from slowwave.session import apply_step
+from slowwave.tasks.cycle import Cycle
+from slowwave.tasks.stages import STAGES
+from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.snapshot import Snapshot
+
+
+def noon(date):
+    """ "03-14" is noon on 14 March 2025, UTC."""
+    return f"2025-{date}T12:00:00Z"
+
+
+def event(type, id, date, **fields):
+    return {"type": type, "id": id, "at": noon(date), **fields}
+
+
+def said(id, date, text, actor="mei", **fields):
+    return event("message", id, date, text=text, actor=actor, **{"conversation": date, **fields})
+
+
+def claimed(id, date, predicate, value, actor="mei", subject="mei", **fields):
+    return event("claim", id, date, actor=actor, subject=subject, predicate=predicate, value=value, **fields)
+
+
+def write_lines(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def column(memory, query):
+    return [next(iter(row.values())) for row in memory.sql(query).rows]
+
+
+def space_of(memory):
+    return memory._session.space
+
+
+def snapshot_of(memory, date=None):
+    return Snapshot(space_of(memory), date and parse_time(noon(date)))
+
+
+def sleep(memory, date, *paths, **options):
+    """A whole cycle, which must complete."""
+    report = memory.sleep(*paths, at=noon(date), direct=True, **options)
+    assert report.status == "completed", report.error
+    return report
+
+
+def run_steps(memory, date, *steps):
+    """Only these steps, or the steps of these named stages, through the gate: far quicker than a cycle."""
+    cycle = Cycle(f"cycle-{date}", 1, parse_time(noon(date)), memory._session.settings)
+    for step in (each for given in steps for each in (STAGES[given] if isinstance(given, str) else [given])):
+        more = True
+        while more:
+            more = _apply(memory, cycle.start, lambda snapshot, step=step: step(snapshot, cycle), cycle.id)[0].more
+
+
+def refused_by(memory, date="06-01", *, items=(), **tables):
+    """Proposes derived items, or rows by table, and returns the names of the checks that refused any."""
+    changes = Changes().derive(items)
+    for table, rows in tables.items():
+        changes.add(table, rows)
+    return {refusal.check for refusal in _apply(memory, parse_time(noon(date)), lambda _: changes)[1].refusals}
+
+
+def _apply(memory, clock, step, cycle=None):
+    return apply_step(space_of(memory), clock, step, CYCLE, "test", cycle, with_inbox=True)
