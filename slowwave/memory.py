@@ -4,6 +4,8 @@ import inspect
 import os
 import pkgutil
 from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
 from functools import wraps
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -43,6 +45,12 @@ class Memory:
 
     def __repr__(self) -> str:
         return f"Memory({str(self._session.space.home)!r}, {self._session.space.name!r})"
+
+    def as_of(self, cycle: str | int) -> "Memory":
+        """This memory as a past cycle left it, to read only. Name the cycle by its id, its number or a time."""
+        past = copy(self)
+        past._session = replace(self._session, as_of=str(cycle))
+        return past
 
     if TYPE_CHECKING:
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from slowwave.model.access import Caller
-from slowwave.model.errors import BadInputError, StaleError
+from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError, StaleError
 from slowwave.model.item import Item
 from slowwave.model.policy import Policy
 from slowwave.model.report import explain
@@ -38,6 +38,7 @@ class Session:
     space: Space
     token: str | None = None
     progress: Progress = silent
+    as_of: str | None = None  # a past cycle to read as of; nothing can then be written
 
     @property
     def caller(self) -> Caller:
@@ -55,6 +56,8 @@ class Session:
     def require(self, permission: str) -> Caller:
         caller = self.caller
         caller.require(permission)
+        if self.as_of and permission != "read":
+            raise NotAllowedError(f"This memory is opened as of {self.as_of}, so it can only be read.")
         return caller
 
     def time(self, when: When) -> datetime:
@@ -63,7 +66,8 @@ class Session:
 
     def read(self, at: When = None, permission: str = "read") -> Snapshot:
         self.require(permission)
-        return Snapshot(self.space, None if at is None else self.time(at))
+        clock = None if at is None else self.time(at)
+        return _as_of(self.space, self.as_of, clock) if self.as_of else Snapshot(self.space, clock)
 
     def record(self, permission: str, *items: Item, guard: Callable[[sqlite3.Connection], None] | None = None) -> None:
         """Adds items through the inbox: durable, and visible to the next read."""
@@ -74,6 +78,24 @@ class Session:
     def store(self, permission: str, label: str, step: Callable[[Snapshot], Changes], at: When = None) -> "Stored":
         """Commits derived rows from outside a cycle, through the gate."""
         return apply_step(self.space, self.time(at), step, self.require(permission), label, with_inbox=True)[1]
+
+
+def _as_of(space: Space, cycle: str, clock: datetime | None) -> Snapshot:
+    """The space as a cycle left it. The cycle is named by its id, its number, or a time at which it was the latest."""
+    number = cycle.removeprefix("cycle-")
+    with Snapshot(space) as present:
+        where, value = (
+            ("number =", int(number))
+            if number.isdecimal()
+            else ("started_at <=", parse_time(cycle, present.policy.zone))
+        )
+        found = present.sql(f"FROM cycles WHERE {where} ? ORDER BY number DESC LIMIT 1", value)
+    if not found:
+        raise NotFoundError(
+            f"No cycle matches \"{cycle}\". List them with: slowwave sql 'select id, started_at from cycles'"
+        )
+    [row] = found
+    return Snapshot(space, clock or row["started_at"]).rewind(row["commit_no"], row["watermark"], row["last_derived"])
 
 
 def apply_step(

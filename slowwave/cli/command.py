@@ -23,6 +23,11 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 At = Annotated[str | None, typer.Option("--at", metavar="TIME", help="The clock, in ISO 8601. Default: now.")]
 Contexts = Annotated[list[str] | None, typer.Option("--context", help="A project or setting. Repeatable.")]
 
+AsOf = Annotated[
+    str | None, typer.Option("--as-of", metavar="CYCLE", help="Read as a past cycle left it: its id, or a time.")
+]
+_READS_THE_PAST = ("sql", "recall", "belief", "wake", "why", "history", "show")
+_AS_OF = inspect.Parameter("shared_as_of", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=AsOf)
 _SHARED = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
     for name, default, annotation in [
@@ -52,15 +57,22 @@ def command(job: Job, name: str | None = None, *, example: str = "", under: type
             home, space, as_json = (
                 options.pop(f"shared_{key}") or before.get(key) for key in ("home", "space", "json")
             )
-            raise typer.Exit(
-                _execute(lambda progress: function(Memory(home, space, progress=progress), **options), bool(as_json))
-            )
+            as_of = options.pop("shared_as_of", None)
 
+            def work(progress: ProgressLine) -> Report | None:
+                memory = Memory(home, space, progress=progress)
+                return function(memory.as_of(as_of) if as_of else memory, **options)
+
+            raise typer.Exit(_execute(work, bool(as_json)))
+
+        title = name or function.__name__.replace("_", "-")
         own = list(inspect.signature(function).parameters.values())[1:]
+        if title in _READS_THE_PAST and under is app:
+            own.append(_AS_OF)
         run.__dict__["__signature__"] = inspect.Signature([*own, *_SHARED])
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *_SHARED)}
         under.command(
-            name or function.__name__.replace("_", "-"),
+            title,
             help=inspect.getdoc(function),
             epilog=example and f"Example: slowwave {example}",
             rich_help_panel=job if under is app else None,

@@ -29,3 +29,15 @@ def parse_time(value: datetime | str, zone: tzinfo = UTC) -> datetime:
         return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
     except (ValueError, OverflowError):
         raise BadInputError(f'"{value}" is not a time. Write it like 2026-04-14 or 2026-04-14T09:30:00Z.') from None
+
+
+def parse_span(text: str | timedelta) -> timedelta:
+    """A positive length of time such as 90s, 30m, 12h, 7d or 2w."""
+    units = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+    try:
+        span = text if isinstance(text, timedelta) else timedelta(**{units[text.strip()[-1]]: float(text.strip()[:-1])})
+    except (KeyError, IndexError, ValueError, OverflowError):
+        span = timedelta(0)
+    if span <= timedelta(0):
+        raise BadInputError(f'"{text}" is not a length of time. Write it like 30m, 12h or 7d.')
+    return span

@@ -58,16 +58,23 @@ class Runner:
         with cycle_lock(self.space, lambda: self.progress("Waiting for another cycle on this space")):
             clock = at or now()
             with Snapshot(self.space) as snapshot:
-                last, received = last_cycle(snapshot), snapshot.last_seq
+                last = last_cycle(snapshot)
             check_clock(last, clock)
             if last and last.status == "running":
                 last = self._run(last.number, last.started_at, last.scope, drain=last.started_at == clock)
             if last and last.started_at == clock and self.scope in (last.scope, "quick"):
                 if last.status == "failed":
                     return self._run(last.number, clock, last.scope)
-                if last.watermark >= received and not last.unfinished:
+                if not last.unfinished and not self._has_input_since(last):
                     return last
             return self._run(last.number + 1 if last else 1, clock, self.scope)
+
+    def _has_input_since(self, last: CycleRecord) -> bool:
+        """What a cycle itself puts in the inbox, such as its leases and teacher calls, is no new input."""
+        where = "seq > ? AND principal <> ?"
+        return bool(
+            Snapshot(self.space).select(where, last.watermark, CYCLE.name, derived=False, any_time=True, limit=1)
+        )
 
     def _run(self, number: int, clock: datetime, scope: str, drain: bool = True) -> CycleRecord:
         began, budget = time.monotonic(), Snapshot(self.space).policy.budget

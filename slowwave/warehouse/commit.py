@@ -38,4 +38,4 @@ def write_views(space: Space, manifest: Manifest) -> None:
 
 
 def listed_files(manifest: Manifest) -> set[str]:
-    return {part.path for parts in manifest.tables.values() for part in parts}
+    return {path for parts in manifest.tables.values() for part in parts for path in (part.path, part.spare)}

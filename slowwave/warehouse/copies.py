@@ -15,8 +15,9 @@ def copy_space(source: Space, target: Space) -> None:
     manifest = read_manifest(source)
     target.folder.mkdir(parents=True, exist_ok=True)
     for path in listed_files(manifest):
-        (target.folder / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source.folder / path, target.folder / path)
+        if path.endswith(".parquet") or (source.folder / path).exists():
+            (target.folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source.folder / path, target.folder / path)
     for database in source.folder.glob("*.sqlite"):
         if database != source.lookup:
             copy_database(database, target.folder / database.name)

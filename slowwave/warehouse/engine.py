@@ -77,8 +77,11 @@ class Engine:
         self.db.execute("SET lock_configuration = true")
 
     def _table(self, table: Relation) -> str:
-        # Compaction mixes commits in one file, so a past commit is read by its number.
-        rows = f"FROM ({_stored_rows(self._space, self._manifest, table)}) WHERE commit_no <= {self._manifest.commit}"
+        # Compaction mixes commits in one file, so a past commit is read by its numbers.
+        manifest = self._manifest
+        bounds = {"events": f"seq <= {manifest.watermark}", "derived": f"seq <= {manifest.last_derived}"}
+        bound = bounds.get(table.name, f"commit_no <= {manifest.commit}")
+        rows = f"FROM ({_stored_rows(self._space, manifest, table)}) WHERE {bound}"
         if table.name == "events" and (waiting := self._inbox()) is not None:
             self.db.register("inbox_rows", waiting)
             rows += " UNION ALL SELECT * REPLACE (body::JSON AS body) FROM inbox_rows"

@@ -19,8 +19,6 @@ def find_damage(space: Space) -> list[str]:
         manifest = read_manifest(space)
         problems = [f"{part.path} {fault}" for _, part, fault in damaged_parts(space, manifest)]
         problems += [f"{path.name} {fault}" for path in (space.inbox, space.lookup) if (fault := store_fault(path))]
-        if not space.manifest.exists() and any(space.tables.glob("*/*.parquet")):
-            problems.append("manifest.json is missing")
         return problems or list(_broken_references(space))
     except DamagedError as error:
         return [str(error)]

@@ -56,3 +56,10 @@ def copy_from_table(db: sqlite3.Connection, space: Space, manifest: Manifest, ta
             keyed.insert(db, [keyed.from_row(row) for row in to_keyed(rows)])
             if len(rows) < len(stored):
                 break
+
+
+def disconnect(path: Path) -> None:
+    """Closes this thread's connections to a store that is about to be replaced."""
+    kept = _thread.__dict__.get("kept", {})
+    for identity in [identity for identity in kept if identity[0] == path]:
+        kept.pop(identity).close()

@@ -1,7 +1,7 @@
 """The one file that says what a space holds. Swapping it is the commit. Standard library only."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from slowwave.model.errors import DamagedError, SlowwaveError
@@ -19,8 +19,13 @@ class Part(NamedTuple):
     rows: int
     sha256: str
 
+    @property
+    def spare(self) -> str:
+        """A second copy, for repairs. Events have none, because the inbox is theirs."""
+        return f"{self.path}.spare"
 
-@dataclass(slots=True)
+
+@dataclass
 class Manifest:
     format: int = field(default_factory=lambda: FORMAT)
     commit: int = 0
@@ -35,9 +40,9 @@ class Manifest:
         return self.format < FORMAT
 
 
-def read_manifest(space: Space) -> Manifest:
+def read_manifest(space: Space, spare: bool = False) -> Manifest:
     try:
-        stored = json.loads(space.manifest.read_bytes())
+        stored = json.loads((space.spare_manifest if spare else space.manifest).read_bytes())
         if stored["format"] > FORMAT:
             raise SlowwaveError(
                 f'Space "{space.name}" has format {stored["format"]}, and this slowwave reads up to {FORMAT}. '
@@ -47,6 +52,8 @@ def read_manifest(space: Space) -> Manifest:
         manifest.tables = {name: [Part(*part) for part in parts] for name, parts in manifest.tables.items()}
         manifest.cursors = {name: [(seq, time) for seq, time in marks] for name, marks in manifest.cursors.items()}
     except FileNotFoundError:
+        if not spare and space.spare_manifest.exists() and not space.manifest.exists():
+            raise DamagedError(f"{space.manifest} is missing. Run: slowwave verify --repair") from None
         return Manifest()
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedError(f"{space.manifest} is damaged ({error}). Run: slowwave verify --repair") from None
@@ -54,4 +61,6 @@ def read_manifest(space: Space) -> Manifest:
 
 
 def write_manifest(space: Space, manifest: Manifest) -> None:
-    write_text(space.manifest, json.dumps(asdict(manifest)))
+    text = json.dumps(vars(manifest))
+    write_text(space.manifest, text)
+    write_text(space.spare_manifest, text)

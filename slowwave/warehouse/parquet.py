@@ -1,6 +1,7 @@
 """Rows as Arrow tables and Parquet files, typed by the catalog."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -82,7 +83,10 @@ def write_part(space: Space, table: str, commit: int, rows: Sequence[pa.Table]) 
     path = space.tables / table / f"{commit:010}-{os.urandom(4).hex()}.parquet"
     with replacing(path) as draft:
         pq.write_table(pa.concat_tables(rows), draft, compression="zstd", row_group_size=50_000)
-    return Part(path.relative_to(space.folder).as_posix(), sum(map(len, rows)), sha256(path))
+    part = Part(path.relative_to(space.folder).as_posix(), sum(map(len, rows)), sha256(path))
+    if table != "events":
+        shutil.copyfile(path, space.folder / part.spare)
+    return part
 
 
 def read_part(space: Space, table: str, part: Part) -> pa.Table:

@@ -53,6 +53,10 @@ class Space:
         return self.folder / "manifest.json"
 
     @property
+    def spare_manifest(self) -> Path:
+        return self.folder / "manifest.json.spare"
+
+    @property
     def tables(self) -> Path:
         return self.folder / "tables"
 

@@ -7,6 +7,7 @@ from slowwave.model.settings.consolidate import Consolidate
 from slowwave.model.settings.distill import Distill, Export
 from slowwave.model.settings.explorer import Explore
 from slowwave.model.settings.recall import Semantic
+from slowwave.model.settings.schedule import Schedule
 from slowwave.model.settings.skills import Compile
 from slowwave.model.settings.teachers import Teacher
 from slowwave.model.settings.webhook import Webhook
@@ -21,3 +22,4 @@ class Settings(Strict):
     webhook: Webhook = Field(default_factory=Webhook)
     semantic: Semantic = Field(default_factory=Semantic)
     explore: Explore = Field(default_factory=Explore)
+    schedule: Schedule = Field(default_factory=Schedule)
