@@ -1,5 +1,15 @@
+from pydantic import Field
+
 from slowwave.model.report import Strict
 
 
 class Distill(Strict):
-    """How memory is distilled."""
+    """How memory is distilled. In a length, a Chinese character counts as two, and citations do not count."""
+
+    digest_length: int = Field(10_000, ge=1000, description="The longest digest, however heavy its week.")
+    essential_length: int = Field(5000, ge=1000, description="The longest essential: about two pages.")
+    pattern_conversations: int = Field(3, ge=2, description="In how many conversations or files a pattern must recur.")
+    pattern_days: int = Field(30, ge=1, le=3660, description="Within how many days it must do so.")
+    look_back: int = Field(
+        2000, ge=1, description="How many earlier entries, and how many earlier lessons, new ones are compared with."
+    )

@@ -1,0 +1,97 @@
+"""Lessons as they now stand. A lesson's status is computed on reading, from the decisions about it.
+
+A lesson has a key, which begins the ids of all its versions (KEY-v1) and of its nominations (KEY-n...). So a decision
+about any version, even an erased one, holds for the lesson.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+
+from slowwave.distill.summaries import visible
+from slowwave.knowledge.validity import standings
+from slowwave.model.item import Item, to_json
+from slowwave.model.report import Record
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+
+Status = Literal["nominated", "permanent", "rejected"]
+_ORDER = ("permanent", "nominated", "rejected")
+
+
+class Lesson(Record):
+    id: str
+    key: str
+    text: str
+    status: Status
+    roots: int
+    reasons: list[str]
+    weight: float
+    context: list[str]
+    sources: list[str]
+    vouched: bool  # its words are the owner's, or those of a principal with maintain
+    first_seen: datetime
+    last_seen: datetime
+
+
+def key_of(id: str) -> str:
+    return id.rpartition("-")[0]
+
+
+def decisions(snapshot: Snapshot) -> dict[str, Item]:
+    """The decision in force for each lesson that has one. A teacher's never overrides a person's."""
+    found = snapshot.select("target > 'lesson-' AND target < 'lesson.' AND +kind = 'review'")
+    in_force: dict[str, Item] = {}
+    for decision in sorted(found, key=lambda decision: not decision.derived):
+        if decision.derived or decision.trusted:
+            key = key_of(decision.target or "")
+            if key in in_force and "wording" in in_force[key].body:
+                decision.body.setdefault("wording", in_force[key].body["wording"])
+            in_force[key] = decision
+    return in_force
+
+
+def status_by(decision: Item | None) -> Status:
+    return "nominated" if decision is None else "permanent" if decision.body["decision"] == "accept" else "rejected"
+
+
+def latest_versions(snapshot: Snapshot, keys: Iterable[str] | None = None, limit: int = -1) -> list[Item]:
+    """The weightiest first."""
+    wanted, parameters = ("", []) if keys is None else (f"AND key {ANY_OF}", [to_json(list(keys))])
+    newest = f"SELECT max(seq) FROM items WHERE kind = 'lesson' {wanted} AND {visible(snapshot)} GROUP BY key"
+    order = "json_extract(body, '$.weight') DESC, json_extract(body, '$.last_seen') DESC, key"
+    return snapshot.select(f"seq IN ({newest})", *parameters, derived=True, order=order, limit=limit)
+
+
+def current_lessons(
+    snapshot: Snapshot, status: Status | None = None, *, keys: Iterable[str] | None = None, limit: int | None = None
+) -> list[Lesson]:
+    """Permanent ones first, then nominations by weight, then rejected ones. With a status or a limit it is quick."""
+    decided = decisions(snapshot)
+    if keys is None and status in ("permanent", "rejected"):
+        keys = [key for key, decision in decided.items() if status_by(decision) == status]
+    # Some of the weightiest will turn out to be decided or withdrawn.
+    most = 2 * limit + len(decided) if limit is not None and status == "nominated" else -1
+    versions = latest_versions(snapshot, keys, most)
+    quoted = snapshot.fetch(id for version in versions for id in version.needs_all[:1])
+    states = standings(snapshot, [*versions, *quoted.values()])
+    lessons = []
+    for version in versions:
+        lesson = _lesson(version, decided.get(version.key or ""))
+        # A permanent lesson outlasts the tidying of its journal, but not a retraction.
+        allowed = ("active", "superseded") if lesson.status == "permanent" else ("active",)
+        holds = states[version.id] == "active" and states.get(version.needs_all[0]) in allowed
+        if holds and status in (None, lesson.status):
+            lessons.append(lesson)
+    return sorted(lessons, key=lambda lesson: _ORDER.index(lesson.status))[:limit]
+
+
+def _lesson(version: Item, decision: Item | None) -> Lesson:
+    return Lesson(
+        id=version.id,
+        key=version.key or "",
+        text=(decision and decision.body.get("wording")) or version.text,
+        status=status_by(decision),
+        context=version.context,
+        sources=list(dict.fromkeys(version.sources)),
+        **{name: version.body[name] for name in ("roots", "reasons", "weight", "vouched", "first_seen", "last_seen")},
+    )

@@ -1,0 +1,91 @@
+"""Stored summaries: their versions, and the evidence of their periods. Keyed look-ups only."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from slowwave.knowledge.validity import SUMMARISED, standings
+from slowwave.model.item import Item
+from slowwave.model.times import to_micros
+from slowwave.rules.periods import Tier, period_of, span_of, tier_of
+from slowwave.warehouse.snapshot import Snapshot
+
+# A failed call is read too, for its exact error message.
+ENTRY = f"(({SUMMARISED}) OR kind = 'tool_call' AND json_extract(body, '$.failed'))"
+_WITHIN = "seq IN (SELECT seq FROM items INDEXED BY by_time WHERE occurred_at >= ? AND occurred_at < ? AND +seq > ?)"
+_EARLIEST = datetime(1000, 1, 8, tzinfo=UTC)
+_CHUNK = 20_000
+
+# Who wrote a summary. An amended one is a judge's, brought up to date by the cycle.
+EXTRACTIVE, AMENDED, JUDGED = "extractive", "amended", "judged"
+
+
+def latest_summaries(snapshot: Snapshot, tier: Tier | None = None) -> dict[str, Item]:
+    """The latest version for each period, oldest period first."""
+    newest = f"SELECT max(seq) FROM items WHERE kind = 'digest' AND {visible(snapshot)} GROUP BY key"
+    found = snapshot.select(f"seq IN ({newest})", derived=True, order="key")
+    return {item.key: item for item in found if item.key and tier in (None, tier_of(item.key))}
+
+
+def latest_summary(snapshot: Snapshot, period: str) -> Item | None:
+    found = snapshot.select("kind = 'digest' AND key = ?", period, derived=True, order="seq DESC", limit=1)
+    return found[0] if found else None
+
+
+def visible(snapshot: Snapshot) -> str:
+    """The snapshot's own condition on derived items, for use inside a subquery."""
+    return f"+seq <= {snapshot.manifest.last_derived} AND +occurred_at <= {to_micros(snapshot.clock)}"
+
+
+def next_id(snapshot: Snapshot, stem: str) -> str:
+    """The id of the next version. Erased versions count, since their markers keep their ids."""
+    taken = snapshot.count("id > ? AND id < ?", f"{stem}-v", f"{stem}-w", derived=True, any_time=True)
+    return f"{stem}-v{taken + 1}"
+
+
+def new_version(snapshot: Snapshot, period: str, text: str, needs: Sequence[str], method: str, **body: Any) -> Item:
+    start, end = span_of(period, snapshot.policy.zone)
+    earlier = latest_summary(snapshot, period)
+    covers = {"from": start.isoformat(), "until": end.isoformat(), "last_event": snapshot.last_seq}
+    return Item(
+        id=next_id(snapshot, f"digest-{period}"),
+        kind="digest",
+        occurred_at=snapshot.clock,
+        text=text,
+        key=period,
+        replaces=earlier.id if earlier else None,
+        needs_all=sorted(set(needs)),
+        body={"tier": tier_of(period), "covers": covers, "method": method, **body},
+    )
+
+
+def finished_periods(snapshot: Snapshot, tier: Tier) -> list[str]:
+    """The finished periods that hold evidence, at one look-up each."""
+    zone = snapshot.policy.zone
+    start, end = _EARLIEST, span_of(period_of(tier, snapshot.clock, zone), zone)[0]
+    periods = []
+    where = f"occurred_at >= ? AND occurred_at < ? AND {unindexed(ENTRY)}"
+    while first := snapshot.select(
+        where, to_micros(start), to_micros(end), derived=False, order="occurred_at", limit=1
+    ):
+        periods.append(period_of(tier, first[0].occurred_at, zone))
+        start = span_of(periods[-1], zone)[1]
+    return periods
+
+
+def unindexed(condition: str) -> str:
+    """Keeps SQLite from choosing its index by a condition."""
+    return f"+({condition})"
+
+
+def entries_between(snapshot: Snapshot, start: datetime, end: datetime, after: int = 0) -> Iterator[list[Item]]:
+    """The entries that still stand and arrived after an event, in chunks, in order of arrival."""
+    where = f"{_WITHIN} AND {unindexed(ENTRY)}"
+    while chunk := snapshot.select(where, to_micros(start), to_micros(end), after, derived=False, limit=_CHUNK):
+        yield standing(snapshot, chunk)
+        after = chunk[-1].seq
+
+
+def standing(snapshot: Snapshot, items: Sequence[Item]) -> list[Item]:
+    states = standings(snapshot, items)
+    return [item for item in items if states[item.id] == "active" and item.kind != "erased"]
