@@ -1,81 +1,133 @@
-"""The tantivy index. It is derived: what it lacks is searched from the keyed stores, and a cycle catches it up."""
+"""Keeps the search index. It is derived: what it lacks is searched from the keyed stores, and a cycle catches it up."""
 
-import json
+import shutil
 from collections.abc import Iterator
-
-import tantivy
+from contextlib import AbstractContextManager
+from copy import deepcopy
+from itertools import chain, count
+from pathlib import Path
 
 from slowwave.model.item import Item
-from slowwave.rules.terms import terms
-from slowwave.warehouse.files import write_text
+from slowwave.recall import stored
+from slowwave.recall.entries import SEARCHED, Cutter
+from slowwave.recall.stored import IndexDamagedError, Mark, Stored
+from slowwave.warehouse import lookup
+from slowwave.warehouse.locks import held
 from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.space import Space
 
-SEARCHED = "text <> '' AND origin <> 'injected' AND kind NOT IN ('task', 'working_state')"
-
-
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    builder.add_text_field("id", stored=True, tokenizer_name="raw")
-    builder.add_text_field("text", tokenizer_name="en_stem", index_option="freq")
-    return builder.build()
-
-
-SCHEMA = _schema()
-
-
-def _reach(snapshot: Snapshot) -> list[int]:
-    """The last event and the last derived item that are indexed."""
-    path = snapshot.space.index / "reach.json"
-    return json.loads(path.read_text()) if path.exists() else [0, 0]
-
-
-def _unindexed(snapshot: Snapshot) -> Iterator[Item]:
-    for derived, after in zip((False, True), _reach(snapshot), strict=True):
-        while items := snapshot.select(f"seq > ? AND {SEARCHED}", after, derived=derived, any_time=True, limit=5000):
-            yield from items
-            after = items[-1].seq
-
-
-def _fill(index: tantivy.Index, items: Iterator[Item]) -> int:
-    writer, count = index.writer(num_threads=1), 0
-    for item in items:
-        writer.add_document(tantivy.Document(id=item.id, text=" ".join(terms(item.text, singles=True))))
-        count += 1
-    writer.commit()
-    writer.wait_merging_threads()
-    index.reload()
-    return count
+_COMMIT_EVERY = 100_000  # items: the most work that a kill can lose
+_READ_AT_ONCE = 2_000
 
 
 def update_index(snapshot: Snapshot) -> int:
-    """Returns how many items were added."""
-    snapshot.space.index.mkdir(exist_ok=True)
-    count = _fill(tantivy.Index(SCHEMA, str(snapshot.space.index)), _unindexed(snapshot))
-    write_text(snapshot.space.index / "reach.json", json.dumps([snapshot.last_seq, snapshot.manifest.last_derived]))
-    return count
+    """Adds what the index lacks, building it anew if it is damaged. Returns how many items were added."""
+    added = 0
+    with index_lock(snapshot.space):
+        while True:
+            index = usable_index(snapshot.space)
+            if index is None:
+                _remove(words_folder(snapshot.space))
+            if (more := _add_next(snapshot, index)) is None:
+                return added
+            added += more
 
 
-def _stored(snapshot: Snapshot) -> list[tantivy.Index]:
-    return [tantivy.Index.open(str(snapshot.space.index))] if any(_reach(snapshot)) else []
+def rebuild_index(snapshot: Snapshot) -> int:
+    """Removes every index file and embedding, then indexes what the snapshot holds."""
+    with index_lock(snapshot.space):
+        _remove(snapshot.space.index)
+        return update_index(snapshot)
 
 
 def is_indexed(snapshot: Snapshot, id: str) -> bool:
-    return any(index.searcher().doc_freq("id", id) for index in _stored(snapshot))
+    index = usable_index(snapshot.space)
+    found = snapshot.select(f"id = ? AND {SEARCHED}", id, any_time=True)
+    return index is not None and any(item.seq <= index.mark.last[item.derived][0] for item in found)
 
 
 def index_fault(snapshot: Snapshot) -> str | None:
+    """Reads every file. An index that is missing or behind has no fault."""
+    folder = words_folder(snapshot.space)
     try:
-        _stored(snapshot)
-    except ValueError as error:
-        return f"the search index is damaged: {error}"
+        if index := stored.open_stored(folder):
+            for path in stored.segment_files(folder):
+                stored.check_file(path)
+            if not mark_matches(snapshot.space, index.mark):
+                return "the search index holds items that the space does not; the next cycle rebuilds it"
+    except IndexDamagedError as error:
+        return f"the search index is damaged ({error}); the next cycle rebuilds it"
     return None
 
 
-def search(snapshot: Snapshot, query: str, limit: int) -> list[str]:
-    recent = tantivy.Index(SCHEMA)
-    _fill(recent, _unindexed(snapshot))
-    hits = []
-    for index in [*_stored(snapshot), recent]:
-        searcher, parsed = index.searcher(), index.parse_query(" ".join(terms(query)), ["text"])
-        hits += [(score, searcher.doc(address)["id"][0]) for score, address in searcher.search(parsed, limit).hits]
-    return list(dict.fromkeys(id for _, id in sorted(hits, reverse=True)))
+def usable_index(space: Space) -> Stored | None:
+    try:
+        index = stored.open_stored(words_folder(space))
+    except IndexDamagedError:
+        return None
+    return index if index and mark_matches(space, index.mark) else None
+
+
+def words_folder(space: Space) -> Path:
+    return space.index / "words"
+
+
+def index_lock(space: Space) -> AbstractContextManager[None]:
+    space.create()
+    return held(space.folder / "index.lock")
+
+
+def last_seqs(snapshot: Snapshot) -> tuple[int, int]:
+    return snapshot.last_seq, snapshot.manifest.last_derived
+
+
+def searched_items(snapshot: Snapshot, derived: bool, after: int, through: int) -> Iterator[Item]:
+    while items := snapshot.select(
+        f"seq > ? AND seq <= ? AND {SEARCHED}", after, through, derived=derived, any_time=True, limit=_READ_AT_ONCE
+    ):
+        yield from items
+        after = items[-1].seq
+
+
+def id_at(space: Space, derived: bool, seq: int) -> str:
+    """Asked of the store itself, because the index may rightly be ahead of a snapshot."""
+    db = lookup.connection(space.lookup if derived else space.inbox)
+    return str(next(db.execute("SELECT id FROM items WHERE seq = ?", [seq]), [""])[0])
+
+
+def mark_matches(space: Space, mark: Mark) -> bool:
+    """False once the space was put back to an earlier state."""
+    return all(id_at(space, bool(derived), seq) == id for derived, (seq, id) in enumerate(mark.last) if seq)
+
+
+def _add_next(snapshot: Snapshot, index: Stored | None) -> int | None:
+    """Makes one commit. Returns None if there is nothing to add."""
+    mark = deepcopy(index.mark) if index else Mark()
+    ranges = [(after, min(last, after + _COMMIT_EVERY)) for (after, _), last in zip(mark.last, last_seqs(snapshot), strict=True)]
+    sources = []
+    for derived, (after, through) in zip((False, True), ranges, strict=True):
+        if through > after:
+            mark.last[derived] = (through, id_at(snapshot.space, derived, through))
+            sources.append(searched_items(snapshot, derived, after, through))
+    items = chain(*sources)
+    first = next(items, None)
+    # A few records without text are not worth a commit.
+    if first is None and sum(max(0, through - after) for after, through in ranges) < _READ_AT_ONCE:
+        return None
+    numbers = count()
+    counted = (item for item, _ in zip(chain([first] if first else [], items), numbers, strict=False))
+    cutter = Cutter(snapshot.policy.zone, index.turns if index else lambda _: 0)
+    try:
+        stored.append(words_folder(snapshot.space), cutter.entries(counted), mark)
+    except ValueError as error:  # how tantivy reports a full disk
+        raise OSError(f"The search index could not be written: {error}") from None
+    return next(numbers)
+
+
+def _remove(folder: Path) -> None:
+    stored.close_all()
+    # The list of files goes first, so that a kill here leaves no index rather than a damaged one.
+    for listing in folder.glob("**/meta.json"):
+        listing.unlink()
+    if folder.exists():
+        shutil.rmtree(folder)

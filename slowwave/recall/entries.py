@@ -1,0 +1,115 @@
+"""What is indexed: one entry for each passage of an item."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import tzinfo
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from slowwave.model.item import Item
+from slowwave.model.times import to_micros
+from slowwave.recall.dates import Span, date_words, find_dates
+from slowwave.recall.words import folded, listed, stems, words
+from slowwave.rules.names import name_key
+
+# As a condition for SQLite.
+SEARCHED = "text <> '' AND origin <> 'injected' AND +kind NOT IN ('task', 'working_state')"
+PASSAGE = 900  # characters
+TURN_BITS = 24
+_BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "! ", "? ", "；", "，", " ")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_MOST_SPANS = 8
+
+
+class Entry(NamedTuple):
+    ref: int  # the item's seq, negated if it is derived
+    place: int  # the turns of a conversation have consecutive places; other items have distant, negative ones
+    start: int
+    end: int
+    kind: str
+    actor: str
+    origin: str
+    context: list[str]
+    time: int
+    days: list[Span]  # the day on which it was said, then those that it speaks of
+    size: int  # of the whole item, in characters
+    personal: bool
+    asks: bool
+    tells_when: bool
+    length: int  # in stems
+    stems: str  # with a space on both sides of each
+
+    @property
+    def thread(self) -> int | None:
+        return self.place >> TURN_BITS if self.place >= 0 else None
+
+
+def ref_of(item: Item) -> int:
+    return -item.seq if item.derived else item.seq
+
+
+class Cutter:
+    """Cuts items into entries, and numbers the turns of each conversation from where `turns_before` says it stands."""
+
+    def __init__(self, zone: tzinfo, turns_before: Callable[[int], int]):
+        self._zone, self._turns_before = zone, turns_before
+        self._turns: dict[int, int] = {}
+
+    def entries(self, items: Iterable[Item]) -> Iterator[Entry]:
+        for item in items:
+            place, time, today = self._place(item), to_micros(item.occurred_at), item.occurred_at.date()
+            if 1 < today.year < 9999:
+                today = item.occurred_at.astimezone(self._zone).date()
+            shared = (item.kind, actor_key(item.actor or ""), item.origin, item.context, time)
+            for start, end in passages(item.text):
+                text = folded(item.text[start:end])
+                found = words(text)
+                stemmed = stems(found)
+                plain = set(words(text.lower()) if text.isascii() else [*stemmed.split(), *words(text.lower())])
+                dated = not text.isascii() or not plain.isdisjoint(date_words()) or _YEAR.search(text)
+                spans = find_dates(text, today)[0][:_MOST_SPANS] if dated else []
+                yield Entry(
+                    ref_of(item),
+                    place,
+                    start,
+                    end,
+                    *shared,
+                    days=[(today.toordinal(), today.toordinal()), *spans],
+                    size=len(item.text),
+                    personal=not plain.isdisjoint(listed("first_person")),
+                    asks="?" in text,
+                    tells_when=bool(spans) or not plain.isdisjoint(listed("tells_when")),
+                    length=stemmed.count(" ") + 1,
+                    stems=f" {stemmed} ",
+                )
+
+    def _place(self, item: Item) -> int:
+        if item.kind != "message" or not item.conversation or item.derived:
+            return -16 * (2 * item.seq + item.derived)
+        thread = _thread(item.conversation)
+        turn = self._turns[thread] if thread in self._turns else self._turns_before(thread)
+        self._turns[thread] = turn + 1
+        return (thread << TURN_BITS) + turn
+
+
+def passages(text: str) -> Iterator[tuple[int, int]]:
+    """Pieces of about equal size, cut at the strongest break near each end."""
+    start = 0
+    while (left := len(text) - start) > PASSAGE:
+        size = left // -(-left // PASSAGE)
+        low, high = start + size * 2 // 3, start + min(PASSAGE, size * 4 // 3)
+        end = next((at + len(mark) for mark in _BREAKS if (at := text.rfind(mark, low, high)) >= 0), high)
+        yield start, end
+        start = end
+    yield start, len(text)
+
+
+@lru_cache(maxsize=4096)
+def actor_key(actor: str) -> str:
+    return name_key(folded(actor))
+
+
+@lru_cache(maxsize=4096)
+def _thread(conversation: str) -> int:
+    return int.from_bytes(blake2b(conversation.encode(), digest_size=5).digest()) >> 2

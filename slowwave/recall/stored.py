@@ -1,0 +1,222 @@
+"""The tantivy index on disk. Each commit carries a mark of how far it reaches, so the two can never disagree."""
+
+import json
+import os
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import tantivy
+from tantivy import FieldType, Occur, Query
+
+from slowwave.recall.entries import Entry
+from slowwave.recall.scope import Scope
+from slowwave.recall.words import words
+
+VERSION = 1  # an index of another version is built anew
+_MARK = "mark"
+_PARTS = ("idx", "term", "pos", "store", "fast", "fieldnorm")
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+class IndexDamagedError(Exception):
+    """Never reaches a user: recall answers without the index, and a cycle rebuilds it."""
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("tag", tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field("place", indexed=True)
+    builder.add_integer_field("time", fast=True)
+    builder.add_integer_field("day", fast=True)
+    builder.add_bytes_field("entry", stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+@dataclass(slots=True)
+class Mark:
+    version: int = VERSION
+    # The seq and id of the last event, and of the last derived item, that were looked at.
+    last: list[tuple[int, str]] = field(default_factory=lambda: [(0, ""), (0, "")])
+    entries: int = 0
+    stems: int = 0
+    earliest: int = 2**62
+    latest: int = -(2**62)
+
+    def count(self, entry: Entry) -> None:
+        self.entries += 1
+        self.stems += entry.length
+        self.earliest, self.latest = min(self.earliest, entry.time), max(self.latest, entry.time)
+
+
+class Stored:
+    """One commit of the index, for reading."""
+
+    def __init__(self, folder: Path):
+        with reading():
+            self._searcher = _open(folder).searcher()
+            [(_, address)] = self._searcher.search(_tag(_MARK), 2).hits
+            self.mark = Mark(**json.loads(self._searcher.doc(address)["entry"][0]))
+
+    def frequency(self, stem: str) -> int:
+        return self._searcher.doc_freq("stems", stem)
+
+    def starting(self, prefix: str) -> list[str]:
+        return [stem for stem, _ in self._searcher.terms_with_prefix("stems", prefix, limit=20)]
+
+    def actors(self, word: str) -> list[str]:
+        """The actors who have the word in their name."""
+        found = self._searcher.terms_with_prefix("tag", f"name:{word}:", limit=20)
+        return [tag.split(":", 2)[2] for tag, _ in found]
+
+    def turns(self, thread: int) -> int:
+        return self._searcher.doc_freq("tag", f"thread:{thread}")
+
+    def best(self, weights: Mapping[str, float], scope: Scope, limit: int) -> list[Entry]:
+        """The best entries by BM25 with these weights on the stems; with no stems, the newest."""
+        wanted = [Query.boost_query(Query.term_query(SCHEMA, "stems", s, "freq"), w) for s, w in weights.items()]
+        query = _any(wanted) if wanted else Query.all_query()
+        if filters := list(self._filters(scope)):
+            query = query.and_must_match(*(Query.const_score_query(each, 0) for each in filters))
+        if wanted:
+            return self._entries(self._searcher.search(query, limit, count=False))
+        return self._entries(self._searcher.search(query.and_must_not_match(_tag(_MARK)), limit, False, "time"))
+
+    def at(self, places: Collection[int]) -> list[Entry]:
+        """The first passage of the item at each place."""
+        query = _any([Query.term_query(SCHEMA, "place", place, "basic") for place in places])
+        return self._entries(self._searcher.search(query, len(places), count=False)) if places else []
+
+    def _entries(self, result: tantivy.SearchResult) -> list[Entry]:
+        document = self._searcher.doc
+        rows = json.loads(b"[%b]" % b",".join([document(address)["entry"][0] for _, address in result.hits]))
+        return list(map(Entry._make, rows))
+
+    def _filters(self, scope: Scope) -> Iterator[Query]:
+        """Only those that exclude something, because any filter keeps tantivy from skipping blocks."""
+        contexts = () if scope.context is None else ("", *scope.context)
+        for name, values in (("kind", scope.kinds), ("actor", scope.actors), ("context", contexts)):
+            tags = [f"{name}:{value}" for value in values]
+            if tags and all(self._searcher.doc_freq("tag", tag) < self.mark.entries for tag in tags):
+                yield _any(list(map(_tag, tags)))
+        if scope.since is not None or scope.until < self.mark.latest:
+            yield Query.range_query(SCHEMA, "time", FieldType.Integer, scope.since, scope.until)
+        if scope.spans:
+            yield _any([Query.range_query(SCHEMA, "day", FieldType.Integer, *span) for span in scope.spans])
+
+
+def open_stored(folder: Path) -> Stored | None:
+    """None if there is no index. It stays open for as long as no file changes: a mapped file that shrank would crash."""
+    try:
+        with os.scandir(folder) as files:
+            stats = [(file.name, file.stat()) for file in files if not file.name.startswith(".")]
+    except FileNotFoundError:
+        return open_stored(folder) if folder.is_dir() else None  # a merge took a file away meanwhile
+    except OSError as error:
+        raise IndexDamagedError(str(error)) from None
+    return _opened(folder, frozenset((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats))
+
+
+@lru_cache(maxsize=8)
+def _opened(folder: Path, files: frozenset[tuple[str, int, int]]) -> Stored | None:
+    written = {name: time for name, _, time in files}
+    if "meta.json" not in written or not (listed := segment_files(folder)):
+        return None
+    for path in listed:
+        # Every file is written before the list that names it.
+        if written.get(path.name, 0) > written["meta.json"]:
+            check_file(path)
+    stored = Stored(folder)
+    return stored if stored.mark.version == VERSION else None
+
+
+def close_all() -> None:
+    _opened.cache_clear()
+
+
+def segment_files(folder: Path) -> list[Path]:
+    with reading():
+        segments = json.loads((folder / "meta.json").read_bytes())["segments"]
+        return [folder / f"{s['segment_id'].replace('-', '')}.{part}" for s in segments for part in _PARTS]
+
+
+def check_file(path: Path) -> None:
+    """Each of tantivy's files ends with JSON that holds its checksum, that JSON's length, and a magic number."""
+    try:
+        content = memoryview(path.read_bytes())
+        body = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+        intact = json.loads(bytes(content[body:-8]))["crc"] == zlib.crc32(content[:body])
+    except FileNotFoundError:
+        return  # merged away, or else opening the index will say so
+    except (ValueError, KeyError, TypeError):
+        intact = False
+    if not intact:
+        raise IndexDamagedError(f"{path.name} does not match its checksum")
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, OSError) as error:
+        raise IndexDamagedError(str(error)) from error
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":  # how Rust fails; the class cannot be imported
+            raise IndexDamagedError(str(error)) from error
+        raise
+
+
+def append(folder: Path, entries: Iterator[Entry], mark: Mark) -> None:
+    """Adds the entries and moves the mark in one commit."""
+    folder.mkdir(parents=True, exist_ok=True)
+    index = tantivy.Index(SCHEMA, str(folder))
+    index.config_reader("manual")
+    writer = index.writer(64_000_000, num_threads=1)
+    try:
+        for entry in entries:
+            mark.count(entry)
+            writer.add_document(_document(entry))
+        writer.delete_documents_by_term("tag", _MARK)
+        writer.add_document(tantivy.Document(tag=_MARK, entry=_encode(asdict(mark)).encode()))
+        writer.commit()
+    finally:
+        writer.wait_merging_threads()
+
+
+def _document(entry: Entry) -> tantivy.Document:
+    tags = [f"kind:{entry.kind}", *_actor_tags(entry.actor), *(f"context:{name}" for name in entry.context or [""])]
+    is_turn = entry.start == 0 and entry.place >= 0
+    return tantivy.Document(
+        stems=entry.stems,
+        tag=[*tags, f"thread:{entry.thread}"] if is_turn else tags,
+        place=[entry.place] if entry.start == 0 else [],
+        time=entry.time,
+        day=list({day for span in entry.days for day in span}),
+        entry=_encode(entry).encode(),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _actor_tags(actor: str) -> tuple[str, ...]:
+    return f"actor:{actor}", *(f"name:{word}:{actor}" for word in words(actor))
+
+
+def _open(folder: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(folder))
+    index.config_reader("manual")
+    return index
+
+
+def _tag(tag: str) -> Query:
+    return Query.term_query(SCHEMA, "tag", tag, "basic")
+
+
+def _any(queries: list[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
