@@ -1,62 +1,105 @@
 """`recall` and `wake`."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
-from slowwave.knowledge.beliefs import Conflict, conflicts
-from slowwave.knowledge.validity import standings
-from slowwave.model.report import Record, Report, one_line, section
+from slowwave.model.errors import BadInputError
 from slowwave.model.times import When
+from slowwave.recall.reports import Briefing, Recall
 from slowwave.session import Session
-from slowwave.upkeep.archive import archived
-from slowwave.upkeep.commitments import open_commitments
 
 
-class Recalled(Record):
-    id: str
-    kind: str
-    text: str
-    occurred_at: datetime
-    sources: list[str]
+def recall(
+    session: Session,
+    query: str,
+    *,
+    limit: int = 10,
+    budget: int | None = None,
+    kinds: Sequence[str] = (),
+    since: When = None,
+    until: When = None,
+    actor: str | None = None,
+    context: Sequence[str] = (),
+    all_contexts: bool = False,
+    archived: bool = False,
+    strict: bool = False,
+    conversation: str | None = None,
+    at: When = None,
+) -> Recall:
+    """Searches the memory, the inbox included. Standing rules, overdue promises and warnings come first.
 
+    `budget` bounds the characters of the items' texts. `since` is included and `until` is not. `context` defaults to
+    the current repository; global memory is always searched. `strict` returns close matches only, for text that is
+    added to a prompt unasked. `conversation` names the caller's, so that a control is not shown the skill on trial.
+    """
+    from slowwave.recall.answer import Choice, choose
+    from slowwave.recall.attention import urgent
+    from slowwave.recall.marks import marked
+    from slowwave.recall.search import find
 
-class Recall(Report):
-    items: list[Recalled]
-    complete: bool
-
-    def __str__(self) -> str:
-        return (
-            "\n".join(f"{i.occurred_at:%Y-%m-%d} {one_line(i.text)} [#{i.id}]" for i in self.items) or "Nothing found."
+    _check_positive(limit=limit, budget=budget)
+    if not query.strip():
+        raise BadInputError("The query is empty. For what is due, run: slowwave wake")
+    kinds, contexts = _listed(kinds), _contexts(context, all_contexts)
+    start, end = (None if time is None else session.time(time) for time in (since, until))
+    if start and end and end <= start:
+        raise BadInputError('"until" must come after "since".')
+    with session.read(at) as snapshot:
+        hits = find(
+            snapshot,
+            query,
+            limit=limit + 1,
+            kinds=kinds,
+            context=contexts,
+            since=start,
+            until=end,
+            actor=actor,
+            archived=archived,
+            strict=strict,
+        )
+        matches = [Choice("match", hit.item, hit.passage, hit.score) for hit in hits]
+        first = [Choice(reason, item, item.text) for reason, item in urgent(snapshot, contexts, kinds)]
+        if strict:
+            first = [choice for choice in first if any(hit.item.id == choice.item.id for hit in hits)]
+        chosen, omitted, clipped = choose(first, matches, limit, budget)
+        return Recall(
+            items=marked(snapshot, chosen, contexts),
+            complete=not omitted and not clipped,
+            omitted=omitted,
+            warnings=[],
+            basis=snapshot.basis(contexts or ()),
         )
 
 
-class Briefing(Report):
-    text: str
-    overdue: list[str]
-    contested: list[Conflict]
+def wake(
+    session: Session,
+    *,
+    budget: int | None = None,
+    context: Sequence[str] = (),
+    all_contexts: bool = False,
+    conversation: str | None = None,
+    at: When = None,
+) -> Briefing:
+    """What the agent should know before it starts, in at most `budget` characters. Other options are as in `recall`."""
+    from slowwave.recall.briefing import brief
 
-    def __str__(self) -> str:
-        return self.text
-
-
-def recall(session: Session, query: str, *, limit: int = 10, kinds: Sequence[str] = (), at: When = None) -> Recall:
-    """Searches the memory, the inbox included."""
-    from slowwave.recall.index import search
-
+    _check_positive(budget=budget)
     with session.read(at) as snapshot:
-        ids = search(snapshot, query, limit * 10)
-        found, hidden = snapshot.fetch(ids), archived(snapshot, ids)
-        standing = standings(snapshot, found.values())
-        items = [found[id] for id in ids if standing.get(id) == "active" and id not in hidden]
-    shown = [Recalled.model_validate(item, from_attributes=True) for item in items if not kinds or item.kind in kinds]
-    return Recall(items=shown[:limit], complete=len(shown) <= limit)
+        budget = budget or snapshot.policy.recall.briefing_characters
+        return brief(snapshot, budget, _contexts(context, all_contexts), ())
 
 
-def wake(session: Session, *, at: When = None) -> Briefing:
-    """What the agent should know before it starts."""
-    with session.read(at) as snapshot:
-        overdue, contested = [c for c in open_commitments(snapshot) if c.overdue], conflicts(snapshot)
-    lines = section("Overdue", list(map(str, overdue))) + section("Contested", list(map(str, contested)))
-    return Briefing(
-        text="\n".join(lines).strip() or "Nothing is due.", overdue=[c.id for c in overdue], contested=contested
-    )
+def _check_positive(**numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and number < 1:
+            raise BadInputError(f"The {name} must be 1 or more, not {number}.")
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _contexts(given: Sequence[str], everywhere: bool) -> list[str] | None:
+    """None stands for every context."""
+    if given and everywhere:
+        raise BadInputError("Name a context or ask for all contexts, not both.")
+    return _listed(given) or None

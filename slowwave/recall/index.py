@@ -103,7 +103,10 @@ def mark_matches(space: Space, mark: Mark) -> bool:
 def _add_next(snapshot: Snapshot, index: Stored | None) -> int | None:
     """Makes one commit. Returns None if there is nothing to add."""
     mark = deepcopy(index.mark) if index else Mark()
-    ranges = [(after, min(last, after + _COMMIT_EVERY)) for (after, _), last in zip(mark.last, last_seqs(snapshot), strict=True)]
+    ranges = [
+        (after, min(last, after + _COMMIT_EVERY))
+        for (after, _), last in zip(mark.last, last_seqs(snapshot), strict=True)
+    ]
     sources = []
     for derived, (after, through) in zip((False, True), ranges, strict=True):
         if through > after:

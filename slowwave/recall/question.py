@@ -35,7 +35,9 @@ class Question:
 
 
 def read_question(query: str, shelf: Shelf, today: date) -> Question:
-    text = folded(query if len(query) <= MOST_CHARACTERS else f"{query[: MOST_CHARACTERS // 2]} {query[-MOST_CHARACTERS // 2 :]}")
+    text = folded(
+        query if len(query) <= MOST_CHARACTERS else f"{query[: MOST_CHARACTERS // 2]} {query[-MOST_CHARACTERS // 2 :]}"
+    )
     last = min(from_micros(shelf.latest).year, today.year)
     spans, undated = find_dates(text, today, range(max(from_micros(shelf.earliest).year, last - 9), last + 1))
     weights = dict.fromkeys(" ".join(map(stem, words(text))).split() if spans else (), 0.0)

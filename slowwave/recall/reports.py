@@ -1,0 +1,70 @@
+"""What `recall` and `wake` return."""
+
+from datetime import datetime
+from typing import Literal
+
+from slowwave.knowledge.beliefs import Conflict
+from slowwave.model.report import Basis, Record, Report, counted, one_line
+
+Reason = Literal["constraint", "overdue", "warning", "match"]
+_NOUNS = {"constraint": "standing rule", "overdue": "overdue promise", "warning": "warning"}
+_UNREMARKABLE = ("active", "accepted", "current")
+
+
+class Recalled(Record):
+    id: str
+    kind: str
+    text: str
+    excerpt: bool  # the text is a part of the item's
+    reason: Reason
+    occurred_at: datetime
+    actor: str | None
+    origin: str
+    conversation: str | None
+    context: list[str]
+    status: str
+    validity: str
+    sources: list[str]
+    score: float | None
+
+    def __str__(self) -> str:
+        marks = [mark.replace("_", " ") for mark in (self.status, self.validity) if mark not in _UNREMARKABLE]
+        what = self.actor if self.kind == "message" and self.actor else self.kind.replace("_", " ")
+        label = one_line(_NOUNS.get(self.reason, what), 40)
+        head = f"{self.occurred_at:%Y-%m-%d} {label}{''.join(f', {m}' for m in marks if m != self.reason)} [#{self.id}]"
+        return f"{head}\n  {' '.join(self.text.split())}{' …' * (self.excerpt and not self.text.endswith('…'))}"
+
+
+class Recall(Report):
+    items: list[Recalled]
+    complete: bool  # nothing relevant was cut by the limit or the budget
+    omitted: dict[str, int]  # by reason: how many did not fit. Matches are a lower bound.
+    warnings: list[str]
+    basis: Basis
+
+    def __str__(self) -> str:
+        lines = list(map(str, self.items))
+        if not lines and self.complete:
+            where = f" in {', '.join(self.basis.context)}; try --all-contexts" if self.basis.context else ""
+            lines.append(f"Nothing related was found{where}.")
+        if not self.complete:
+            left = [
+                counted(n, _NOUNS[reason]) if reason in _NOUNS else "more matches" for reason, n in self.omitted.items()
+            ]
+            lines += ["", f"Left out: {', '.join(left) or 'part of a match'}. Raise --limit or --budget."]
+        return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.warnings)]).strip()
+
+
+class Briefing(Report):
+    """The lists are whole, whatever the budget cut from the text."""
+
+    text: str
+    complete: bool
+    overdue: list[str]
+    fired: list[str]
+    contested: list[Conflict]
+    warnings: list[str]
+    basis: Basis
+
+    def __str__(self) -> str:
+        return self.text
