@@ -73,6 +73,16 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Item | Rejected]:
             from slowwave.readers.journal import read_journal
 
             yield from read_journal(path, reading)
+        elif b'"messages"' in path.open("rb").readline():
+            import json
+
+            from slowwave.readers.formats import messages
+            from slowwave.readers.reading import Row
+
+            with path.open("rb") as lines:
+                messages.read((Row(n, 0, json.loads(line)) for n, line in enumerate(lines, 1)), reading)
+            yield from (item for item, _ in reading.kept)
+            yield from reading.rejected
         else:
             with path.open("rb") as lines:
                 yield from native.read_lines(lines, reading)

@@ -1,9 +1,137 @@
-"""Finds credentials so that they are never stored. Standard library only: hooks use it."""
+"""Finds credentials so that they are never stored. Standard library only: hooks use it.
+
+A secret is known by its issuer's prefix or by the name that it is given, never by looking random: commit hashes and
+ids look random too.
+"""
 
 import re
+from functools import cache
+from typing import Any
 
-_KEYS = re.compile(r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|sk-[A-Za-z0-9_-]{20,}|AKIA[0-9A-Z]{16})")
+REDACTED = "[redacted]"
+
+# Each pattern runs only on text that holds one of its hints, in lower case. Its group `secret` is what goes.
+_ISSUED = (
+    r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|gl(?:pat|rt|dt|ptt)-[\w.-]{19,}\w|slw_[0-9a-f]{40,}"
+    r"|sk-(?=[\w-]{0,200}[0-9A-Z])(?:(?:ant|proj|or|svcacct|admin)-[\w-]{20,}|[\w-]{0,20}[A-Za-z0-9]{20}[\w-]*)"
+    r"|[sr]k_(?:live|test)_\w{16,}|whsec_[\w+/]{24,}|(?:AKIA|ASIA)[0-9A-Z]{16}\b|AIza[\w-]{35}|ya29\.[\w-]{30,}"
+    r"|GOCSPX-[\w-]{20,}|x(?:ox[abeprs]|app)-\d[\w-]{9,}|(?:hf|gsk|npm|r8|lin_api|ntn|pnu|pnb)_[A-Za-z0-9]{30,}"
+    r"|(?:xai|pplx|tvly)-[A-Za-z0-9]{30,}|pypi-Ag[\w-]{40,}|(?:dop_v1|shpat|shpss)_[0-9a-f]{32,}|dckr_pat_[\w-]{20,}"
+    r"|SG\.[\w-]{20,}\.[\w-]{30,}|hvs\.[\w-]{24,}|AGE-SECRET-KEY-1\w{50,}|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*"
+    r"|(?:bot)?\d{8,10}:AA[\w-]{32,}"
+)
+_ISSUED_HINTS = "_ sk- glpat- glrt- gldt- glptt- akia asia aiza ya29. gocspx- xox xapp- xai- pplx- tvly- pypi- sg. hvs."
+_NAME = (
+    r"pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pwd)|secret(?:[_ -]?(?:access[_ -]?)?key(?:_base)?)?|token"
+    r"|(?:api|access|private|account|auth|encryption|signing|master|license)[_ -]?key|credentials?"
+)
+_CHINESE_NAME = "密碼|密码|口令|密钥|密鑰|金鑰|秘钥|令牌|權杖"
+_NAME_HINTS = "pass pwd secret token key credential 密 口令 金鑰 秘钥 令牌 權杖"
+_VALUE = (
+    r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,500}?)(?P=quote)"""
+    r"""|(?P<secret>(?:(?![\s"'`<>]|\\[n"]|[&;,]\w+=)[!-~])++))"""
+)
+_PATTERNS = {
+    "private key": (
+        "private key",
+        r"(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:(?!-----)[\s\S]){0,16000}+-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*))",
+    ),
+    "issued": (f"{_ISSUED_HINTS} age-secret eyj :aa", rf"(?:(?<![A-Za-z0-9])|(?<=\\n))(?P<secret>{_ISSUED})"),
+    "url": ("://", r"://[^\s:/@\"']{0,200}:(?P<secret>[^\s/\"']{1,300})@(?=[\w\[])"),
+    "webhook": ("hooks", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
+    "header": (
+        "bearer authorization",
+        r"""(?i:authorization\\?["']?\s?[:=]\s?\\?["']?(?:(?:basic|bearer|token) )?|bearer )"""
+        r"(?=[a-z]*+[A-Z]?[a-z]*+[0-9A-Z_=])(?P<secret>[\w.~+/=-]{11,}[\w=])",
+    ),
+    "cookie": ("cookie:", r"(?i:cookie): ?(?P<secret>[\w.-]+=[^\s\"';]{8,}(?:; ?[\w.-]+=[^\s\"';]+)*)"),
+    "signature": ("sig", r"[?&](?i:sig|signature|x-amz-signature)=(?P<secret>[\w%+/=-]{16,})"),
+    "login": ("curl", r"curl [^\n]{0,300}?(?:-u|--user) ?[\"']?[^\s:\"']{1,100}:(?P<secret>[^\s\"']+)"),
+    "client": ("mysql sshpass", r"(?:mysql\w* [^\n]{0,200}?(?<= )-p|sshpass -p ?)[\"']?(?P<secret>[^\s\"']{3,})"),
+    "flag": (" --", rf"--[a-z-]{{0,30}}(?:password|token|secret|api-key) (?!-){_VALUE}"),
+    "named": (
+        _NAME_HINTS,
+        rf"""(?P<name>(?i:{_NAME})|{_CHINESE_NAME})(?:\\?["']|\*\*)?"""
+        rf"(?P<link>[ \t]{{0,20}}(?:=>|:=|[:=：](?![=:]))(?:\*\*)?[ \t]{{0,20}}"
+        rf"|(?: for [\w .-]{{1,40}}?)? (?:is|was)(?: now)?:? | ?(?:是|為|为|改成|改為|改为)[:：]? ?){_VALUE}",
+    ),
+}
+_PATTERNS_BY_HINTS = [
+    ([hints] if name in ("private key", "flag") else hints.split(), name) for name, (hints, _) in _PATTERNS.items()
+]
+# Nearly all prose has none of what every secret above needs: a sign, a word from a name, or a long unbroken run.
+_SUSPECT = re.compile(r"[=_密令鑰钥權]|:/|-[-pu]|[!-~]{20}|pass|secret|token|key|credential|bearer|authoriz|cookie")
+_SECRET_KEY = re.compile(rf"(?i)(?:{_NAME}|{_CHINESE_NAME}|^pwd|^pass|authorization|cookie|^pin|^cvv)$")
+_PAGING = re.compile(r"(?i)(?:page|next|continuation|cursor|sync|max|eos|bos|pad|stop|cancel|cancellation)[_-]?$")
+# A value that points at a secret, or describes one, and is none.
+_REFERENCE = re.compile(
+    r"\[redacted|\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|\{\w*\}$|<.*>$|[*x.•]+$|[A-Za-z_][\w.]*[(\[]|(?:self|os|env|process|config|"
+    r"settings|args|secrets)\.[A-Za-z_.]+$|[~.]?/[\w./-]+$|https?://|(?i:none|null|nil|true|false|str|string|required)$"
+)
+_CLOSING = ".,;:)]}?"
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(_PATTERNS[name][1], re.ASCII)  # on first use: a hook seldom needs any
 
 
 def redact(text: str) -> str:
-    return _KEYS.sub("[redacted]", text)
+    if len(text) < 6 or not _SUSPECT.search(lower := text.lower()):
+        return text
+    for hints, name in _PATTERNS_BY_HINTS:
+        if any(hint in lower for hint in hints):
+            text = _pattern(name).sub(_blank, text)
+    return text
+
+
+def redact_within(value: Any, name: str = "") -> Any:
+    """Redacts every string of a JSON value, and whatever stands under a key such as "password"."""
+    if isinstance(value, dict):
+        # A form or an environment may also be a list of {"name": ..., "value": ...}.
+        label = next((value[key] for key in ("name", "key", "label", "element") if isinstance(value.get(key), str)), "")
+        return {
+            redact(key): redact_within(inner, label if key in ("value", "text") else key)
+            for key, inner in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [redact_within(inner, name) for inner in value]
+    if isinstance(value, str | int) and not isinstance(value, bool) and value != "" and names_a_secret(name):
+        counts = isinstance(value, int) and name.lower().endswith(("token", "pass"))
+        return value if counts or _REFERENCE.match(str(value)) else REDACTED
+    return redact(value) if isinstance(value, str) else value
+
+
+def names_a_secret(name: str) -> bool:
+    found = _SECRET_KEY.search(name, max(0, len(name) - 30))
+    return found is not None and not _PAGING.search(name[: found.start()][-20:])
+
+
+def _blank(found: re.Match[str]) -> str:
+    groups = found.groupdict()
+    group = "quoted" if groups.get("quoted") else "secret"
+    value = found[group]
+    if group == "secret" and "quote" in groups:
+        value = value.rstrip(_CLOSING)
+    if not value or _REFERENCE.match(found[group]) or _REFERENCE.match(value):
+        return found[0]
+    if "name" in groups and not _is_secret(found, value, quoted=group == "quoted"):
+        return found[0]
+    start = found.start(group) - found.start()
+    return found[0][:start] + REDACTED + found[0][start + len(value) :]
+
+
+def _is_secret(found: re.Match[str], value: str, quoted: bool) -> bool:
+    """Whether what follows a name is its value. In "the password is wrong" and "token: 512" it is not."""
+    name, link = found["name"].lower(), found["link"]
+    if _PAGING.search(found.string[max(0, found.start() - 20) : found.start()]):
+        return False
+    password = name.startswith(("pass", "pwd", "密碼", "密码", "口令"))
+    wordlike = re.fullmatch(r"[A-Za-z][a-z]*(?:[-_.'/][a-z]+)*[!*]*|[A-Z]+(?:_[A-Z]+)+", value) is not None
+    if link == "=" or (quoted and link.strip() in (":", "=", "=>", ":=")):
+        return value.lower() != name and (password or len(value) >= (12 if wordlike else 6))
+    if not password:
+        return len(value) >= 10 and not wordlike and " " not in value and not value.isdigit()
+    ends_line = found.string[found.end() : found.end() + 1] in ("", "\n", "\r") and value == found["secret"]
+    return len(value) >= 4 and (quoted or not wordlike or (ends_line and link.strip() in (":", "=", "：")))

@@ -1,0 +1,98 @@
+"""Parts a speaker's own words from what a host injected, and from slowwave's own. Standard library only."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from slowwave.rules.cues import cues
+
+_CUES = cues("origins")
+_OPENINGS = tuple(_CUES["openings"])
+
+
+def _any_of(name: str) -> str:
+    return "|".join(map(re.escape, _CUES[name]))
+
+
+_TAG = re.compile(rf"<({_any_of('tags')})(?: [^<>\n]{{0,300}})?>")
+_OWN = re.compile(r"<slowwave-memory\b[^<>\n]{0,300}>|<!-- slowwave:begin\b")
+_CITATION = re.compile(r"\[#([^\s\[\]]{1,200})\](?![(\[:])")
+_MADE_ID = re.compile(r"[\w-]+-[0-9a-f]{14}")
+_QUOTING = re.compile(r"\s*(?:[-*>•]|\d+\.)\s|.*[.!?。！？]\s*(?:\[#[^\s\[\]]+\]\s*)+$")
+TIME = r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
+_TIME_WORD = (
+    r"(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}|[ap]m|at|st|nd|rd|th"
+    r"|(?-i:[A-Z]{1,4})|\(?[a-z]+/[a-z_]+\)?|\(utc\)|星期.|[週周].|[上下]午"
+)
+_STAMP = rf"(?=[^\n]{{0,40}}\d)(?:[-+\d:/.,—年月日時时分秒 ]|(?:{_TIME_WORD})(?![a-z])){{4,80}}+"
+_CLOCK = rf"(?:{_any_of('clocks')})(?: is)? ?[:：]? ?{_STAMP}"
+_ENVELOPE = re.compile(
+    rf"(?im)^[\[(（【](?:{_CLOCK}|(?=[^\]\n]{{0,40}}\d:\d\d){_STAMP})[\])）】] *"
+    rf"|^{_CLOCK}。?\r?$|[\[(（【]{_CLOCK}[\])）】]"
+    rf"|\A\[(?:{_any_of('channels')}) [^\]\n]{{0,200}}\d[^\]\n]{{0,40}}\] *"
+    r"|^\[message_id: [^\]\n]{1,200}\]|^System: \[\d{4}-[^\n]*"
+    r"|^[A-Z][\w ]{0,40} \(untrusted[\w ,]{0,40}\):\s*```json\n[^`]{0,20000}```"
+)
+_CLOCK_HINT = re.compile(r"(?:[Tt]ime|[Dd]ate|stamp|TIME|DATE)(?: is|:| \d)|时间|時間|日期|\(untrusted")
+
+
+class Parted(NamedTuple):
+    words: str
+    injected: list[str]
+    recalled: bool  # slowwave's own text was left out
+
+
+def part(text: str, knows: Callable[[str], bool], *, person: bool = True) -> Parted:
+    """`knows` says whether an id is in the space, which tells a citation from a channel's name or an issue's number."""
+    if "<" not in text and "[" not in text and not text.startswith(_OPENINGS) and not _CLOCK_HINT.search(text):
+        return Parted(text, [], False)
+    words = without_recalled(text, knows, person=person)
+    recalled, injected = words != text, list[str]()
+    if person and words.lstrip().startswith(_OPENINGS):
+        return Parted("", [words.strip()], recalled)
+    words = _cut(words, _TAG, lambda found: f"</{found[1]}>", injected)
+    if person:
+        injected += [found.strip() for found in _ENVELOPE.findall(words)]
+        words = _ENVELOPE.sub("", words)
+    return Parted(words.strip() if recalled or injected else text, injected, recalled)
+
+
+def without_recalled(text: str, knows: Callable[[str], bool], *, person: bool = False) -> str:
+    """A person may cite an item in order to correct it, so of their lines only those laid out as quotations go."""
+    if "slowwave" in text:
+        text = _cut(text, _OWN, lambda found: "<!-- slowwave:end -->" if "!" in found[0] else "</slowwave-memory>", [])
+    if "[#" not in text:
+        return text
+
+    def recalled(line: str) -> bool:
+        cites = any(_MADE_ID.fullmatch(id) or knows(id) for id in _CITATION.findall(line))
+        return cites and (not person or bool(_QUOTING.match(line[:5000])))
+
+    return "\n".join(line for line in text.split("\n") if not recalled(line))
+
+
+def _cut(text: str, opening: re.Pattern[str], closing: Callable[[re.Match[str]], str], cut: list[str]) -> str:
+    """Takes out each span. One that is never closed runs to the end if it opens a line; else it is a mere mention."""
+    kept, place, unclosed = [], 0, set[str]()
+    for found in opening.finditer(text):
+        start, close = found.start(), closing(found)
+        if start < place or text[start - 1 : start] == "`":
+            continue
+        end = -1 if close in unclosed else text.find(close, found.end())
+        if end < 0:
+            unclosed.add(close)
+            if start and text[start - 1] != "\n":
+                continue
+        kept.append(text[place:start])
+        place = len(text) if end < 0 else end + len(close)
+        cut.append(text[start:place])
+    return "".join([*kept, text[place:]])
+
+
+def without_times(text: str) -> str:
+    """The same for two copies of a text that differ by their clock alone."""
+    return re.sub(rf"{TIME}|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}}\b|\b[AP]M\b", "", text)
+
+
+def is_go_ahead(text: str) -> bool:
+    return len(text) < 20 and text.casefold().strip(" .!,。！，") in _CUES["go_ahead"]

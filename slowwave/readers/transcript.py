@@ -1,0 +1,201 @@
+"""Turns the turns of a conversation, in any format, into messages, experiences and tool calls.
+
+Standard library only: the capture hook uses it.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from slowwave.model.item import Item, fingerprint, make_id
+from slowwave.readers import limits
+from slowwave.readers.clipping import clip, read_arguments
+from slowwave.readers.origins import is_go_ahead, part, without_recalled, without_times
+from slowwave.readers.reading import Mark, Reading, Row
+
+RECALLED = "slowwave's own text"
+UNANSWERED = "-unanswered"  # ends the id of a call stored without a result
+_STILL_RUNNING = timedelta(hours=1)
+_READS_MEMORY = re.compile(r"(?:^|[;&|] *|run )slowwave +(?:recall|wake|show|belief|ask|sql)\b")
+
+
+class _Waiting(NamedTuple):
+    call_id: str | None
+    item: Item
+    mark: Mark
+    prompts: int
+
+
+def injected_item(text: str, **fields: Any) -> Item:
+    """Its id ignores clocks and conversations, so a prompt that every conversation carries is stored once."""
+    id = make_id("injected", without_times(text))
+    text = clip(text, 4 * limits.RESULT_CHARACTERS)[0]
+    return Item(id=id, kind="message", role="system", origin="injected", text=text, **fields)
+
+
+class Transcript:
+    """One conversation. Call `move_to` for each row, then `say`, `call` and `answer` for what the row holds.
+
+    Each prompt that leads to tool use starts an experience. With `run`, the body of one, all of it is that one.
+    """
+
+    def __init__(
+        self,
+        reading: Reading,
+        conversation: str,
+        *,
+        speaker: str | None = None,
+        customer: str | None = None,
+        run: dict[str, str] | None = None,
+    ):
+        self.reading, self.conversation, self.customer, self.run = reading, conversation, customer, run
+        self.speaker = speaker or f"user@{conversation}"
+        self.context = reading.context()
+        # Rows without ids are named by all that came before them, so a repeated "ok" is not a duplicate.
+        self.chain, self.step = conversation, 0
+        self.experience: str | None = None
+        self._goal: tuple[Item, Mark] | None = None  # not yet acted on
+        self._waiting: list[_Waiting] = []
+        self._prompts, self._row_id, self._mark = 0, "", Mark()
+        self._time, self._exact = reading.undated, False
+
+    def move_to(self, row: Row, time: datetime | None = None, id: str | None = None, *, exact: bool = True) -> None:
+        self._mark, self._row_id = Mark(row.line, row.offset, self.state()), id or ""
+        self._time, self._exact = time or self._time, exact and time is not None
+
+    def say(self, role: str, text: str, actor: str | None = None) -> None:
+        """The role is user, assistant, tool, system, or delegator for an agent that prompts another."""
+        if not (text := text.strip()):
+            return None
+        if role == "system":
+            return self.inject(text)
+        id = self._next_id("message", role, text)
+        words, injected, recalled = part(text, self.reading.knows, person=role == "user")
+        for each in injected:
+            self.inject(each)
+        if recalled:
+            self.reading.skip(RECALLED)
+        if not words:
+            return None
+        item = Item(id=id, kind="message", text=words, role=role, origin="agent", actor=actor, **self._where())
+        if role == "user":
+            item.origin, item.actor = "person", actor or self.speaker
+        elif role == "tool":
+            item.origin, item.text = "tool", clip(words, limits.RESULT_CHARACTERS)[0]
+        else:
+            item.role, item.actor = "assistant", actor or "assistant"
+        if role in ("user", "delegator"):
+            self.aim(item.text, id)
+        return self._keep(item)
+
+    def inject(self, text: str) -> None:
+        own = without_recalled(text, self.reading.knows)
+        if own != text:
+            self.reading.skip(RECALLED)
+        if own.strip():
+            self._keep(injected_item(own.strip(), **self._where()))
+
+    def aim(self, goal: str, message: str | None = None) -> None:
+        """Sets the goal of the tool use that follows."""
+        self._prompts += 1
+        self._give_up([call for call in self._waiting if call.prompts < self._prompts - 1])
+        if (self.experience or self._goal) and (self.run is not None or is_go_ahead(goal)):
+            return
+        id = make_id("experience", message or self._next_id("goal", goal))
+        text, needs = clip(goal, limits.RESULT_CHARACTERS)[0], [message] if message else []
+        item = Item(id=id, kind="experience", text=text, origin="agent", needs_all=needs, **self._where())
+        self._goal, self.experience, self.step = (item, self._mark), None, 0
+
+    def call(self, call_id: str | None, tool: str, arguments: object) -> None:
+        given = read_arguments(arguments)
+        item = Item(id=self._next_id("call", call_id, tool, given), kind="tool_call", origin="tool", **self._where())
+        item.key, item.role = tool, "tool"
+        if "slowwave" not in tool.lower():
+            item.target = self._begin(item.id)
+            self.step += 1
+            item.body = {"tool": tool, "arguments": given, "failed": False, "step": self.step}
+        self._waiting.append(_Waiting(call_id, item, self._mark, self._prompts))
+
+    def answer(self, call_id: str | None, text: str, failed: bool, tool: str | None = None) -> None:
+        """Ids get reused, so a result belongs to the latest call with its id that has none."""
+        found = [call for call in self._waiting if call.call_id == call_id]
+        if call_id is None:
+            found = [call for call in self._waiting if tool in (None, call.item.key)][:1]
+        if not found:
+            if "slowwave" in (tool or "").lower():
+                self.reading.skip(RECALLED)
+            elif self._mark.line > self.reading.seen:  # else its call lies before the point where this read began
+                self.say("tool", text, tool)
+            return None
+        # Calls made together under one id are answered in order.
+        call = next(call for call in found if call.mark is found[-1].mark)
+        self._waiting.remove(call)
+        item = call.item
+        if item.target is None:
+            return self.reading.skip(RECALLED)
+        command = item.body["arguments"].get("command") or item.body["arguments"].get("cmd") or ""
+        reads_memory = not failed and _READS_MEMORY.search(str(command[-1] if isinstance(command, list) else command))
+        own = "" if reads_memory else without_recalled(text, self.reading.knows)
+        if own != text:
+            self.reading.skip(RECALLED)
+        item.text, left_out = clip(own, limits.RESULT_CHARACTERS)
+        item.body |= {"failed": failed, "left_out": left_out} if left_out else {"failed": failed}
+        return self._keep(item)
+
+    def close(self) -> None:
+        if self.run and self.run.get("outcome"):
+            self._begin(self.conversation)
+        recent = self.reading.arrival - _STILL_RUNNING
+        running = [call for call in self._waiting if call.item.time_exact and call.item.occurred_at > recent]
+        if running:
+            self.reading.skip("tool calls that await their result", len(running))
+        self._give_up([call for call in self._waiting if call not in running])
+
+    @property
+    def line(self) -> int:
+        return self._mark.line
+
+    def state(self) -> dict[str, Any]:
+        return {"chain": self.chain, "experience": self.experience, "step": self.step}
+
+    def unfinished(self) -> Mark | None:
+        """The earliest row that a later read must see again: a goal not yet acted on, or a call with no result."""
+        marks = [call.mark for call in self._waiting] + ([self._goal[1]] if self._goal else [])
+        return min(marks, key=lambda mark: mark.line, default=None)
+
+    def _begin(self, fallback: str) -> str:
+        if self.experience is None:
+            nameless = Item(id=make_id("experience", fallback), kind="experience", origin="agent", **self._where())
+            item = self._goal[0] if self._goal else nameless
+            item.body, item.key = dict(self.run or {}), (self.run or {}).get("family")
+            self._goal, self.experience = None, item.id
+            self._keep(item)
+        return self.experience
+
+    def _give_up(self, calls: Sequence[_Waiting]) -> None:
+        for call in calls:
+            self._waiting.remove(call)
+            if call.item.target:
+                call.item.id += UNANSWERED
+                call.item.body["answered"] = False
+                self._keep(call.item)
+
+    def _next_id(self, prefix: str, *content: object) -> str:
+        if self._row_id:
+            return make_id(prefix, self._row_id, content)
+        self.chain = fingerprint(self.chain, content)
+        return f"{prefix}-{self.chain[:14]}"
+
+    def _where(self) -> dict[str, Any]:
+        return {
+            "occurred_at": self._time,
+            "time_exact": self._exact,
+            "conversation": self.conversation,
+            "context": self.context,
+            "source": self.reading.source,
+            "position": self._mark.line,
+        }
+
+    def _keep(self, item: Item) -> None:
+        self.reading.keep(item, self.customer)
