@@ -1,16 +1,44 @@
 """The standing rules that apply."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.standing import standing_rules
 from slowwave.model.item import Item
+from slowwave.rules.beliefs import said_order
+from slowwave.rules.names import name_key
+from slowwave.rules.supersession import disagree, successors
 from slowwave.warehouse.snapshot import Snapshot
 
 
 def constraints_in_force(snapshot: Snapshot, context: Collection[str] | None) -> list[Item]:
-    """Newest first. With no context (None), those of every context."""
-    rules = [
-        r for r in snapshot.of_kind("constraint") if r.trusted and (context is None or set(r.context) <= set(context))
-    ]
-    standing = standings(snapshot, rules)
-    return sorted((r for r in rules if standing[r.id] == "active"), key=lambda rule: rule.occurred_at, reverse=True)
+    """Newest first, and each once however often it was said. With no context (None), those of every context."""
+    return [sayings[0] for sayings in rules_in_force(snapshot, context)]
+
+
+def rules_in_force(snapshot: Snapshot, context: Collection[str] | None) -> list[list[Item]]:
+    """For each rule, every time that it was said, newest first."""
+    rules, positions = standing_rules(snapshot, context)
+    replaced = successors(rules, positions)
+    sayings: defaultdict[object, list[Item]] = defaultdict(list)
+    for rule in sorted(rules, key=said_order, reverse=True):
+        if rule.id not in replaced:
+            # A declared rule is folded only into one of the very same words.
+            meaning = (rule.derived and frozenset(positions[rule.id].items())) or name_key(rule.text)
+            sayings[frozenset(rule.context), meaning].append(rule)
+    if context is None:
+        return list(sayings.values())
+    scoped = [said[0] for said in sayings.values() if said[0].context]
+    by_topic: defaultdict[str, list[Item]] = defaultdict(list)
+    for rule in scoped:
+        for topic in positions[rule.id]:
+            by_topic[topic].append(rule)
+
+    def outranked(rule: Item) -> bool:
+        return any(
+            set(other.context) > set(rule.context) and disagree(positions[rule.id], positions[other.id])
+            for topic in positions[rule.id]
+            for other in by_topic.get(topic, ())
+        )
+
+    return [said for said in sayings.values() if not outranked(said[0])]

@@ -1,53 +1,96 @@
-"""Whether an item still stands, and whether what it rests on does. Computed on reading."""
+"""Whether what an item rests on still holds. Computed on reading; the view `validity` gives the same answers."""
 
+from collections import defaultdict, deque
 from collections.abc import Collection
 from typing import Literal
 
-from slowwave.model.item import Item
+from slowwave.knowledge.standing import Standing, standings, withdrawals, withdrawn_outright
+from slowwave.model.item import Item, to_json
 from slowwave.model.times import parse_time, to_micros
-from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.inbox import ERASED
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
-Standing = Literal["active", "superseded", "retracted"]
+__all__ = ["SUMMARISED", "Standing", "Validity", "has_late_evidence", "standings", "validities"]
+
 Validity = Literal["current", "needs_review", "unverifiable"]
 _WORST_LAST: tuple[Validity, ...] = ("current", "needs_review", "unverifiable")
+_CURRENT, _NEEDS_REVIEW, _UNVERIFIABLE = range(3)
 
 # What a summary of a period is made from, as a condition that SQLite and DuckDB both read.
 SUMMARISED = "kind IN ('message', 'note') AND origin IN ('person', 'agent')"
-
-
-def standings(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Standing]:
-    """Superseded by an item that `replaces` it, or retracted by its own actor."""
-    by_id = {item.id: item for item in items}
-    found: dict[str, Standing] = dict.fromkeys(by_id, "active")
-    for newer in snapshot.replacing(by_id):
-        found[newer.replaces or ""] = "superseded"
-    for retract in snapshot.targeting(by_id, "retract"):
-        if retract.actor == by_id[retract.target or ""].actor:
-            found[retract.target or ""] = "retracted"
-    return found
+_FEW_EVENTS = 1000
 
 
 def validities(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Validity]:
-    return {item.id: _validity(snapshot, item, frozenset()) for item in items}
+    """The worst of an item's all-of inputs and the best of its any-of inputs, through any depth."""
+    levels: dict[str, int] = {}
+    resting: dict[str, Item] = {}  # items whose level depends on their inputs
+    seen = {item.id for item in items}
+    layer, plain = list(items), set[str]()
+    while layer or plain:
+        gone = withdrawn_outright(snapshot, layer, also=plain).keys()
+        gone = {*gone, *withdrawals(snapshot, [item for item in layer if item.kind == "constraint"])}
+        levels |= {id: _NEEDS_REVIEW if id in gone else _CURRENT for id in plain}
+        inputs: set[str] = set()
+        for item in layer:
+            if item.kind == ERASED:
+                levels[item.id] = _UNVERIFIABLE
+            elif item.id in gone or has_late_evidence(snapshot, item):
+                levels[item.id] = _NEEDS_REVIEW
+            else:
+                resting[item.id] = item
+                inputs.update(item.needs_all, item.needs_any)
+        layer, plain = _fetch_inputs(snapshot, inputs - seen)
+        seen |= inputs
+    _settle(levels, resting)
+    return {item.id: _WORST_LAST[levels[item.id]] for item in items}
 
 
-def _validity(snapshot: Snapshot, item: Item, path: frozenset[str]) -> Validity:
-    if item.id in path:
-        return "unverifiable"
-    if standings(snapshot, [item])[item.id] != "active" or _has_late_evidence(snapshot, item):
-        return "needs_review"
-    inputs = snapshot.fetch([*item.needs_all, *item.needs_any])
-    states = {id: _validity(snapshot, needed, path | {item.id}) for id, needed in inputs.items()}
-    required = [states.get(id, "unverifiable") for id in item.needs_all]
-    if item.needs_any:
-        required.append(min((states.get(id, "unverifiable") for id in item.needs_any), key=_WORST_LAST.index))
-    return max(required, key=_WORST_LAST.index, default="current")
+def _fetch_inputs(snapshot: Snapshot, ids: set[str]) -> tuple[list[Item], set[str]]:
+    """The inputs that need a closer look, and the ids of plain evidence, which is counted but not read."""
+    if not ids:
+        return [], set()
+    listed = to_json(list(ids))
+    plain = "needs_all IS NULL AND needs_any IS NULL AND +kind IN ('message', 'note', 'claim', 'tool_call')"
+    counted = snapshot.count(f"id {ANY_OF} AND {plain}", listed)
+    if counted == len(ids):
+        return [], ids
+    others = snapshot.select(f"id {ANY_OF} AND NOT ({plain})", listed)
+    if counted + len(others) == len(ids):
+        return others, ids - {item.id for item in others}
+    return list(snapshot.fetch(ids).values()), set()  # some are missing
 
 
-def _has_late_evidence(snapshot: Snapshot, item: Item) -> bool:
+def _settle(levels: dict[str, int], resting: dict[str, Item]) -> None:
+    """Everything starts unverifiable and improves as its inputs do, so a loop never vouches for itself."""
+    dependents: defaultdict[str, list[str]] = defaultdict(list)
+    for item in resting.values():
+        levels[item.id] = _UNVERIFIABLE
+        for needed in (*item.needs_all, *item.needs_any):
+            if needed in resting:
+                dependents[needed].append(item.id)
+    queue, queued = deque(reversed(resting)), set(resting)
+    while queue:
+        item = resting[queue.popleft()]
+        queued.remove(item.id)
+        best = min((levels.get(id, _UNVERIFIABLE) for id in item.needs_any), default=_CURRENT)
+        level = max([best, *(levels.get(id, _UNVERIFIABLE) for id in item.needs_all)])
+        if level < levels[item.id]:
+            levels[item.id] = level
+            queue.extend(id for id in dict.fromkeys(dependents[item.id]) if id not in queued)
+            queued.update(dependents[item.id])
+
+
+def has_late_evidence(snapshot: Snapshot, item: Item) -> bool:
     """A summary says which span it `covers`, and the last event that it saw."""
-    if not (covers := item.body.get("covers")):
+    if not item.derived or not (covers := item.body.get("covers")) or covers["last_event"] >= snapshot.last_seq:
         return False
     span = (to_micros(parse_time(covers[end])) for end in ("from", "until"))
-    where = f"seq > ? AND +occurred_at >= ? AND +occurred_at < ? AND +{SUMMARISED}"
-    return bool(snapshot.select(where, covers["last_event"], *span, derived=False, limit=1))
+    # Search whichever is shorter: what has arrived since, or the span.
+    if snapshot.last_seq - covers["last_event"] <= _FEW_EVENTS:
+        where = "seq > ? AND +occurred_at >= ? AND +occurred_at < ?"
+    else:
+        where = "+seq > ? AND occurred_at >= ? AND occurred_at < ?"
+    return bool(
+        snapshot.select(f"{where} AND +{SUMMARISED}", covers["last_event"], *span, derived=False, order="NULL", limit=1)
+    )

@@ -1,0 +1,103 @@
+"""Where actors disagree. Only slots in which two of them spoke are weighed, so a large space costs no more."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+
+from slowwave.knowledge.entities import Entities
+from slowwave.knowledge.slots import PREDICATE, Slot, SlotName, load_slots, slot_name
+from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.report import Record
+from slowwave.warehouse.snapshot import ANY_OF, Batch, Snapshot
+
+# Marks a claim that came into a slot where another actor had spoken. It may or may not be contested now.
+RIVAL = "rival"
+_DENIED = "not"
+
+
+class Conflict(Record):
+    id: str = ""  # stays the same for as long as the same values are in dispute
+    subject: str
+    predicate: str
+    context: list[str] = []
+    values: list[str]
+    sides: list[str] = []
+    claims: list[str]
+
+    def __str__(self) -> str:
+        scope = f" [{', '.join(self.context)}]" if self.context else ""
+        return f"{self.subject} {self.predicate}{scope}: {' or '.join(self.sides or self.values)}"
+
+
+def conflicts(snapshot: Snapshot) -> list[Conflict]:
+    """What is contested at the clock, in any context, whether or not a cycle has seen it."""
+    entities = Entities(snapshot)
+    unseen = [item for batch in unmarked(snapshot, sys.maxsize) for item in batch.items]
+    wanted = [_DENIED, *snapshot.policy.beliefs.one_value]
+    marks = snapshot.select(f"kind = '{RIVAL}' AND key {ANY_OF}", to_json(wanted), derived=True, order="NULL")
+    marks += [mark for mark in rival_marks(snapshot, entities, unseen) if mark.key in wanted]
+    entities.load(mark.body["subject"] for mark in marks)
+    names = sorted({(entities(mark.body["subject"]), mark.body["predicate"]) for mark in marks})
+    slots = load_slots(snapshot, entities, names)
+    return [conflict for name, slot in slots.items() for conflict in _in_slot(name, slot, snapshot.clock)]
+
+
+def unmarked(snapshot: Snapshot, limit: int | None = None) -> list[Batch]:
+    """The claims and merges that `rival_marks` has yet to see."""
+    return [
+        snapshot.pending(cursor, ("claim", "merge"), limit=limit, derived=derived)
+        for cursor, derived in (("rivals", False), ("rivals_derived", True))
+    ]
+
+
+def rival_marks(snapshot: Snapshot, entities: Entities, new: Collection[Item]) -> list[Item]:
+    """Of any two claims that could ever conflict, the later to arrive is marked. So erasing others loses nothing."""
+    entities.load(item.key or "" for item in new)
+    claims = [item for item in new if item.kind == "claim"]
+    # A merge may be withdrawn and its claims remain, so these go by the names that it joins.
+    if merged := [key for item in new if item.kind == "merge" for key in entities.keys(item.key or "")]:
+        claims += snapshot.select(f"kind = 'claim' AND key {ANY_OF}", to_json(merged))
+    slots: defaultdict[SlotName, dict[str, Item]] = defaultdict(dict)
+    for claim in claims:
+        slots[slot_name(entities, claim)][claim.id] = claim
+    marks = []
+    for (entity, predicate), arrived in slots.items():
+        inside = f"kind = 'claim' AND key {ANY_OF} AND {PREDICATE} = ?", to_json(entities.keys(entity)), predicate
+        actor = next(iter(arrived.values())).actor
+        if _exists(snapshot, *inside, "(actor < ? OR actor > ?)", actor, actor):
+            denied = _exists(snapshot, *inside, "json_extract(body, '$.stance') = 'reject'")
+            marks += [_mark(claim, _DENIED if denied else predicate) for claim in arrived.values()]
+    return marks
+
+
+def _exists(snapshot: Snapshot, slot: str, keys: str, predicate: str, condition: str, *parameters: object) -> bool:
+    return bool(snapshot.select(f"{slot} AND {condition}", keys, predicate, *parameters, order="NULL", limit=1))
+
+
+def _mark(claim: Item, key: str) -> Item:
+    body = {"subject": claim.key, "predicate": claim.body["predicate"]}
+    id = make_id(RIVAL, claim.id, key)
+    return Item(id=id, kind=RIVAL, occurred_at=claim.occurred_at, key=key, needs_all=[claim.id], body=body)
+
+
+def _in_slot(name: SlotName, slot: Slot, at: datetime) -> Iterator[Conflict]:
+    for context in sorted({tuple(sorted(period.context)) for period in slot.periods}):
+        contested = [period for period, state in slot.judge(at, context).states.items() if state == "contested"]
+        if not any(period.context == set(context) for period in contested):
+            continue
+        spelt: dict[str, str] = {}
+        sides: defaultdict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
+        for period in contested:
+            spelt.setdefault(period.value, period.claim.body["value"])
+            sides[period.value, period.supports][period.claim.actor or "?"] = None
+        subject = next((p.claim for p in contested if p.claim.key == name[0]), contested[0].claim).body["subject"]
+        yield Conflict(
+            id=make_id("conflict", name, context, sorted(sides)),
+            subject=subject,
+            predicate=name[1],
+            context=list(context),
+            values=sorted(spelt.values()),
+            sides=[f"{'not ' * (not yes)}{spelt[value]} ({', '.join(who)})" for (value, yes), who in sides.items()],
+            claims=sorted(period.claim.id for period in contested),
+        )

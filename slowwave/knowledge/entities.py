@@ -1,0 +1,60 @@
+"""Which names are one entity. A merge is a record beside the claims, so withdrawing it restores them as they were."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from slowwave.knowledge.validity import validities
+from slowwave.model.item import Item, to_json
+from slowwave.rules.names import name_key
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+
+
+def merge_record(id: str, source: str, target: str, at: datetime, inputs: Iterable[str] = ()) -> Item:
+    body = {"source": source, "target": target, "into": name_key(target)}
+    return Item(id=id, kind="merge", occurred_at=at, key=name_key(source), body=body, needs_all=list(inputs))
+
+
+class Entities:
+    """Follows the merges in force, looking each name up once."""
+
+    def __init__(self, snapshot: Snapshot):
+        self._snapshot = snapshot
+        self._any = bool(snapshot.select("kind = 'merge'", order="NULL", limit=1))
+        self._groups: dict[str, list[str]] = {}
+        self._merges: dict[str, Item] = {}
+
+    def __call__(self, name: str) -> str:
+        """The key of the entity that has this name."""
+        return self.keys(name)[0] if self._any else name_key(name)
+
+    def keys(self, name: str) -> list[str]:
+        """The keys of all its names. The one that the others were merged into comes first."""
+        key = name_key(name)
+        self.load([key])
+        return self._groups.get(key, [key])
+
+    def merges(self, name: str) -> list[Item]:
+        keys = self.keys(name)
+        return [merge for merge in self._merges.values() if merge.key in keys]
+
+    def load(self, keys: Iterable[str]) -> None:
+        """Looks up many names at once."""
+        reached = {key for key in keys if key not in self._groups} if self._any else set()
+        touched = set(reached)
+        self._groups |= {key: [key] for key in reached}
+        while reached:
+            listed = to_json(list(reached))
+            where = f"kind = 'merge' AND (+key {ANY_OF} OR json_extract(body, '$.into') {ANY_OF})"
+            found = [merge for merge in self._snapshot.select(where, listed, listed) if merge.id not in self._merges]
+            validity, reached = validities(self._snapshot, found), set()
+            for merge in (merge for merge in found if validity[merge.id] == "current"):
+                self._merges[merge.id] = merge
+                ends = [merge.key or "", merge.body["into"]]
+                reached.update(key for key in ends if key not in self._groups)
+                joined = list({key for end in ends for key in self._groups.get(end, [end])})
+                self._groups |= dict.fromkeys(joined, joined)
+            touched |= reached
+        if touched:
+            sources = {merge.key for merge in self._merges.values()}
+            for key in touched:
+                self._groups[key].sort(key=lambda member: (member in sources, member))
