@@ -1,0 +1,1 @@
+"""How attempts are graded, compared and judged."""
