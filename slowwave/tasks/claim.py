@@ -1,17 +1,68 @@
-"""Stage 2: take waiting tasks under a lease."""
+"""Stage 2: take the tasks that a cycle can do, under a lease. The others wait for a worker or a person."""
 
-from datetime import timedelta
+from contextlib import suppress
 
+from slowwave.model.access import CYCLE
+from slowwave.model.errors import StaleError
 from slowwave.tasks.cycle import Cycle, Step
-from slowwave.upkeep.queue import waiting_tasks
+from slowwave.upkeep import leasing
+from slowwave.upkeep.backlog import CONSOLIDATED
+from slowwave.upkeep.queue import Task, tasks_of
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
+# What every full cycle does, between this stage and `report_back`.
+CYCLE_ACTIONS = ("consolidate", "refresh_self_model")
+_MOST = 200  # tasks a cycle: each lease is a durable write
+
 
 def claim(snapshot: Snapshot, cycle: Cycle) -> Changes:
-    tasks = waiting_tasks(snapshot)[: snapshot.policy.budget.rows]
-    leases = [{"task": task.id, "holder": cycle.id, "expires_at": cycle.start + timedelta(hours=1)} for task in tasks]
-    return Changes().add("leases", leases).count(claimed=len(tasks))
+    if cycle.scope != "full":
+        return Changes()
+    live = Snapshot(snapshot.space, cycle.start)  # workers lease through the inbox while a cycle runs
+    tasks = [task for task in tasks_of(live, CYCLE_ACTIONS) if task.status != "done"]
+    drained = snapshot.fetch(task.id for task in tasks)
+    tasks = [task for task in tasks if task.id in drained]
+    # Cycles never overlap, so a lease that another cycle holds was left by one that failed.
+    free = [task for task in tasks if task.status == "waiting" or _cycle_of(task) not in (None, cycle.id)]
+    most = min(snapshot.policy.budget.rows, _MOST)
+    claimed = sum(_cycle_of(task) == cycle.id for task in tasks)
+    for task in free[: max(most - claimed, 0)]:
+        with suppress(StaleError):
+            leasing.take(live, CYCLE, task.id, cycle.id, snapshot.policy.tasks.lease_seconds)
+            claimed += 1
+    return Changes(unfinished=len(free) > most).count(claimed=claimed)
+
+
+def report_back(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """Ends the cycle's leases, once the stages that do their work have run."""
+    live, changes = Snapshot(snapshot.space, cycle.start), Changes()
+    for task in tasks_of(live, CYCLE_ACTIONS):
+        if _cycle_of(task) == cycle.id:
+            with suppress(StaleError):
+                if error := _undone(snapshot, task):
+                    leasing.fail(live, CYCLE, task.id, task.token, error)
+                else:
+                    leasing.complete(live, CYCLE, task.id, task.token, f"done in {cycle.id}")
+                changes.count(**{"tasks_failed" if error else "tasks_done": 1})
+    return changes
+
+
+def _cycle_of(task: Task) -> str | None:
+    return task.holder if task.principal == CYCLE.name else None
+
+
+def _undone(snapshot: Snapshot, task: Task) -> str | None:
+    if task.action != "consolidate":
+        return None
+    if task.target is None:
+        left = snapshot.pending(CONSOLIDATED, ("message", "note", "claim"), limit=1).items
+    else:
+        named = snapshot.select("id = ?1 OR conversation = ?1 AND conversation IS NOT NULL", task.target, derived=False)
+        if not named:
+            return "its target is no event or conversation"
+        left = [item for item in named if not snapshot.processed(CONSOLIDATED, item)]
+    return "the cycle's budget ran out first" if left else None
 
 
 STEPS: tuple[Step, ...] = (claim,)

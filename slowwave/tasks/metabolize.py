@@ -1,20 +1,22 @@
-"""Stage 6: how much each new item matters."""
+"""Stage 6: how much each new item matters, what was used, and how that turned out."""
 
-from slowwave.rules.cues import cues
-from slowwave.rules.decay import NOTABLE, ORDINARY
+from slowwave.model.item import SYSTEM
 from slowwave.tasks.cycle import Cycle, Step
+from slowwave.upkeep.metabolism import firsts, salience_rows, uses
+from slowwave.upkeep.strength import METABOLIZED
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
 
-def set_salience(snapshot: Snapshot, cycle: Cycle) -> Changes:
-    batch = snapshot.pending("salience", ("message", "note"))
-    notable = cues("salience")["notable"]
-    rows = [
-        {"id": i.id, "salience": NOTABLE if any(c in i.text.lower() for c in notable) else ORDINARY}
-        for i in batch.items
-    ]
-    return Changes().add("salience", rows).processed(batch).count(scored=len(rows))
+def metabolize(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    batch = snapshot.pending(METABOLIZED)
+    evidence = [item for item in batch.items if item.origin != SYSTEM]
+    if not evidence:
+        return Changes().processed(batch)
+    salient, new = salience_rows(evidence), firsts(snapshot, evidence)
+    used = list(uses([item for item in evidence if item.kind == "decision"]))
+    changes = Changes().add("salience", salient).derive([*new, *used]).processed(batch)
+    return changes.count(scored=len(evidence), salient=len(salient), firsts=len(new), uses=len(used))
 
 
-STEPS: tuple[Step, ...] = (set_salience,)
+STEPS: tuple[Step, ...] = (metabolize,)

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from slowwave.model.item import Item, make_id
+from slowwave.tasks.claim import report_back
 from slowwave.tasks.cycle import Cycle, Step
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
@@ -19,4 +20,4 @@ def archive_stale(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return Changes().derive(marks).processed(batch).count(archived=len(marks))
 
 
-STEPS: tuple[Step, ...] = (archive_stale,)
+STEPS: tuple[Step, ...] = (report_back, archive_stale)

@@ -1,13 +1,88 @@
-"""Salience, and the strength that decays from it."""
+"""Salience, strength and utility: three separate scores, computed on reading. None of them touches belief."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
 
+from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item
-from slowwave.rules.decay import ORDINARY, faded
+from slowwave.rules.decay import NEVER_FADES, strength_at, utility_of
+from slowwave.rules.salience import reasons_for, salience_of
+from slowwave.upkeep import commitments
+from slowwave.upkeep.archive import held
 from slowwave.warehouse.snapshot import Snapshot
+
+# The cursor past which decisions have no `use` items yet.
+METABOLIZED = "metabolized"
+
+
+@dataclass(slots=True)
+class Scores:
+    reasons: dict[str, float]  # for salience, each from 0 to 1
+    uses: dict[str, datetime] = field(default_factory=dict)  # by decision
+    credits: list[Item] = field(default_factory=list)  # the graded outcomes of those decisions
+    resists: str | None = None  # why it does not fade
+    strength: float = 0
+
+    @property
+    def salience(self) -> float:
+        return salience_of(self.reasons)
+
+    @property
+    def utility(self) -> float:
+        return utility_of([credit.body["reward"] for credit in self.credits])
 
 
 def strengths(snapshot: Snapshot, items: Collection[Item]) -> dict[str, float]:
-    rows = snapshot.sql("SELECT id, salience FROM salience WHERE list_contains(?, id)", [item.id for item in items])
-    salience, half_life = {row["id"]: row["salience"] for row in rows}, snapshot.policy.decay.half_life_days
-    return {i.id: faded(salience.get(i.id, ORDINARY), snapshot.clock - i.occurred_at, half_life) for i in items}
+    return {id: found.strength for id, found in scores(snapshot, items).items()}
+
+
+def scores(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Scores]:
+    found = {item.id: Scores(dict.fromkeys(reasons_for(item), 1.0)) for item in items}
+    marks = snapshot.targeting(found, "first", "surprise", "credit")
+    replaced = {newer.replaces for newer in snapshot.replacing(mark.id for mark in marks)} if marks else set()
+    for mark in (mark for mark in marks if mark.derived and mark.id not in replaced):
+        scored = found[mark.target or ""]
+        if mark.kind != "credit":
+            degree = min(max(mark.body.get("error", 1.0), 0), 1)
+            scored.reasons[mark.kind] = max(scored.reasons.get(mark.kind, 0), degree)
+        elif mark.body["reward"] is not None:
+            scored.credits.append(mark)
+    uses, lasting, decay = uses_of(snapshot, found), resisting(snapshot, items), snapshot.policy.decay
+    for item in items:
+        scored = found[item.id]
+        scored.uses, scored.resists = uses[item.id], lasting.get(item.id)
+        half_life = NEVER_FADES if scored.resists else decay.half_life_days
+        scored.strength = strength_at(
+            snapshot.clock, item.occurred_at, scored.salience, scored.uses.values(), half_life, decay.reinforcement
+        )
+    return found
+
+
+def uses_of(snapshot: Snapshot, ids: Collection[str]) -> defaultdict[str, dict[str, datetime]]:
+    """When each decision used each item. A decision counts at once, before a cycle has seen it."""
+    found: defaultdict[str, dict[str, datetime]] = defaultdict(dict)
+    for use in snapshot.targeting(ids, "use"):
+        found[use.target or ""][use.body["decision"]] = use.occurred_at
+    for decision in snapshot.pending(METABOLIZED, ("decision",)).items:
+        for id in decision.body.get("used", ()):
+            found[id][decision.id] = decision.occurred_at
+    return found
+
+
+def resisting(snapshot: Snapshot, items: Collection[Item]) -> dict[str, str]:
+    """The items that do not fade, each with the reason."""
+    by_kind = defaultdict(list)
+    for item in items:
+        by_kind[item.kind].append(item)
+    identity = [claim for claim in by_kind["claim"] if claim.body["predicate"] in snapshot.policy.decay.identity]
+    rules = [rule for rule in by_kind["constraint"] if rule.trusted]
+    found = {item.id: "identity" for item in identity} | {rule.id: "a standing rule" for rule in rules}
+    if found:
+        standing = standings(snapshot, [*identity, *rules])
+        found = {id: reason for id, reason in found.items() if standing[id] == "active"}
+    if by_kind["commitment"]:
+        promises = commitments.described(snapshot, by_kind["commitment"])
+        found |= {promise.id: "an open promise" for promise in promises if promise.status in commitments.OPEN}
+    return found | dict.fromkeys(held(snapshot, (item.id for item in items)), "held")

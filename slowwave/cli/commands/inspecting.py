@@ -30,9 +30,3 @@ def sql(memory: Memory, query: str, csv: Annotated[bool, typer.Option("--csv", h
     """Run a read-only DuckDB query."""
     rows = memory.sql(query)
     return _Csv(columns=rows.columns, rows=rows.rows) if csv else rows
-
-
-@command("Inspect")
-def verify(memory: Memory) -> Report:
-    """Check files, digests and references."""
-    return memory.verify()

@@ -1,0 +1,39 @@
+"""What a cursor has yet to cover, as conditions for the keyed stores."""
+
+from datetime import datetime
+
+from slowwave.rules import frontier
+from slowwave.warehouse.snapshot import Snapshot
+
+# The cursor that moves once everything in the consolidate stage has seen an event.
+CONSOLIDATED = "consolidated"
+
+
+def uncovered(snapshot: Snapshot, cursor: str, derived: bool = False) -> list[str]:
+    last = snapshot.manifest.last_derived if derived else snapshot.last_seq
+    return [
+        f"seq > {after} AND seq <= {through}"
+        if time == frontier.BEFORE_ALL
+        else f"seq IN (SELECT seq FROM items INDEXED BY by_time WHERE occurred_at > {time} "
+        f"AND +seq > {after} AND +seq <= {through})"
+        for after, through, time in frontier.gaps(snapshot.manifest.cursors.get(cursor, []), last)
+    ]
+
+
+def oldest_unconsolidated(snapshot: Snapshot) -> datetime | None:
+    """The earliest date among the texts that consolidation has yet to read, up to the clock."""
+    where = "{} AND +kind IN ('message', 'note')"
+    firsts = [
+        item.occurred_at
+        for span in uncovered(snapshot, CONSOLIDATED)
+        for item in snapshot.select(where.format(span), derived=False, order="+occurred_at", limit=1)
+    ]
+    return min(firsts, default=None)
+
+
+def waiting_since(snapshot: Snapshot) -> datetime | None:
+    """Since when the first evidence of the backlog could have been processed."""
+    for span in uncovered(snapshot, CONSOLIDATED):
+        for item in snapshot.select(f"{span} AND origin <> 'system'", derived=False, limit=1):
+            return max(item.received_at, item.occurred_at)
+    return None
