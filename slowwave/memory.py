@@ -4,7 +4,6 @@ import inspect
 import os
 import pkgutil
 from collections.abc import Callable
-from copy import copy
 from dataclasses import replace
 from functools import wraps
 from importlib import import_module
@@ -43,14 +42,18 @@ class Memory:
     ):
         self._session = Session(Space.at(home, space), token or os.environ.get("SLOWWAVE_TOKEN"), progress)
 
+    @classmethod
+    def _of(cls, session: Session) -> "Memory":
+        memory = cls.__new__(cls)
+        memory._session = session
+        return memory
+
     def __repr__(self) -> str:
         return f"Memory({str(self._session.space.home)!r}, {self._session.space.name!r})"
 
     def as_of(self, cycle: str | int) -> "Memory":
         """This memory as a past cycle left it, to read only. Name the cycle by its id, its number or a time."""
-        past = copy(self)
-        past._session = replace(self._session, as_of=str(cycle))
-        return past
+        return self._of(replace(self._session, as_of=str(cycle)))
 
     if TYPE_CHECKING:
 

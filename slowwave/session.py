@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from slowwave.model.access import Caller
+from slowwave.model.access import LOCAL_OWNER, Caller
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError, StaleError
 from slowwave.model.item import Item
 from slowwave.model.policy import Policy
@@ -18,7 +18,7 @@ from slowwave.model.settings import Settings
 from slowwave.model.times import When, now, parse_time
 from slowwave.warehouse import inbox
 from slowwave.warehouse.changes import Changes
-from slowwave.warehouse.principals import authenticate
+from slowwave.warehouse.principals import authenticate, caller_named
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
@@ -38,11 +38,14 @@ class Session:
     space: Space
     token: str | None = None
     progress: Progress = silent
+    acting_as: str | None = None  # with no token: the principal that the owner chose to act as
     as_of: str | None = None  # a past cycle to read as of; nothing can then be written
 
     @property
     def caller(self) -> Caller:
         # Looked up each time, so that a revocation reaches a long-lived process.
+        if self.acting_as and not self.token:
+            return caller_named(self.space, self.acting_as)
         return authenticate(self.space, self.token)
 
     @property
@@ -59,6 +62,11 @@ class Session:
         if self.as_of and permission != "read":
             raise NotAllowedError(f"This memory is opened as of {self.as_of}, so it can only be read.")
         return caller
+
+    def require_owner(self, action: str) -> None:
+        """For what reaches beyond one space, where no grant can."""
+        if self.require("maintain") is not LOCAL_OWNER:
+            raise NotAllowedError(f"{action} is for the owner of the home; run it without a token.")
 
     def time(self, when: When) -> datetime:
         """The present, or a time that the user gave. One without a zone is in the space's."""

@@ -72,3 +72,33 @@ def refused_by(memory, date="06-01", *, items=(), **tables):
 
 def _apply(memory, clock, step, cycle=None):
     return apply_step(space_of(memory), clock, step, CYCLE, "test", cycle, with_inbox=True)
+
+
+def a_month():
+    """Events that give every stage something to do."""
+    return [
+        said("m1", "01-06", "I live in Ghent. The kiln failed because the thermocouple was loose."),
+        said("m2", "01-08", "We decided to fire at 1240 degrees. Lesson: check the thermocouple before each firing."),
+        said("m3", "01-15", "我住在台南。今天的釉藥測試成功了。", actor="lin"),
+        said("m4", "01-28", "I moved to Leuven."),
+        claimed("c1", "01-07", "timezone", "CET", subject="studio"),
+        claimed("c2", "01-09", "timezone", "CST", subject="studio", actor="lin"),
+        event("commitment", "p1", "01-07", text="Send the glaze samples", due_at=noon("01-14")),
+        event("watch", "w1", "01-07", kind="silence", match={"actor": "supplier"}, due_at=noon("01-12")),
+        event("skill", "s1", "01-10", name="bisque-fire", family="firing", procedure=["dry", "load", "ramp slowly"]),
+        event("task", "t1", "01-10", action="consolidate"),
+    ]
+
+
+def contents(memory):
+    """Every table's rows, less what says when or in which commit they were written."""
+    from slowwave.warehouse.catalog import tables
+
+    incidental = ("commit_no", "received_at", "seconds", "flow_run", "stages", "seq", "watermark", "last_derived")
+    found = {}
+    for table in tables():
+        if table.name not in ("gate_results", "cycle_log"):
+            kept = ", ".join(f'"{name}"' for name in table.types if name not in incidental)
+            found[table.name] = sorted(map(str, memory.sql(f"select {kept} from {table.name}").rows))
+    found["cycles"] = memory.sql("select id, started_at, status, pending from cycles order by number").rows
+    return found

@@ -1,5 +1,6 @@
 """DuckDB over one commit's Parquet files."""
 
+import glob
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,7 @@ def quoted(text: object) -> str:
 
 def _stored_rows(space: Space, manifest: Manifest, table: Relation) -> str:
     if parts := manifest.tables.get(table.name):
-        paths = ", ".join(quoted(space.folder / part.path) for part in parts)
+        paths = ", ".join(quoted(glob.escape(str(space.folder / part.path))) for part in parts)
         columns = ", ".join(f'"{name}"::{type} AS "{name}"' for name, type in table.types.items())
         return f"SELECT {columns} FROM read_parquet([{paths}], hive_partitioning = false)"
     return "SELECT " + ", ".join(f'NULL::{type} AS "{name}"' for name, type in table.types.items()) + " WHERE false"
@@ -72,7 +73,8 @@ class Engine:
 
     def confine(self) -> None:
         """From here on, this connection reads the space's tables and no other file."""
-        self.db.execute(f"SET allowed_directories = [{quoted(f'{self._space.tables}/')}]")
+        folder = f"{self._space.tables}/"
+        self.db.execute(f"SET allowed_directories = [{quoted(folder)}, {quoted(glob.escape(folder))}]")
         self.db.execute("SET enable_external_access = false")
         self.db.execute("SET lock_configuration = true")
 

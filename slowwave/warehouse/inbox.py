@@ -40,10 +40,22 @@ def append(
 
     `guard` runs first, inside the transaction, and may raise: a compare-and-set.
     """
-    manifest = read_manifest(space)
-    space.create()
     for item in items:
         scrub(item)
+        item.principal, item.grant_id, item.trusted = caller.name, caller.grant_id, caller.can("maintain")
+    return _store(space, items, guard)
+
+
+def replay(space: Space, items: Sequence[Item]) -> Appended:
+    """Stores another space's events under their own principals. Their grants stay behind, so they grade nothing."""
+    for item in items:
+        item.grant_id = None
+    return _store(space, items, None)
+
+
+def _store(space: Space, items: Sequence[Item], guard: Callable[[sqlite3.Connection], None] | None) -> Appended:
+    manifest = read_manifest(space)
+    space.create()
     with closing(keyed.connect(space.inbox)) as db, keyed.transaction(db):
         seq, version, received = keyed.last_seq(db), policy_version(db), now()
         if seq < manifest.watermark:
@@ -53,10 +65,8 @@ def append(
         if guard:
             guard(db)
         result = _sort_out(db, items)
-        for item in result.added:
-            seq += 1
-            item.seq, item.received_at, item.policy_version = seq, received, version
-            item.principal, item.grant_id, item.trusted = caller.name, caller.grant_id, caller.can("maintain")
+        for place, item in enumerate(result.added, seq + 1):
+            item.seq, item.received_at, item.policy_version = place, received, version
         keyed.insert(db, result.added)
     return result
 

@@ -29,6 +29,7 @@ CREATE INDEX IF NOT EXISTS by_time ON items (occurred_at);
 CREATE INDEX IF NOT EXISTS by_conversation ON items (conversation) WHERE conversation IS NOT NULL;
 CREATE INDEX IF NOT EXISTS by_target ON items (target) WHERE target IS NOT NULL;
 CREATE INDEX IF NOT EXISTS by_replaces ON items (replaces) WHERE replaces IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_slot ON items (kind, key, json_extract(body, '$.predicate'), actor) WHERE kind = 'claim';
 CREATE TABLE IF NOT EXISTS needs (input TEXT, item TEXT, PRIMARY KEY (input, item)) WITHOUT ROWID;
 PRAGMA user_version = 1;
 COMMIT;

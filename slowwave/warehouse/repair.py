@@ -76,7 +76,8 @@ def _rebuild_events(space: Space, part: Part) -> None:
         parts = manifest.tables["events"]
         place = parts.index(part)
         after = pc.max(parquet.read_part(space, "events", parts[place - 1])["seq"]).as_py() if place else 0
-        query = f"SELECT * FROM items WHERE seq > ? AND seq NOT IN ({','.join(map(str, manifest.refused))}) ORDER BY seq LIMIT ?"
+        refused = ",".join(map(str, manifest.refused))
+        query = f"SELECT * FROM items WHERE seq > ? AND seq NOT IN ({refused}) ORDER BY seq LIMIT ?"
         rows = db.execute(query, [after, part.rows]).fetchall()
         if len(rows) < part.rows or rows[-1][0] > manifest.watermark:
             raise DamagedError(f"{part.path} is damaged, and the inbox lacks its events too. Restore a backup.")
