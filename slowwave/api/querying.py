@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from decimal import Decimal
 from typing import Any
 
 from pydantic import ConfigDict
@@ -45,6 +46,10 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
 
 
+def _plain(value: Any) -> Any:
+    return float(value) if isinstance(value, Decimal) else value  # JSON would quote it
+
+
 def sql(session: Session, query: str) -> Rows:
     """Runs one read-only DuckDB query over the views, the inbox included."""
     from slowwave.warehouse.queries import run_query
@@ -52,4 +57,4 @@ def sql(session: Session, query: str) -> Rows:
     with session.read() as snapshot:
         names, rows = run_query(snapshot, query)
     columns = [name if name not in names[:place] else f"{name}_{place + 1}" for place, name in enumerate(names)]
-    return Rows(columns=columns, rows=[dict(zip(columns, row, strict=True)) for row in rows])
+    return Rows(columns=columns, rows=[dict(zip(columns, map(_plain, row), strict=True)) for row in rows])

@@ -55,6 +55,7 @@ class SleepReport(Report):
     learned: list[Learned]
     conflicts: list[Conflict]
     overdue: list[Commitment]
+    repaired: list[str] = []
 
     @property
     def exit_code(self) -> int:
@@ -80,9 +81,10 @@ class SleepReport(Report):
         return f"Completed {name}, as of {self.clock:%Y-%m-%d %H:%M} UTC."
 
     def _attention(self) -> list[str]:
-        notes = [f"{stage.name}: {warning}" for stage in self.stages for warning in stage.warnings]
+        notes = [f"Found a damaged file, and {mended}." for mended in self.repaired]
+        notes += [f"{stage.name}: {warning}" for stage in self.stages for warning in stage.warnings]
         notes += [f"{stage.name} left work for the next cycle." for stage in self.stages if stage.unfinished]
-        if refused := sum(stage.figures.get("quarantined", 0) for stage in self.stages[1:]):
+        if refused := sum(stage.figures.get("refused", 0) for stage in self.stages):
             notes.append(f"The gate refused {counted(refused, 'row')}: slowwave sql 'from quarantine'")
         if self.pending:
             notes.append(f"{counted(self.pending, 'event')} pending: dated after the clock, or past a budget.")

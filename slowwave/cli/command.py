@@ -13,6 +13,7 @@ from slowwave.cli.output import ProgressLine, print_error, print_report
 from slowwave.memory import Memory
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.report import Report
+from slowwave.session import Session
 
 Job = Literal["Take in", "Sleep", "Ask", "Correct", "Skills", "Upkeep", "Agents", "Inspect", "Operate"]
 F = TypeVar("F", bound=Callable[..., Report | None])
@@ -23,6 +24,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 At = Annotated[str | None, typer.Option("--at", metavar="TIME", help="The clock, in ISO 8601. Default: now.")]
 Contexts = Annotated[list[str] | None, typer.Option("--context", help="A project or setting. Repeatable.")]
 
+Direct = Annotated[bool, typer.Option("--direct", help="Run the same stages without Prefect's server.")]
+Dask = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run spaces on the Dask cluster at this scheduler.")]
 AsOf = Annotated[
     str | None, typer.Option("--as-of", metavar="CYCLE", help="Read as a past cycle left it: its id, or a time.")
 ]
@@ -39,6 +42,11 @@ _SHARED = [
 ]
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def session_of(memory: Memory) -> Session:
+    """For the commands that run a server or set up a host, which are no methods of `Memory`."""
+    return memory._session
 
 
 def group(name: str, job: Job, help: str) -> typer.Typer:

@@ -5,10 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import UUID
 
 from prefect.client.orchestration import get_client
-from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
+from prefect.client.schemas.sorting import TaskRunSort
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, PREFECT_HOME, get_current_settings, temporary_settings
@@ -17,7 +16,7 @@ from slowwave.flows.server import prefect_server
 from slowwave.model.errors import SlowwaveError
 from slowwave.session import Progress, silent
 
-_RECORD_SECONDS = 30
+_RECORD_SECONDS = 15
 
 
 @contextmanager
@@ -26,13 +25,20 @@ def hosted(home: Path, progress: Progress = silent) -> Iterator[None]:
     if url := get_current_settings().api.url:
         with get_client(sync_client=True) as client:
             if error := client.api_healthcheck():
-                raise SlowwaveError(
-                    f"The Prefect server at {url} does not answer ({error}). Start it, or use --direct."
-                )
+                raise SlowwaveError(f"Prefect's server at {url} does not answer ({error}). Start it, or use --direct.")
         yield
         return
     progress("Starting Prefect (--direct skips this)")
-    with prefect_server(home) as url, temporary_settings({PREFECT_API_URL: url, PREFECT_HOME: home / "prefect"}):
+    with prefect_server(home) as url, using_server(url, home):
+        yield
+        progress("Saving the run's history")
+        _wait_for_records()
+
+
+@contextmanager
+def using_server(url: str, home: Path) -> Iterator[None]:
+    """Sends everything to a server of our own, and hands over what is queued before it stops."""
+    with temporary_settings({PREFECT_API_URL: url, PREFECT_HOME: home / "prefect"}):
         try:
             yield
         finally:
@@ -40,16 +46,18 @@ def hosted(home: Path, progress: Progress = silent) -> Iterator[None]:
             EventsWorker.drain_all()
 
 
-def wait_for_records(flow_run: str, tasks: int) -> None:
-    """Task runs reach the server as events, which it writes in batches. Leaving at once would lose them."""
-    wanted = FlowRunFilter(id=FlowRunFilterId(any_=[UUID(flow_run)]))
-    deadline = time.monotonic() + _RECORD_SECONDS
+def _wait_for_records() -> None:
+    """Task runs reach the server as events, which it writes once a second. Leaving at once would lose them."""
+    EventsWorker.drain_all()
+    deadline, before = time.monotonic() + _RECORD_SECONDS, None
     with get_client(sync_client=True) as client:
         while time.monotonic() < deadline:
-            runs = client.read_task_runs(flow_run_filter=wanted)
-            if sum(bool(run.state and run.state.is_final()) for run in runs) >= tasks:
+            runs = client.read_task_runs(sort=TaskRunSort.EXPECTED_START_TIME_DESC, limit=1)
+            newest = [(run.id, run.state_name) for run in runs]
+            if newest == before and all(run.state and run.state.is_final() for run in runs):
                 return
-            time.sleep(0.2)
+            before = newest
+            time.sleep(1.2)
 
 
 def _quiet_console() -> None:

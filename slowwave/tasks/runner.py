@@ -2,13 +2,13 @@
 
 import logging
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
+from slowwave.expectations.gate import Stored
 from slowwave.model.access import CYCLE
 from slowwave.model.errors import BadInputError, SlowwaveError
 from slowwave.model.times import now
@@ -17,6 +17,7 @@ from slowwave.tasks.cycle import Cycle, Step
 from slowwave.tasks.history import CycleRecord, StageRecord, last_cycle
 from slowwave.tasks.stages import QUICK_STAGES, STAGES
 from slowwave.upkeep.health import CONSOLIDATED
+from slowwave.warehouse import inbox
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.snapshot import Snapshot
@@ -51,7 +52,9 @@ class Runner:
     scope: str = "full"
     backfill: bool = False
     dry_run: bool = False
+    teacher: str | None = None  # consolidates, in place of the one in the settings
     _failure: Exception | None = field(default=None, init=False)
+    _drained: StageRecord = field(init=False)  # what the gate said of the inbox; reported with the first stage
 
     def run(self, at: datetime | None = None) -> CycleRecord:
         """Finishes an interrupted cycle, then runs one at the clock, unless that would repeat the last."""
@@ -60,6 +63,8 @@ class Runner:
             with Snapshot(self.space) as snapshot:
                 last = last_cycle(snapshot)
             check_clock(last, clock)
+            if not self.space.inbox.exists():
+                inbox.append(self.space, [], CYCLE)  # an empty space is a space all the same
             if last and last.status == "running":
                 last = self._run(last.number, last.started_at, last.scope, drain=last.started_at == clock)
             if last and last.started_at == clock and self.scope in (last.scope, "quick"):
@@ -79,9 +84,13 @@ class Runner:
     def _run(self, number: int, clock: datetime, scope: str, drain: bool = True) -> CycleRecord:
         began, budget = time.monotonic(), Snapshot(self.space).policy.budget
         settings = read_settings(self.space)
+        if self.teacher:
+            consolidate = settings.consolidate.model_copy(update={"teacher": self.teacher})
+            settings = settings.model_copy(update={"consolidate": consolidate})
         cycle = Cycle(
             f"cycle-{number}", number, clock, settings, scope, began + budget.seconds, self.backfill, self.dry_run
         )
+        self._drained = StageRecord(name="assess")
         if drain:
             self._begin(cycle)
         stages: list[StageRecord] = []
@@ -111,11 +120,15 @@ class Runner:
                 changes.add("cycle_log", [self._record(snapshot, cycle, "running").model_dump()])
             return changes
 
-        while apply_step(self.space, cycle.start, drain, CYCLE, "drain", cycle.id, with_inbox=True)[0].more:
-            pass
+        more = True
+        while more:
+            changes, stored = apply_step(self.space, cycle.start, drain, CYCLE, "drain", cycle.id, with_inbox=True)
+            _note(self._drained, changes, stored)
+            more = changes.more
 
     def _stage(self, name: str, cycle: Cycle, earlier: tuple[StageRecord, ...], began: float) -> StageRecord:
-        self._failure, stage = None, StageRecord(name=name)
+        self._failure = None
+        stage = StageRecord(name=name) if earlier else self._drained.model_copy(deep=True)
         try:
             for step in STAGES[name] if cycle.scope == "full" or name in QUICK_STAGES else ():
                 self._repeat(step, cycle, stage)
@@ -130,19 +143,13 @@ class Runner:
 
     def _repeat(self, step: Step, cycle: Cycle, stage: StageRecord) -> None:
         """Runs batches until the step has no more to do, or a budget is spent."""
-        figures = Counter(stage.figures)
         for batch in range(1, Snapshot(self.space, with_inbox=False).policy.budget.batches + 1):
             self.progress(stage.name + (f", batch {batch}" if batch > 1 else ""))
             changes, stored = apply_step(self.space, cycle.start, lambda s: step(s, cycle), CYCLE, stage.name, cycle.id)
-            figures.update(changes.figures)
-            if refused := {(refusal.table, refusal.place) for refusal in stored.refusals}:
-                figures["quarantined"] += len(refused)
-            stage.warnings = list(dict.fromkeys([*stage.warnings, *changes.warnings, *stored.warnings]))
-            stage.unfinished |= changes.unfinished
+            _note(stage, changes, stored)
             if not changes.more or time.monotonic() > cycle.deadline:
                 break
         stage.unfinished |= changes.more
-        stage.figures = dict(figures)
 
     def _failed(
         self, cycle: Cycle, name: str, stages: list[StageRecord], error: Exception, began: float
@@ -177,3 +184,11 @@ class Runner:
             pending=snapshot.count_pending(CONSOLIDATED),
             flow_run=self.flow_run,
         )
+
+
+def _note(stage: StageRecord, changes: Changes, stored: Stored) -> None:
+    refused = len({(refusal.table, refusal.place) for refusal in stored.refusals})
+    for name, value in [*changes.figures.items(), *[("refused", refused)] * bool(refused)]:
+        stage.figures[name] = stage.figures.get(name, 0) + value
+    stage.warnings = list(dict.fromkeys([*stage.warnings, *changes.warnings, *stored.warnings]))
+    stage.unfinished |= changes.unfinished

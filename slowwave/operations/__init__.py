@@ -1,0 +1,1 @@
+"""Running unattended: triggers, backfill, timers and backups."""

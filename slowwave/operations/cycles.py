@@ -1,0 +1,17 @@
+"""A cycle as it runs unattended: mend cut-off files, pick up what is new in the sources, then run."""
+
+from datetime import datetime
+
+from slowwave.tasks.history import CycleRecord
+from slowwave.tasks.runner import Runner
+from slowwave.warehouse.repair import looks_cut_short, repair
+from slowwave.warehouse.space import Space
+
+
+def mend_if_cut_short(space: Space) -> list[str]:
+    return repair(space) if looks_cut_short(space) else []
+
+
+def run_unattended(runner: Runner, at: datetime | None) -> CycleRecord:
+    mend_if_cut_short(runner.space)
+    return runner.run(at)
