@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import tzinfo
+from datetime import date, tzinfo
 from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from slowwave.model.item import Item
 from slowwave.model.times import to_micros
 from slowwave.recall.dates import Span, date_words, find_dates
-from slowwave.recall.words import folded, listed, stems, words
+from slowwave.recall.words import CHINESE, folded, listed, pattern, stems, words
 from slowwave.rules.names import name_key
 
 # As a condition for SQLite.
@@ -32,11 +32,13 @@ class Entry(NamedTuple):
     origin: str
     context: list[str]
     time: int
-    days: list[Span]  # the day on which it was said, then those that it speaks of
     size: int  # of the whole item, in characters
-    personal: bool
+    days: list[Span]  # the day on which it was said, then those that it speaks of
+    personal: int  # from -10, when it is all about "you", to 10, when it is all about "I"
     asks: bool
     tells_when: bool
+    standing: bool
+    particular: bool
     length: int  # in stems
     stems: str  # with a space on both sides of each
 
@@ -61,28 +63,9 @@ class Cutter:
             place, time, today = self._place(item), to_micros(item.occurred_at), item.occurred_at.date()
             if 1 < today.year < 9999:
                 today = item.occurred_at.astimezone(self._zone).date()
-            shared = (item.kind, actor_key(item.actor or ""), item.origin, item.context, time)
+            shared = (item.kind, actor_key(item.actor or ""), item.origin, item.context, time, len(item.text))
             for start, end in passages(item.text):
-                text = folded(item.text[start:end])
-                found = words(text)
-                stemmed = stems(found)
-                plain = set(words(text.lower()) if text.isascii() else [*stemmed.split(), *words(text.lower())])
-                dated = not text.isascii() or not plain.isdisjoint(date_words()) or _YEAR.search(text)
-                spans = find_dates(text, today)[0][:_MOST_SPANS] if dated else []
-                yield Entry(
-                    ref_of(item),
-                    place,
-                    start,
-                    end,
-                    *shared,
-                    days=[(today.toordinal(), today.toordinal()), *spans],
-                    size=len(item.text),
-                    personal=not plain.isdisjoint(listed("first_person")),
-                    asks="?" in text,
-                    tells_when=bool(spans) or not plain.isdisjoint(listed("tells_when")),
-                    length=stemmed.count(" ") + 1,
-                    stems=f" {stemmed} ",
-                )
+                yield Entry(ref_of(item), place, start, end, *shared, *_read(item.text[start:end], today))
 
     def _place(self, item: Item) -> int:
         if item.kind != "message" or not item.conversation or item.derived:
@@ -91,6 +74,28 @@ class Cutter:
         turn = self._turns[thread] if thread in self._turns else self._turns_before(thread)
         self._turns[thread] = turn + 1
         return (thread << TURN_BITS) + turn
+
+
+def _read(passage: str, today: date) -> tuple[list[Span], int, bool, bool, bool, bool, int, str]:
+    """The fields of an entry that come from its text."""
+    text = folded(passage)
+    stemmed, plain = stems(words(text)), words(text.lower())
+    chinese = not text.isascii() and CHINESE.search(text)
+    if chinese:
+        plain += stemmed.split()
+    dated = chinese or not date_words().isdisjoint(plain) or _YEAR.search(text)
+    spans = find_dates(text, today)[0][:_MOST_SPANS] if dated else []
+    mine, yours = (sum(map(listed(person).__contains__, plain)) for person in ("first_person", "second_person"))
+    return (
+        [(today.toordinal(), today.toordinal()), *spans],
+        round(10 * (mine - yours) / (mine + yours + 1)),
+        "?" in text,
+        bool(spans) or not listed("tells_when").isdisjoint(plain),
+        bool(pattern("standing").search(text)),
+        bool(pattern("particular").search(text)),
+        stemmed.count(" ") + 1,
+        f" {stemmed} ",
+    )
 
 
 def passages(text: str) -> Iterator[tuple[int, int]]:

@@ -1,79 +1,145 @@
 """Reads a query: its terms and their worth, the speakers that it names, and the days that it asks about."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from itertools import pairwise
+from os.path import commonprefix
 
 from slowwave.model.times import from_micros
 from slowwave.recall.dates import Span, find_dates
 from slowwave.recall.shelf import Shelf
-from slowwave.recall.words import CHINESE, folded, listed, pairs, stem, words
+from slowwave.recall.words import CHINESE, folded, listed, pairs, pattern, stem, stems, words
 from slowwave.rules.cues import cues
 
 MOST_CHARACTERS = 4000
 MOST_TERMS = 32
-FRAMING, NAME, PAIR, CHARACTER = 0.3, 0.2, 0.7, 0.35
+# What a word counts for, where one that names the subject counts 1.
+GENERAL, SPEAKER, FRAMING, DATE = 0.6, 0.5, 0.3, 0.25
+PAIR, CHARACTER = 0.6, 0.35  # Chinese has about two of each to a word
+KINDRED = 0.35  # what another form of a word, or a related word, counts for in its place
 
 
 @dataclass(slots=True)
 class Term:
     stem: str
-    weight: float  # by its part in the query
-    worth: float  # that, times its rarity
-    frequency: int
+    weight: float
+    forms: dict[str, float]  # the stems in the index that stand for it, and how well
+    worth: float  # its weight times its rarity
+    topical: bool  # it says what the query is about, rather than who or when, or how it is put
 
 
 @dataclass(slots=True)
 class Question:
     terms: list[Term]
+    phrases: list[tuple[str, int, int]]  # two stems side by side, and the places of their terms
     speakers: frozenset[str]
     spans: tuple[Span, ...]
+    subject: str  # the query without its speakers
     asks_when: bool
-    personal: bool
+    asks_agent: bool
 
 
 def read_question(query: str, shelf: Shelf, today: date) -> Question:
-    text = folded(
-        query if len(query) <= MOST_CHARACTERS else f"{query[: MOST_CHARACTERS // 2]} {query[-MOST_CHARACTERS // 2 :]}"
-    )
+    half = MOST_CHARACTERS // 2
+    text = folded(query if len(query) <= MOST_CHARACTERS else f"{query[:half]} {query[-half:]}")
     last = min(from_micros(shelf.latest).year, today.year)
     spans, undated = find_dates(text, today, range(max(from_micros(shelf.earliest).year, last - 9), last + 1))
-    weights = dict.fromkeys(" ".join(map(stem, words(text))).split() if spans else (), 0.0)
-    speakers: set[str] = set()
-    for word in words(undated):
-        named = shelf.actors(word.casefold())
-        speakers |= named
-        for found, weight in _weighed(word):
-            weights[found] = max(weights.get(found, 0), NAME if named else weight)
-    terms = []
-    for found, weight in weights.items():
-        frequency = shelf.frequency(found)
-        weight = weight or NAME
-        terms.append(Term(found, weight, weight * shelf.rarity(frequency), frequency))
-    plain = {word.lower() for word in words(text)}
+    names = _names(undated, shelf)
+    subject = re.compile("|".join(map(_whole, names)) or "$^", re.IGNORECASE)
+    weights = {found: (DATE, False) for word in words(text) for found, _ in _weighed(word)} if spans else {}
+    weights |= {found: (SPEAKER, False) for name in names for found, _ in _weighed(name, alone=True)}
+    topic = words(subject.sub(" ", undated))
+    alone = not weights and all(word.lower() in listed("idle") or not stem(word) for word in topic)
+    for place, word in enumerate(topic):
+        written_as_name = len(word) > 1 and (word.isupper() or (place > 0 and word.istitle())) and not text.isupper()
+        weights |= {found: (w, w != FRAMING) for found, w in _weighed(word, alone or written_as_name)}
+    terms = _terms(weights, shelf)
+    places = {term.stem: place for place, term in enumerate(terms) if term.forms and term.stem.isascii()}
+    side_by_side = dict.fromkeys(pairwise(stems(words(text)).split()))
     return Question(
-        terms=sorted(terms, key=lambda term: (not term.frequency, -term.worth))[:MOST_TERMS],
-        speakers=frozenset(speakers),
+        terms=terms,
+        phrases=[(f" {a} {b} ", places[a], places[b]) for a, b in side_by_side if a in places and b in places],
+        speakers=frozenset(actor for actors in names.values() for actor in actors),
         spans=tuple(spans),
-        asks_when=bool(re.search(cues("recall")["asks_when"], text, re.IGNORECASE)),
-        personal=not plain.isdisjoint(listed("first_person")),
+        subject=subject.sub("", query).strip() or query,
+        asks_when=bool(pattern("asks_when", re.IGNORECASE).search(text)),
+        asks_agent=bool(pattern("asks_agent", re.IGNORECASE).search(text)),
     )
 
 
-def _weighed(word: str) -> Iterator[tuple[str, float]]:
+def _names(text: str, shelf: Shelf) -> dict[str, set[str]]:
+    """The words that name a speaker. A role such as "user" is too often a subject to count."""
+    found = {}
+    for word in dict.fromkeys(words(text.casefold())):
+        inner = (word[at : at + n] for n in (2, 3, 4) for at in range(min(len(word) - n + 1, 60)))
+        for name in inner if CHINESE.match(word) else [word]:
+            if name not in listed("roles") and name not in listed("stop") and (actors := shelf.actors(name)):
+                found[name] = actors
+    return found
+
+
+def _whole(name: str) -> str:
+    return name if CHINESE.match(name) else f"(?<![a-z0-9]){re.escape(name)}(?:['’]s)?(?![a-z0-9])"
+
+
+def _weighed(word: str, alone: bool = False) -> Iterator[tuple[str, float]]:
     if CHINESE.match(word):
-        for run in _chinese_stops().split(word):
-            yield from ((pair, PAIR) for pair in pairs(run))
-            yield from ((character, CHARACTER if len(run) > 1 else 1.0) for character in run)
-    elif word.lower() not in listed("idle"):
-        yield from ((found, FRAMING if found in _framing() else 1.0) for found in stem(word).split())
+        runs = [run for run in _chinese_stops().split(word) if run] or [word][:alone]
+        for run in runs:
+            yield from ((pair, _classes().get(pair, PAIR)) for pair in pairs(run))
+            if run not in _classes():
+                yield from ((character, CHARACTER if len(run) > 1 else 1.0) for character in run)
+    elif alone or word.lower() not in listed("idle"):
+        found = stem(word).split()
+        yield from ((each, _classes().get(each, 1.0 if len(found) == 1 else GENERAL)) for each in found)
+
+
+def _terms(weights: dict[str, tuple[float, bool]], shelf: Shelf) -> list[Term]:
+    terms = []
+    for found, (weight, topical) in weights.items():
+        kin = _kin(found, shelf) if topical else ()
+        frequencies = {form: n for form in (found, *kin) if (n := shelf.frequency(form))}
+        forms = {form: 1.0 if form == found else KINDRED for form in frequencies}
+        if not forms and CHINESE.match(found) and len(found) == 2:
+            weight /= 3  # most likely it straddles two words
+        frequency = sum(n * forms[form] for form, n in frequencies.items())
+        terms.append(Term(found, weight, forms, weight * shelf.rarity(frequency), topical))
+    known = sorted((term for term in terms if term.forms), key=lambda term: -term.worth)[:MOST_TERMS]
+    return known + [term for term in terms if not term.forms]
+
+
+def _kin(found: str, shelf: Shelf) -> list[str]:
+    """Related words, and forms that the stemmer leaves apart: "photo" and "photographer", or a slip near the end."""
+    kin = set(_related().get(found, ()))
+    if len(found) >= 4 and found.isascii() and found.isalpha():
+        for other in shelf.starting(found[:5]):
+            shortest = min(len(other), len(found))
+            if other.isalpha() and len(commonprefix([other, found])) >= max(min(5, shortest), shortest - 2):
+                kin.add(other)
+    return sorted(kin - {found})
 
 
 @cache
-def _framing() -> frozenset[str]:
-    return frozenset(map(stem, listed("framing")))
+def _classes() -> dict[str, float]:
+    return {_head(word): weight for name, weight in (("general", GENERAL), ("framing", FRAMING)) for word in listed(name)}
+
+
+@cache
+def _related() -> dict[str, set[str]]:
+    related = defaultdict(set)
+    for first, *rest in map(str.split, cues("recall")["related"].strip().splitlines()):
+        for word in rest if first == "=" else [first]:
+            related[_head(word)] |= set(map(_head, rest))
+    return dict(related)
+
+
+def _head(word: str) -> str:
+    """The stem by which a listed word is known: in Chinese, its first pair."""
+    return word[:2] if CHINESE.match(word) else stem(word)
 
 
 @cache

@@ -20,7 +20,8 @@ class Recent:
         self._cutter = Cutter(snapshot.policy.zone, index.turns if index else lambda _: 0)
         self._entries: list[Entry] = []
         self._holding: defaultdict[str, list[int]] = defaultdict(list)
-        self._places: dict[int, Entry] = {}
+        self._first: dict[str, dict[int, Entry]] = {"place": {}, "ref": {}}
+        self._by_start: defaultdict[str, list[str]] = defaultdict(list)
         self._names: defaultdict[str, set[str]] = defaultdict(set)
 
     def matches(self, snapshot: Snapshot) -> bool:
@@ -35,10 +36,13 @@ class Recent:
 
     def _add(self, entry: Entry) -> None:
         for stem in set(entry.stems.split()):
+            if stem not in self._holding:
+                self._by_start[stem[:4]].append(stem)
             self._holding[stem].append(len(self._entries))
         for word in words(entry.actor):
             self._names[word].add(entry.actor)
-        self._places.setdefault(entry.place, entry)
+        self._first["place"].setdefault(entry.place, entry)
+        self._first["ref"].setdefault(entry.ref, entry)
         self._entries.append(entry)
         self.mark.count(entry)
 
@@ -46,7 +50,7 @@ class Recent:
         return len(self._holding.get(stem, ()))
 
     def starting(self, prefix: str) -> list[str]:
-        return [stem for stem in self._holding if stem.startswith(prefix)]
+        return [stem for stem in self._by_start.get(prefix[:4], ()) if stem.startswith(prefix)]
 
     def actors(self, word: str) -> list[str]:
         return list(self._names.get(word, ()))
@@ -66,5 +70,5 @@ class Recent:
         admitted = (number for number in scores if scope.admits(entries[number]))
         return [entries[number] for number in heapq.nlargest(limit, admitted, key=scores.__getitem__)]
 
-    def at(self, places: Collection[int]) -> list[Entry]:
-        return [self._places[place] for place in places if place in self._places]
+    def at(self, by: str, values: Collection[int]) -> list[Entry]:
+        return [self._first[by][value] for value in values if value in self._first[by]]

@@ -10,7 +10,7 @@ from slowwave.model.item import Item, to_json
 from slowwave.model.times import to_micros
 from slowwave.recall.entries import SEARCHED, actor_key
 from slowwave.recall.question import read_question
-from slowwave.recall.ranking import Ranked, rank
+from slowwave.recall.ranking import TAIL, Ranked, Ranking
 from slowwave.recall.scope import Scope
 from slowwave.recall.shelf import Shelf
 from slowwave.recall.stored import IndexDamagedError, reading
@@ -63,7 +63,10 @@ def find(
 def _ranked(snapshot: Snapshot, query: str, scope: Scope, depth: int, strict: bool) -> tuple[list[Ranked], bool]:
     def search(shelf: Shelf) -> tuple[list[Ranked], bool]:
         question = read_question(query, shelf, snapshot.clock.astimezone(snapshot.policy.zone).date())
-        return rank(question, shelf, scope, depth, strict)
+        ranking = Ranking(question, shelf, scope)
+        ranking.gather(depth)
+        ranked = ranking.ranked({})
+        return [r for r in ranked if r.score >= TAIL * ranked[0].score], ranking.more
 
     try:
         with reading():
@@ -76,10 +79,10 @@ def _standing(snapshot: Snapshot, ranked: list[Ranked], at_once: int, with_archi
     """The snapshot has the last word: the index may know items that it does not, or that no longer stand."""
     for start in range(0, len(ranked), at_once):
         some = ranked[start : start + at_once]
-        items = _items(snapshot, [entry.ref for _, entry in some])
+        items = _items(snapshot, [entry.ref for _, entry, _ in some])
         standing = standings(snapshot, items.values())
         hidden = set() if with_archived else archived_among(snapshot, list(standing))
-        for score, entry in some:
+        for score, entry, _ in some:
             if (item := items.get(entry.ref)) and standing[item.id] == "active" and item.id not in hidden:
                 yield Hit(item, score, item.text[entry.start : entry.end].strip())
 

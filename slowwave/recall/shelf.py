@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Literal
 
 from slowwave.recall.entries import Entry
 from slowwave.recall.index import usable_index
@@ -13,6 +14,7 @@ from slowwave.recall.stored import Stored
 from slowwave.warehouse.snapshot import Snapshot
 
 _KEPT = 8
+_IMAGINED = 50
 _thread = threading.local()
 
 
@@ -31,7 +33,8 @@ class Shelf:
         return sum(part.frequency(stem) for part in self._parts)
 
     def rarity(self, frequency: int) -> float:
-        return math.log(1 + (self.size - frequency + 0.5) / (frequency + 0.5))
+        """As if there were some unrelated text too, so that a word keeps a worth in a memory that is all about it."""
+        return math.log((self.size + _IMAGINED) / (min(frequency, self.size) + 2))
 
     def starting(self, prefix: str) -> set[str]:
         return {stem for part in self._parts for stem in part.starting(prefix)}
@@ -44,8 +47,9 @@ class Shelf:
         found = [part.best(weights, scope, limit) for part in self._parts]
         return [entry for entries in found for entry in entries], any(len(entries) == limit for entries in found)
 
-    def at(self, places: Collection[int]) -> list[Entry]:
-        return [entry for part in self._parts for entry in part.at(places)]
+    def at(self, by: Literal["place", "ref"], values: Collection[int]) -> list[Entry]:
+        """The first passage of each of these items."""
+        return [entry for part in self._parts for entry in part.at(by, values)]
 
 
 def _recent(snapshot: Snapshot, index: Stored | None) -> Recent:

@@ -16,7 +16,7 @@ from slowwave.recall.entries import Entry
 from slowwave.recall.scope import Scope
 from slowwave.recall.words import words
 
-VERSION = 1  # an index of another version is built anew
+VERSION = 2  # an index of another version is built anew
 _MARK = "mark"
 _PARTS = ("idx", "term", "pos", "store", "fast", "fieldnorm")
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -31,6 +31,7 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field("tag", tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("place", indexed=True)
+    builder.add_integer_field("ref", indexed=True)
     builder.add_integer_field("time", fast=True)
     builder.add_integer_field("day", fast=True)
     builder.add_bytes_field("entry", stored=True)
@@ -89,10 +90,9 @@ class Stored:
             return self._entries(self._searcher.search(query, limit, count=False))
         return self._entries(self._searcher.search(query.and_must_not_match(_tag(_MARK)), limit, False, "time"))
 
-    def at(self, places: Collection[int]) -> list[Entry]:
-        """The first passage of the item at each place."""
-        query = _any([Query.term_query(SCHEMA, "place", place, "basic") for place in places])
-        return self._entries(self._searcher.search(query, len(places), count=False)) if places else []
+    def at(self, by: str, values: Collection[int]) -> list[Entry]:
+        query = _any([Query.term_query(SCHEMA, by, value, "basic") for value in values])
+        return self._entries(self._searcher.search(query, len(values), count=False)) if values else []
 
     def _entries(self, result: tantivy.SearchResult) -> list[Entry]:
         document = self._searcher.doc
@@ -113,7 +113,7 @@ class Stored:
 
 
 def open_stored(folder: Path) -> Stored | None:
-    """None if there is no index. It stays open for as long as no file changes: a mapped file that shrank would crash."""
+    """None if there is no index. It stays open only while no file changes: a mapped file that shrank would crash."""
     try:
         with os.scandir(folder) as files:
             stats = [(file.name, file.stat()) for file in files if not file.name.startswith(".")]
@@ -197,6 +197,7 @@ def _document(entry: Entry) -> tantivy.Document:
         stems=entry.stems,
         tag=[*tags, f"thread:{entry.thread}"] if is_turn else tags,
         place=[entry.place] if entry.start == 0 else [],
+        ref=[entry.ref] if entry.start == 0 else [],
         time=entry.time,
         day=list({day for span in entry.days for day in span}),
         entry=_encode(entry).encode(),

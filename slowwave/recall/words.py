@@ -22,8 +22,8 @@ def folded(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The words and the runs of Chinese in folded text."""
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    """The words and the runs of Chinese in folded text. "Won't" stays one word, or it would be read as "won"."""
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.replace("on't", "ont").replace("on’t", "ont"))
 
 
 def stems(found: list[str]) -> str:
@@ -47,6 +47,11 @@ def pairs(run: str) -> list[str]:
 @cache
 def listed(name: str) -> frozenset[str]:
     return frozenset(cues("recall")[name].split())
+
+
+@cache
+def pattern(name: str, flags: int = 0) -> re.Pattern[str]:
+    return re.compile(cues("recall")[name], flags)
 
 
 def _root(word: str) -> str:
