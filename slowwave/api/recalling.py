@@ -1,9 +1,11 @@
 """`recall` and `wake`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.times import When
+from slowwave.readers.project import project_of
 from slowwave.recall.reports import Briefing, Recall
 from slowwave.session import Session
 
@@ -31,10 +33,11 @@ def recall(
     the current repository; global memory is always searched. `strict` returns close matches only, for text that is
     added to a prompt unasked. `conversation` names the caller's, so that a control is not shown the skill on trial.
     """
-    from slowwave.recall.answer import Choice, choose
+    from slowwave.recall.answer import choose
     from slowwave.recall.attention import urgent
     from slowwave.recall.marks import marked
     from slowwave.recall.search import find
+    from slowwave.skills.standing import withheld_skills
 
     _check_positive(limit=limit, budget=budget)
     if not query.strip():
@@ -55,16 +58,17 @@ def recall(
             actor=actor,
             archived=archived,
             strict=strict,
+            without=withheld_skills(snapshot, conversation),
         )
-        matches = [Choice("match", hit.item, hit.passage, hit.score) for hit in hits]
-        first = [Choice(reason, item, item.text) for reason, item in urgent(snapshot, contexts, kinds)]
+        first = urgent(snapshot, contexts, kinds)
         if strict:
-            first = [choice for choice in first if any(hit.item.id == choice.item.id for hit in hits)]
-        chosen, omitted, clipped = choose(first, matches, limit, budget)
+            matched = {hit.item.id for hit in hits}
+            first = [[c for c in group if c.hit.item.id in matched or c.sayings & matched] for group in first]
+        answer = choose(first, hits, query, limit, budget)
         return Recall(
-            items=marked(snapshot, chosen, contexts),
-            complete=not omitted and not clipped,
-            omitted=omitted,
+            items=marked(snapshot, answer.chosen, contexts),
+            complete=answer.complete,
+            omitted=answer.omitted,
             warnings=[],
             basis=snapshot.basis(contexts or ()),
         )
@@ -80,12 +84,15 @@ def wake(
     at: When = None,
 ) -> Briefing:
     """What the agent should know before it starts, in at most `budget` characters. Other options are as in `recall`."""
+    from slowwave.operations.alarms import stalled
     from slowwave.recall.briefing import brief
+    from slowwave.skills.standing import withheld_skills
 
     _check_positive(budget=budget)
     with session.read(at) as snapshot:
         budget = budget or snapshot.policy.recall.briefing_characters
-        return brief(snapshot, budget, _contexts(context, all_contexts), ())
+        contexts = _contexts(context, all_contexts)
+        return brief(snapshot, budget, contexts, withheld_skills(snapshot, conversation), stalled(snapshot))
 
 
 def _check_positive(**numbers: int | None) -> None:
@@ -102,4 +109,14 @@ def _contexts(given: Sequence[str], everywhere: bool) -> list[str] | None:
     """None stands for every context."""
     if given and everywhere:
         raise BadInputError("Name a context or ask for all contexts, not both.")
-    return _listed(given) or None
+    return None if everywhere else _listed(given) or _repository()
+
+
+def _repository() -> list[str] | None:
+    try:
+        here = Path.cwd()
+    except OSError:  # it was deleted
+        return None
+    outside = (Path.home(), *Path.home().parents)
+    inside = any((folder / ".git").exists() for folder in (here, *here.parents) if folder not in outside)
+    return [name] if inside and (name := project_of(here)) else None

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 
-from slowwave.model.item import Item
+from slowwave.recall.excerpts import shortened
+from slowwave.recall.hits import Hit
 from slowwave.recall.reports import Reason
 
 SHORTEST_EXCERPT = 60
@@ -13,42 +15,60 @@ SHORTEST_EXCERPT = 60
 @dataclass(frozen=True, slots=True)
 class Choice:
     reason: Reason
-    item: Item
-    text: str
-    score: float | None = None
+    hit: Hit
+    sayings: frozenset[str] = frozenset()  # of a rule: the id of each time that it was said
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    chosen: list[Choice]
+    omitted: Counter[str]  # by reason
+    complete: bool
 
 
 def choose(
-    first: Sequence[Choice], matches: Sequence[Choice], limit: int, budget: int | None
-) -> tuple[list[Choice], Counter[str], bool]:
-    """What fits, how many of each reason did not, and whether a text was cut short.
+    urgent: Sequence[Sequence[Choice]], hits: Sequence[Hit], query: str, limit: int, budget: int | None
+) -> Answer:
+    """What comes first is never cut short, and may fill half the budget. It has half the places, and any left over.
 
-    What comes first is never cut short, and may fill half the budget. It has half the places too, and any that the
-    matches leave.
+    Those that also match the query lead; then the groups of `urgent` take turns.
     """
     room = float("inf") if budget is None else budget
-    urgent = {choice.item.id: choice for choice in first}
-    places = max(-(-limit // 2), limit - sum(match.item.id not in urgent for match in matches))
-    scores = {match.item.id: match.score for match in matches}
+    pressing = {choice.hit.item.id: choice for group in urgent for choice in group}
+    matches = [_as_choice(hit, pressing) for hit in hits]
+    leading = [match for match in matches if match.reason != "match"]
+    places = max(-(-limit // 2), limit - len(matches) + len(leading))
     chosen: dict[str, Choice] = {}
     used = 0
-    for choice in sorted(first, key=lambda choice: -(scores.get(choice.item.id) or 0)):
-        if len(chosen) < places and used + len(choice.text) <= room / 2:
-            chosen[choice.item.id] = replace(choice, score=scores.get(choice.item.id))
-            used += len(choice.text)
+    for choice in chain(leading, filter(None, chain.from_iterable(zip_longest(*urgent)))):
+        if len(chosen) == places:
+            break
+        if choice.hit.item.id not in chosen and used + len(choice.hit.passage) <= room / 2:
+            chosen[choice.hit.item.id] = choice
+            used += len(choice.hit.passage)
     clipped = False
     for match in matches:
-        if match.item.id in chosen or len(chosen) == limit:
+        if match.hit.item.id in chosen or len(chosen) == limit:
             continue
-        if match.item.id in urgent:
-            match = replace(urgent[match.item.id], score=match.score)
-        if used + len(match.text) > room:
+        if used + len(match.hit.passage) > room:
             left = int(room - used)
             if match.reason != "match" or left < (SHORTEST_EXCERPT if chosen else 2):
                 continue
-            match, clipped = replace(match, text=match.text[: left - 1].rstrip() + "…"), True
-        chosen[match.item.id] = match
-        used += len(match.text)
-    offered = {choice.item.id: choice.reason for choice in (*matches, *first)}
-    omitted = Counter[str](reason for id, reason in offered.items() if id not in chosen)
-    return sorted(chosen.values(), key=lambda choice: choice.reason == "match"), omitted, clipped
+            match = Choice("match", replace(match.hit, passage=shortened(match.hit.passage, query, left)))
+            clipped = True
+        chosen[match.hit.item.id] = match
+        used += len(match.hit.passage)
+    offered = pressing | {match.hit.item.id: match for match in matches}
+    omitted = Counter[str](choice.reason for id, choice in offered.items() if id not in chosen)
+    order = ("constraint", "overdue", "warning", "match")
+    return Answer(sorted(chosen.values(), key=lambda c: order.index(c.reason)), omitted, not omitted and not clipped)
+
+
+def _as_choice(hit: Hit, pressing: dict[str, Choice]) -> Choice:
+    """A rule may match in an earlier saying than the one that stands for it."""
+    known = pressing.get(hit.item.id)
+    if known is None and hit.item.kind == "constraint":
+        known = next((choice for choice in pressing.values() if hit.item.id in choice.sayings), None)
+    if known:
+        return Choice(known.reason, replace(known.hit, score=hit.score))
+    return Choice("warning" if hit.status == "revoked" else "match", hit)

@@ -1,38 +1,79 @@
 """What an agent should know before it starts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from datetime import timedelta
 
+from slowwave.distill.due import periods_due
 from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.constraints import constraints_in_force
-from slowwave.model.report import one_line
+from slowwave.model.report import counted, one_line
 from slowwave.recall.attention import applies
+from slowwave.recall.changes import changes_since, last_worked_on
 from slowwave.recall.layout import Section, fit
 from slowwave.recall.reports import Briefing
-from slowwave.upkeep.commitments import open_commitments
+from slowwave.skills.standing import current_skills
+from slowwave.upkeep.commitments import Commitment, open_commitments
+from slowwave.upkeep.watches import fired_watches
+from slowwave.upkeep.working_state import working_state
 from slowwave.warehouse.snapshot import Snapshot
 
+_SOON = timedelta(days=7)
+_FEW_IMPORTED = 3
 
-def brief(snapshot: Snapshot, budget: int, context: Collection[str] | None, withheld: Collection[str]) -> Briefing:
+
+def brief(
+    snapshot: Snapshot, budget: int, context: Collection[str] | None, withheld: Collection[str], warnings: Sequence[str]
+) -> Briefing:
     promises = [promise for promise in open_commitments(snapshot) if applies(promise.context, context)]
-    overdue, contested = [promise for promise in promises if promise.overdue], conflicts(snapshot)
+    overdue = [promise for promise in promises if promise.overdue]
+    soon = [p for p in promises if p.due_at and not p.overdue and p.due_at <= snapshot.clock + _SOON]
+    later = [p for p in promises if not p.due_at or p.due_at > snapshot.clock + _SOON]
+    fired = [watch for watch in fired_watches(snapshot) if applies(watch.context, context)]
+    contested = [conflict for conflict in conflicts(snapshot) if applies(conflict.context, context)]
     lessons = [lesson for lesson in current_lessons(snapshot, "permanent") if applies(lesson.context, context)]
+    skills = [s for s in current_skills(snapshot) if s.status == "adopted" and s.id not in withheld]
+    state = working_state(snapshot)
+    watching = state.body["parts"].get("Watching", []) if state else []
     sections = [
+        Section("Warnings", [one_line(warning, 300) for warning in warnings]),
         Section("Standing rules", [_cited(rule.text, rule.id) for rule in constraints_in_force(snapshot, context)]),
-        Section("Overdue", list(map(str, overdue))),
-        Section("Contested", list(map(str, contested))),
+        Section("Overdue", _overdue_lines(overdue)),
+        Section("Fired watches", [one_line(str(watch), 400) for watch in fired]),
+        Section("Contested", [one_line(str(conflict), 400) for conflict in contested]),
+        Section("Due within a week", list(map(str, soon))),
+        Section("Last worked on", last_worked_on(snapshot, state, context)),
+        Section("Since the last sleep" if state else "Not yet slept on", changes_since(snapshot, state, context)),
         Section("Lessons", [_cited(lesson.text, lesson.id) for lesson in lessons]),
+        Section("Adopted skills", [_cited(f"{s.name} ({s.family})", s.id) for s in skills if applies(s.context, context)]),
+        Section("Other open promises", list(map(str, later))),
+        Section("Watching", [one_line(line["text"], 400) for line in watching if applies(line["context"], context)]),
+        Section("Upkeep", _upkeep_lines(snapshot)),
     ]
     text, complete = fit(sections, budget)
     return Briefing(
-        text=text or "Nothing is due."[:budget],
+        text=text or ("Nothing is due." if snapshot.last_seq else "This memory is empty.")[:budget],
         complete=complete,
         overdue=[promise.id for promise in overdue],
-        fired=[],
+        fired=[watch.watch_id for watch in fired],
         contested=contested,
-        warnings=[],
+        warnings=list(warnings),
         basis=snapshot.basis(context or ()),
     )
+
+
+def _overdue_lines(overdue: list[Commitment]) -> list[str]:
+    imported = sum(promise.imported for promise in overdue)
+    if imported <= _FEW_IMPORTED:
+        return [str(promise) for promise in sorted(overdue, key=lambda promise: promise.imported)]
+    settle = "To settle them: slowwave resolve --imported --status cancelled"
+    return [*(str(p) for p in overdue if not p.imported), f"{imported:,} were overdue when imported. {settle}"]
+
+
+def _upkeep_lines(snapshot: Snapshot) -> list[str]:
+    due = periods_due(snapshot)
+    periods = [counted(len(found), tier) for tier, found in (("week", due.weeks), ("month", due.months)) if found]
+    return [f"Due to be distilled by a judge: {' and '.join(periods)}. See: slowwave distill --check"] if periods else []
 
 
 def _cited(text: str, id: str) -> str:

@@ -12,14 +12,15 @@ from slowwave.model.times import to_micros
 from slowwave.recall.dates import Span, date_words, find_dates
 from slowwave.recall.words import CHINESE, folded, listed, pattern, stems, words
 from slowwave.rules.names import name_key
+from slowwave.skills.revisions import searchable
 
 # As a condition for SQLite.
-SEARCHED = "text <> '' AND origin <> 'injected' AND +kind NOT IN ('task', 'working_state')"
+SEARCHED = "(text <> '' OR +kind = 'skill') AND origin <> 'injected' AND +kind NOT IN ('task', 'working_state')"
 PASSAGE = 900  # characters
 TURN_BITS = 24
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "! ", "? ", "；", "，", " ")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_MOST_SPANS = 8
+_MOST_SPANS = _MOST_LINKS = 8
 
 
 class Entry(NamedTuple):
@@ -39,6 +40,7 @@ class Entry(NamedTuple):
     tells_when: bool
     standing: bool
     particular: bool
+    links: list[str]  # the stems of the names in it
     length: int  # in stems
     stems: str  # with a space on both sides of each
 
@@ -49,6 +51,17 @@ class Entry(NamedTuple):
 
 def ref_of(item: Item) -> int:
     return -item.seq if item.derived else item.seq
+
+
+def text_of(item: Item) -> str:
+    return searchable(item.body) if item.kind == "skill" and not item.text else item.text
+
+
+def kind_of(item: Item) -> str:
+    """The kind by which it is searched for."""
+    if item.kind in ("tool_call", "experience") and (item.body.get("failed") or item.body.get("outcome") == "failure"):
+        return f"failed_{item.kind}"
+    return "skill" if item.kind == "revision" else item.kind
 
 
 class Cutter:
@@ -63,9 +76,10 @@ class Cutter:
             place, time, today = self._place(item), to_micros(item.occurred_at), item.occurred_at.date()
             if 1 < today.year < 9999:
                 today = item.occurred_at.astimezone(self._zone).date()
-            shared = (item.kind, actor_key(item.actor or ""), item.origin, item.context, time, len(item.text))
-            for start, end in passages(item.text):
-                yield Entry(ref_of(item), place, start, end, *shared, *_read(item.text[start:end], today))
+            text = text_of(item)
+            shared = (kind_of(item), actor_key(item.actor or ""), item.origin, item.context, time, len(text))
+            for start, end in passages(text):
+                yield Entry(ref_of(item), place, start, end, *shared, *_read(item, text[start:end], today))
 
     def _place(self, item: Item) -> int:
         if item.kind != "message" or not item.conversation or item.derived:
@@ -76,9 +90,9 @@ class Cutter:
         return (thread << TURN_BITS) + turn
 
 
-def _read(passage: str, today: date) -> tuple[list[Span], int, bool, bool, bool, bool, int, str]:
+def _read(item: Item, passage: str, today: date) -> tuple[list[Span], int, bool, bool, bool, bool, list[str], int, str]:
     """The fields of an entry that come from its text."""
-    text = folded(passage)
+    text = folded(f"{item.key} {passage}" if item.kind == "tool_call" and item.key else passage)
     stemmed, plain = stems(words(text)), words(text.lower())
     chinese = not text.isascii() and CHINESE.search(text)
     if chinese:
@@ -86,13 +100,16 @@ def _read(passage: str, today: date) -> tuple[list[Span], int, bool, bool, bool,
     dated = chinese or not date_words().isdisjoint(plain) or _YEAR.search(text)
     spans = find_dates(text, today)[0][:_MOST_SPANS] if dated else []
     mine, yours = (sum(map(listed(person).__contains__, plain)) for person in ("first_person", "second_person"))
+    particulars = pattern("particular").findall(text)
+    names = words(folded(f"{item.body['subject']} {item.body['value']}")) if item.kind == "claim" else particulars
     return (
         [(today.toordinal(), today.toordinal()), *spans],
         round(10 * (mine - yours) / (mine + yours + 1)),
         "?" in text,
         bool(spans) or not listed("tells_when").isdisjoint(plain),
         bool(pattern("standing").search(text)),
-        bool(pattern("particular").search(text)),
+        bool(particulars),
+        stems(names).split()[:_MOST_LINKS],
         stemmed.count(" ") + 1,
         f" {stemmed} ",
     )

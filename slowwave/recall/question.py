@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -20,6 +20,7 @@ MOST_TERMS = 32
 # What a word counts for, where one that names the subject counts 1.
 GENERAL, SPEAKER, FRAMING, DATE = 0.6, 0.5, 0.3, 0.25
 PAIR, CHARACTER = 0.6, 0.35  # Chinese has about two of each to a word
+STRANGER = 1.5  # a name that the memory has never heard of says that the query is about something else
 KINDRED = 0.35  # what another form of a word, or a related word, counts for in its place
 
 
@@ -39,25 +40,34 @@ class Question:
     speakers: frozenset[str]
     spans: tuple[Span, ...]
     subject: str  # the query without its speakers
+    keywords: bool  # a list of words rather than a sentence
     asks_when: bool
     asks_agent: bool
 
 
-def read_question(query: str, shelf: Shelf, today: date) -> Question:
+def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Collection[str]] = ()) -> Question:
+    """Each of `aliases` holds the folded names of one entity."""
     half = MOST_CHARACTERS // 2
     text = folded(query if len(query) <= MOST_CHARACTERS else f"{query[:half]} {query[-half:]}")
     last = min(from_micros(shelf.latest).year, today.year)
     spans, undated = find_dates(text, today, range(max(from_micros(shelf.earliest).year, last - 9), last + 1))
+    others = _other_names(undated, aliases)
     names = _names(undated, shelf)
-    subject = re.compile("|".join(map(_whole, names)) or "$^", re.IGNORECASE)
+    for name, its in others.items():
+        if actors := {actor for other in its for actor in shelf.actors(words(other)[0]) if actor in its}:
+            names[name] = actors | names.get(name, set())
+    subject = re.compile("|".join(map(_whole, sorted(names, key=len, reverse=True))) or "$^", re.IGNORECASE)
     weights = {found: (DATE, False) for word in words(text) for found, _ in _weighed(word)} if spans else {}
     weights |= {found: (SPEAKER, False) for name in names for found, _ in _weighed(name, alone=True)}
     topic = words(subject.sub(" ", undated))
     alone = not weights and all(word.lower() in listed("idle") or not stem(word) for word in topic)
     for place, word in enumerate(topic):
         written_as_name = len(word) > 1 and (word.isupper() or (place > 0 and word.istitle())) and not text.isupper()
-        weights |= {found: (w, w != FRAMING) for found, w in _weighed(word, alone or written_as_name)}
-    terms = _terms(weights, shelf)
+        for found, weight in _weighed(word, alone or written_as_name):
+            stranger = written_as_name and weight == 1 and not shelf.frequency(found)
+            weights[found] = STRANGER if stranger else weight, weight != FRAMING
+    same = {own: stems(words(" ".join(its))).split() for name, its in others.items() for own in stems(words(name)).split()}
+    terms = _terms(weights, same, shelf)
     places = {term.stem: place for place, term in enumerate(terms) if term.forms and term.stem.isascii()}
     side_by_side = dict.fromkeys(pairwise(stems(words(text)).split()))
     return Question(
@@ -66,6 +76,7 @@ def read_question(query: str, shelf: Shelf, today: date) -> Question:
         speakers=frozenset(actor for actors in names.values() for actor in actors),
         spans=tuple(spans),
         subject=subject.sub("", query).strip() or query,
+        keywords=text.isascii() and "?" not in text and all(map(stem, topic)),
         asks_when=bool(pattern("asks_when", re.IGNORECASE).search(text)),
         asks_agent=bool(pattern("asks_agent", re.IGNORECASE).search(text)),
     )
@@ -80,6 +91,11 @@ def _names(text: str, shelf: Shelf) -> dict[str, set[str]]:
             if name not in listed("roles") and name not in listed("stop") and (actors := shelf.actors(name)):
                 found[name] = actors
     return found
+
+
+def _other_names(text: str, aliases: Iterable[Collection[str]]) -> dict[str, Collection[str]]:
+    lower = text.casefold()
+    return {name: names for names in aliases for name in names if name in lower and re.search(_whole(name), lower)}
 
 
 def _whole(name: str) -> str:
@@ -98,12 +114,13 @@ def _weighed(word: str, alone: bool = False) -> Iterator[tuple[str, float]]:
         yield from ((each, _classes().get(each, 1.0 if len(found) == 1 else GENERAL)) for each in found)
 
 
-def _terms(weights: dict[str, tuple[float, bool]], shelf: Shelf) -> list[Term]:
+def _terms(weights: dict[str, tuple[float, bool]], same: dict[str, list[str]], shelf: Shelf) -> list[Term]:
     terms = []
     for found, (weight, topical) in weights.items():
-        kin = _kin(found, shelf) if topical else ()
-        frequencies = {form: n for form in (found, *kin) if (n := shelf.frequency(form))}
-        forms = {form: 1.0 if form == found else KINDRED for form in frequencies}
+        equals, kin = [found, *same.get(found, ())], _kin(found, shelf) if topical else ()
+        frequencies = {form: n for form in (*equals, *kin) if (n := shelf.frequency(form))}
+        forms = {form: 1.0 if form in equals else KINDRED for form in frequencies}
+        weight = min(weight, 1) if forms else weight
         if not forms and CHINESE.match(found) and len(found) == 2:
             weight /= 3  # most likely it straddles two words
         frequency = sum(n * forms[form] for form, n in frequencies.items())

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from slowwave.recall.entries import TURN_BITS, Entry
-from slowwave.recall.question import SPEAKER, Question
+from slowwave.recall.question import Question
+from slowwave.recall.priors import DAYS_AFTER, prior_of
 from slowwave.recall.scope import Scope
 from slowwave.recall.shelf import Shelf
+from slowwave.recall.words import CHINESE
 
 SATURATION, LENGTH = 0.8, 0.3  # BM25's k1 and b
 PHRASE = 0.6
@@ -25,15 +27,15 @@ THREAD = 0.6  # for the best turn of its conversation
 ALONE = 0.5  # what an item outside any conversation gets in place of neighbours
 BASE = 0.2
 SEEDS = 20  # so many of the best turns bring their neighbours in
-TAIL = 0.35  # an item that scores less than this share of the best is not relevant
-
-KINDS = {"claim": 1.15, "lesson": 1.15, "insight": 1.1, "skill": 1.1, "digest": 0.8, "tool_call": 0.75}
+LINK = 0.4  # what an item gets of the score of a match that names the same entity
+_COMMON_NAME = 30  # a name in more passages than this links nothing in particular
+LINKING = 3  # so many of the best matches lend to others in that way
 
 
 class Ranked(NamedTuple):
     score: float
     entry: Entry
-    coverage: float  # the share of the query's subject that the item and its neighbours hold
+    evidence: float  # the worth of the query's topical terms that the item and its neighbours hold
 
 
 @dataclass(slots=True)
@@ -42,6 +44,7 @@ class Match:
     score: float = 0.0
     terms: int = 0  # a bit for each term that it holds
     kindred: int = 0  # and for each that it holds in another form
+    link: "Match | None" = None  # a better match that names the same entity
 
 
 @dataclass(slots=True)
@@ -61,7 +64,7 @@ class Ranking:
         if self.more and question.speakers:
             found += self.shelf.best(weights, theirs, depth // 4)[0]
         if question.spans:
-            spans = tuple((first - 1, last + _DAYS_AFTER) for first, last in question.spans)
+            spans = tuple((first - 1, last + DAYS_AFTER) for first, last in question.spans)
             if self.more:
                 found += self.shelf.best(weights, replace(theirs, spans=spans), depth // 2)[0]
             found += self.shelf.best({}, replace(theirs, spans=question.spans), depth // 4)[0]
@@ -69,8 +72,24 @@ class Ranking:
             found += self.shelf.best({}, theirs, depth // 4)[0]
         self.add(found)
         seeds = heapq.nlargest(SEEDS, self.matches.values(), key=lambda match: match.score)
+        self._follow_links(seeds[:LINKING], weights)
         around = {seed.entry.place + step for seed in seeds if seed.entry.place >= 0 for step in NEIGHBOURS}
         self.add(filter(scope.admits, self.shelf.at("place", around - self.matches.keys())))
+
+    def _follow_links(self, seeds: list[Match], weights: dict[str, float]) -> None:
+        """ "Where does my sister live?" One item names the sister, and another says where someone of that name lives."""
+        for seed in seeds:
+            for name in seed.entry.links:
+                if name in weights or (CHINESE.match(name) and len(name) == 1):
+                    continue
+                if not 1 < self.shelf.frequency(name) <= _COMMON_NAME:
+                    continue
+                if self.more:
+                    self.add(self.shelf.best({name: 1}, self.scope, _COMMON_NAME)[0])
+                for match in self.matches.values():
+                    adds = match.terms & ~seed.terms and not match.link and abs(match.entry.place - seed.entry.place) > 2
+                    if adds and f" {name} " in match.entry.stems:
+                        match.link = seed
 
     def add(self, entries: Iterable[Entry]) -> None:
         terms = [term for term in self.question.terms if term.forms]
@@ -117,17 +136,16 @@ class Ranking:
                     score += other.score * _lent(step, other.entry)
                     in_dialogue |= other.entry.actor != entry.actor
             score += THREAD * threads.get(place >> TURN_BITS, 0) if place >= 0 else (THREAD + ALONE) * match.score
-            window, coverage = shares[held, kindred]
-            prior, asked_for = _prior(entry, self.question)
+            if link := match.link:
+                score, held = score + LINK * link.score, held | link.terms
+            window, evidence = shares[held, kindred]
+            prior, asked_for = prior_of(entry, self.question)
             # A turn without a word of the query counts as the other side of an exchange, or if it was asked for.
             if match.score or (in_dialogue and window) or asked_for or entry.ref in lifts:
                 score = (BASE + score + WINDOW * window) * prior * lifts.get(entry.ref, 1)
-                found.append(Ranked(score, entry, coverage))
+                found.append(Ranked(score, entry, evidence))
         found.sort(key=lambda ranked: (-ranked.score, -ranked.entry.time, ranked.entry.ref))
         return found
-
-
-_DAYS_AFTER = 7  # what happened is often told some days later
 
 
 def _lent(step: int, neighbour: Entry) -> float:
@@ -137,48 +155,12 @@ def _lent(step: int, neighbour: Entry) -> float:
     return share + REPLY if step == -1 and neighbour.origin == "agent" else share
 
 
-def _prior(entry: Entry, question: Question) -> tuple[float, bool]:
-    """What speaks for an entry apart from its words, and whether its time or its speaker alone is reason to return it."""
-    prior = KINDS.get(entry.kind, 1.0) * (1 + 0.009 * entry.personal)
-    if entry.size > 500:
-        prior *= min(entry.size / 500, 10) ** -0.11
-    if entry.kind == "message" and entry.origin != ("agent" if question.asks_agent else "person"):
-        prior *= 0.8
-    if entry.asks:
-        prior *= 0.92
-    if entry.particular:
-        prior *= 1.1
-    if entry.standing:
-        prior *= 1.15
-    if entry.place >= 0 and entry.place % (1 << TURN_BITS) < 2:
-        prior *= 1.07  # news comes first
-    if question.asks_when and entry.tells_when:
-        prior *= 1.4
-    theirs = entry.actor in question.speakers
-    if theirs or (question.speakers and entry.kind != "message" and _names_speaker(entry, question)):
-        prior *= 1.6
-    if not question.spans:
-        return prior, theirs and not any(term.topical for term in question.terms)
-    said = entry.days[0][0]
-    for first, last in question.spans:
-        # "Last year" says too little to answer a question about one day.
-        if any(a <= last and b >= first and b - a <= max(31, last - first) for a, b in entry.days):
-            return prior * 1.75, True
-    return prior * (1.3 if any(first - 1 <= said <= last + _DAYS_AFTER for first, last in question.spans) else 1), False
-
-
-def _names_speaker(entry: Entry, question: Question) -> bool:
-    return any(not term.topical and term.weight == SPEAKER and f" {term.stem} " in entry.stems for term in question.terms)
-
-
 class _Shares(dict[tuple[int, int], tuple[float, float]]):
-    """For a set of terms: its share of the terms that the memory holds, and of those that say what the query is about."""
+    """For a set of terms: its share of those that the memory holds, and the worth of those that are topical."""
 
     def __init__(self, question: Question):
         self._terms = [term for term in question.terms if term.forms]
         self._known = sum(term.worth for term in self._terms)
-        # A long query is related if some part of it is.
-        self._subject = sum(heapq.nlargest(8, (term.worth for term in question.terms if term.topical)))
 
     def __missing__(self, bits: tuple[int, int]) -> tuple[float, float]:
         known = topical = 0.0
@@ -186,5 +168,5 @@ class _Shares(dict[tuple[int, int], tuple[float, float]]):
             worth = term.worth * (1 if bits[0] >> place & 1 else 0.6 * (bits[1] >> place & 1))
             known += worth
             topical += worth * term.topical
-        self[bits] = shares = (known and known / self._known, min(1, topical / self._subject) if self._subject else 1)
+        self[bits] = shares = (known and known / self._known, topical)
         return shares

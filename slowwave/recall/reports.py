@@ -25,7 +25,7 @@ class Recalled(Record):
     status: str
     validity: str
     sources: list[str]
-    score: float | None
+    score: float  # 0 for what came first without matching
 
     def __str__(self) -> str:
         marks = [mark.replace("_", " ") for mark in (self.status, self.validity) if mark not in _UNREMARKABLE]

@@ -1,9 +1,22 @@
 """Which entries a search may return."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from slowwave.recall.dates import Span
 from slowwave.recall.entries import Entry
+
+_KINDS = {
+    "belief": ["claim"],
+    "revision": ["skill"],
+    "failure": ["failure", "failed_tool_call", "failed_experience"],
+    "tool_call": ["tool_call", "failed_tool_call"],
+    "experience": ["experience", "failed_experience"],
+}
+
+
+def searched_kinds(asked: Iterable[str]) -> frozenset[str]:
+    return frozenset(kind for name in asked for kind in _KINDS.get(name, [name]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,31 +1,31 @@
 """Finds the items that answer a query, in the index and the inbox alike."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection
 from datetime import datetime
-from itertools import islice
+from typing import TYPE_CHECKING
 
-from slowwave.knowledge.validity import standings
-from slowwave.model.item import Item, to_json
+from slowwave.knowledge.entities import Entities
 from slowwave.model.times import to_micros
-from slowwave.recall.entries import SEARCHED, actor_key
+from slowwave.recall.entries import actor_key
+from slowwave.recall.hits import Hit, Sieve
+from slowwave.recall.memo import remembered
 from slowwave.recall.question import read_question
-from slowwave.recall.ranking import TAIL, Ranked, Ranking
-from slowwave.recall.scope import Scope
+from slowwave.recall.ranking import Ranking
+from slowwave.recall.relevance import relevant
+from slowwave.recall.scope import Scope, searched_kinds
 from slowwave.recall.shelf import Shelf
 from slowwave.recall.stored import IndexDamagedError, reading
-from slowwave.upkeep.archive import archived as archived_among
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.recall.words import words
+from slowwave.warehouse.snapshot import Snapshot
 
-DEPTH = 100  # passages scored at first
-DEEPEST = 6400
+if TYPE_CHECKING:
+    from slowwave.recall.semantic.meaning import Meaning
 
+__all__ = ["Hit", "find"]
 
-@dataclass(frozen=True, slots=True)
-class Hit:
-    item: Item
-    score: float  # from 0 to about 1, and comparable between queries
-    passage: str  # the part of the item's text that matched
+DEPTH = 80  # passages scored at first
+DEEPEST = 5000
 
 
 def find(
@@ -41,32 +41,37 @@ def find(
     archived: bool = False,
     strict: bool = False,
     without: Collection[str] = (),
+    meaning: "Meaning | None" = None,
 ) -> list[Hit]:
     """The best hits that still stand, best first; none if nothing is related. With no context (None), all contexts."""
+    query = query.encode(errors="replace").decode()
+    aliases = remembered(snapshot, "aliases", lambda: _aliases(snapshot))
+    names = [actor_key(actor)] if actor else []
     scope = Scope(
         until=min(to_micros(snapshot.clock), to_micros(until) - 1 if until else 2**62),
         since=to_micros(since) if since else None,
-        kinds=frozenset(kinds),
-        actors=frozenset([actor_key(actor)] if actor else []),
+        kinds=searched_kinds(kinds),
+        actors=frozenset(names).union(*(group for group in aliases if group.intersection(names))),
         context=None if context is None else frozenset(context),
     )
-    depth = max(DEPTH, 4 * limit)
-    while True:
-        ranked, more = _ranked(snapshot, query, scope, depth, strict)
-        standing = (hit for hit in _standing(snapshot, ranked, limit, archived) if hit.item.id not in without)
-        hits = list(islice(standing, limit))
-        if len(hits) == limit or not (more and ranked) or depth >= DEEPEST:
-            return hits
-        depth *= 4
 
-
-def _ranked(snapshot: Snapshot, query: str, scope: Scope, depth: int, strict: bool) -> tuple[list[Ranked], bool]:
-    def search(shelf: Shelf) -> tuple[list[Ranked], bool]:
-        question = read_question(query, shelf, snapshot.clock.astimezone(snapshot.policy.zone).date())
-        ranking = Ranking(question, shelf, scope)
-        ranking.gather(depth)
-        ranked = ranking.ranked({})
-        return [r for r in ranked if r.score >= TAIL * ranked[0].score], ranking.more
+    def search(shelf: Shelf) -> list[Hit]:
+        question = read_question(query, shelf, snapshot.clock.astimezone(snapshot.policy.zone).date(), aliases)
+        stems = {form for term in question.terms if term.topical for form in term.forms}
+        sieve = Sieve(snapshot, context or (), stems, archived, without)
+        depth = max(DEPTH, 3 * limit)
+        while True:
+            ranking = Ranking(question, shelf, scope)
+            ranking.gather(depth)
+            lifts, alike = meaning.weigh(ranking) if meaning else ({}, set())
+            rare = shelf.rarity(1) if strict else None
+            ranked = relevant(ranking.ranked(lifts), question, snapshot.policy.recall, rare, alike)
+            hits = sieve.hits(meaning.reranked(query, ranked) if meaning else ranked, limit)
+            # Go deeper if the matches were used up by what no longer stands, or by the passages of a few long texts.
+            used_up = len(hits) < len(ranked) or 0 < len(ranked) == len(ranking.matches)
+            if len(hits) == limit or not (ranking.more and used_up) or depth >= DEEPEST:
+                return _ties_broken(snapshot, hits)
+            depth *= 4
 
     try:
         with reading():
@@ -75,22 +80,20 @@ def _ranked(snapshot: Snapshot, query: str, scope: Scope, depth: int, strict: bo
         return search(Shelf(snapshot, with_index=False))
 
 
-def _standing(snapshot: Snapshot, ranked: list[Ranked], at_once: int, with_archived: bool) -> Iterator[Hit]:
-    """The snapshot has the last word: the index may know items that it does not, or that no longer stand."""
-    for start in range(0, len(ranked), at_once):
-        some = ranked[start : start + at_once]
-        items = _items(snapshot, [entry.ref for _, entry, _ in some])
-        standing = standings(snapshot, items.values())
-        hidden = set() if with_archived else archived_among(snapshot, list(standing))
-        for score, entry, _ in some:
-            if (item := items.get(entry.ref)) and standing[item.id] == "active" and item.id not in hidden:
-                yield Hit(item, score, item.text[entry.start : entry.end].strip())
+def _aliases(snapshot: Snapshot) -> set[frozenset[str]]:
+    """The names of each entity that has several."""
+    keys = {merge.key or "" for merge in snapshot.of_kind("merge")}
+    entities = Entities(snapshot)
+    entities.load(keys)
+    return {frozenset(actor_key(name) for name in entities.keys(key) if words(name)) for key in keys}
 
 
-def _items(snapshot: Snapshot, refs: list[int]) -> dict[int, Item]:
-    found = {}
-    for sign in (1, -1):
-        if seqs := [ref * sign for ref in refs if ref * sign > 0]:
-            for item in snapshot.select(f"seq {ANY_OF} AND {SEARCHED}", to_json(seqs), derived=sign < 0):
-                found[item.seq * sign] = item
-    return found
+def _ties_broken(snapshot: Snapshot, hits: list[Hit]) -> list[Hit]:
+    """Strength orders equal matches, and nothing else: an old fact is never pushed down by a newer, weaker match."""
+    times = Counter(round(hit.score, 6) for hit in hits)
+    if not (tied := [hit.item for hit in hits if times[round(hit.score, 6)] > 1]):
+        return hits
+    from slowwave.upkeep.strength import strengths
+
+    strength = strengths(snapshot, tied)
+    return sorted(hits, key=lambda hit: (-round(hit.score, 6), -strength.get(hit.item.id, 0)))

@@ -16,8 +16,9 @@ from slowwave.recall.entries import Entry
 from slowwave.recall.scope import Scope
 from slowwave.recall.words import words
 
-VERSION = 2  # an index of another version is built anew
+VERSION = 3  # an index of another version is built anew
 _MARK = "mark"
+_KEPT_ENTRIES = 5000
 _PARTS = ("idx", "term", "pos", "store", "fast", "fieldnorm")
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -61,6 +62,7 @@ class Stored:
     """One commit of the index, for reading."""
 
     def __init__(self, folder: Path):
+        self._read: dict[tuple[int, int], Entry] = {}
         with reading():
             self._searcher = _open(folder).searcher()
             [(_, address)] = self._searcher.search(_tag(_MARK), 2).hits
@@ -95,9 +97,14 @@ class Stored:
         return self._entries(self._searcher.search(query, len(values), count=False)) if values else []
 
     def _entries(self, result: tantivy.SearchResult) -> list[Entry]:
-        document = self._searcher.doc
-        rows = json.loads(b"[%b]" % b",".join([document(address)["entry"][0] for _, address in result.hits]))
-        return list(map(Entry._make, rows))
+        if len(self._read) > _KEPT_ENTRIES:
+            self._read = {}
+        read, found = self._read, []
+        for _, address in result.hits:
+            if (entry := read.get(key := (address.segment_ord, address.doc))) is None:
+                entry = read[key] = Entry._make(json.loads(self._searcher.doc(address)["entry"][0]))
+            found.append(entry)
+        return found
 
     def _filters(self, scope: Scope) -> Iterator[Query]:
         """Only those that exclude something, because any filter keeps tantivy from skipping blocks."""

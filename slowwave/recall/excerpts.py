@@ -1,0 +1,29 @@
+"""Picks the part of a text that bears on a query."""
+
+import re
+from collections.abc import Collection
+
+from slowwave.recall.words import folded, stems, words
+
+CITATION = re.compile(r"\[#([^\]\n]+)\]")
+_SENTENCE = re.compile(r".+?(?:[.!?]\s+|[。！？\n]\s*|$)", re.DOTALL)
+
+
+def stems_of(text: str) -> set[str]:
+    return set(stems(words(folded(text))).split())
+
+
+def shortened(text: str, query: str, room: int) -> str:
+    """At most `room` characters, from the sentence that shares most with the query."""
+    wanted = stems_of(query)
+    best = max(_SENTENCE.finditer(text), key=lambda sentence: len(wanted & stems_of(sentence[0])), default=None)
+    if best and best.start() and best.end() > room - 1 and room > 2:
+        text = "…" + text[best.start() :]
+    return text if len(text) <= room else text[: room - 1].rstrip() + "…"
+
+
+def cited_lines(text: str, wanted: Collection[str], gone: Collection[str]) -> str:
+    """The lines of a summary that hold one of the stems (any line, if none does), less those that cite what is gone."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    bearing = [line for line in lines if not stems_of(CITATION.sub("", line)).isdisjoint(wanted)]
+    return "\n".join(line for line in bearing or lines if not any(id in gone for id in CITATION.findall(line)))

@@ -1,0 +1,118 @@
+"""Turns ranked entries into hits. The snapshot has the last word: the index may know items that no longer stand."""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from slowwave.knowledge.beliefs import claim_statuses
+from slowwave.knowledge.validity import standings
+from slowwave.model.item import Item, to_json
+from slowwave.recall.entries import SEARCHED, kind_of, ref_of, text_of
+from slowwave.recall.excerpts import CITATION, cited_lines
+from slowwave.recall.ranking import Ranked
+from slowwave.rules.names import name_key
+from slowwave.upkeep.archive import archived, tombstoned
+from slowwave.upkeep.commitments import described
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+
+_NOT_SERVED = ("retracted", "withdrawn", "gone")
+# What is no longer so comes after what is.
+_DEMOTED = {"superseded": 0.75, "rejected": 0.75, "fulfilled": 0.9, "cancelled": 0.75}
+
+
+@dataclass(slots=True)
+class Hit:
+    item: Item
+    score: float  # about 1 for a fair match and 2 for a very good one, whatever the query
+    passage: str  # the part of the item's text that matched
+    status: str = "active"
+    sources: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Sieve:
+    snapshot: Snapshot
+    context: Collection[str]
+    stems: Collection[str]
+    with_archived: bool
+    without: Collection[str]
+
+    def hits(self, ranked: list[Ranked], limit: int) -> list[Hit]:
+        """The first that stand. A fact that was said many times is one hit, under its best status."""
+        found: dict[Hashable, Hit] = {}
+        start, size = 0, limit
+        while len(found) < limit and start < len(ranked):
+            for hit in self._standing(ranked[start : start + size]):
+                first = found.setdefault(same := _meaning(hit.item), hit)
+                if first is not hit:
+                    found[same] = max(first, hit, key=lambda each: (each.status not in _DEMOTED, each.score))
+                    found[same].sources = list(dict.fromkeys([*first.sources, *hit.sources]))
+            start, size = start + size, size * 2
+        return sorted(found.values(), key=lambda hit: -hit.score)[:limit]
+
+    def _standing(self, ranked: list[Ranked]) -> Iterator[Hit]:
+        snapshot = self.snapshot
+        items = items_at(snapshot, [each.entry.ref for each in ranked])
+        standing = standings(snapshot, items.values())
+        hidden = (tombstoned if self.with_archived else archived)(snapshot, list(standing))
+        hidden.update(self.without, (id for id, state in standing.items() if state != "active"))
+        statuses, wordings = self._statuses([item for item in items.values() if item.id not in hidden])
+        for score, entry, _ in ranked:
+            if not (item := items.get(entry.ref)) or item.id in hidden:
+                continue
+            status = statuses.get(item.id, "failed" if kind_of(item).startswith("failed_") else "active")
+            passage, sources = wordings.get(item.id) or text_of(item)[entry.start : entry.end].strip(), item.sources
+            if item.kind == "digest":
+                passage = self._still_cited(item.text, entry.start, entry.end)
+                sources = list(dict.fromkeys(CITATION.findall(passage))) or sources
+            if passage and status not in _NOT_SERVED:
+                yield Hit(item, score * _DEMOTED.get(status, 1), passage, status, sources)
+
+    def _still_cited(self, text: str, start: int, end: int) -> str:
+        """Whole lines only, so that none is parted from its citations."""
+        passage = text[text.rfind("\n", 0, start) + 1 : end] + text[end - 1 :].partition("\n")[0][1:]
+        cited = self.snapshot.fetch(CITATION.findall(passage))
+        gone = {id for id, state in standings(self.snapshot, cited.values()).items() if state == "retracted"}
+        return cited_lines(passage, self.stems, gone | tombstoned(self.snapshot, cited))
+
+    def _statuses(self, items: list[Item]) -> tuple[dict[str, str], dict[str, str]]:
+        """The status of each item whose kind has one, and the wording of any that a reviewer changed."""
+        snapshot = self.snapshot
+        statuses: dict[str, str] = {}
+        wordings: dict[str, str] = {}
+
+        def of_kind(*kinds: str) -> list[Item]:
+            return [item for item in items if item.kind in kinds]
+
+        statuses |= claim_statuses(snapshot, of_kind("claim"), self.context)
+        statuses |= {rule.id: "nominated" for rule in of_kind("constraint") if not rule.trusted}
+        if promises := of_kind("commitment"):
+            statuses |= {p.id: "overdue" if p.overdue else p.status for p in described(snapshot, promises)}
+        if versions := [lesson for lesson in of_kind("lesson") if lesson.derived]:
+            from slowwave.distill.lessons import current_lessons
+
+            lessons = current_lessons(snapshot, keys=[version.key or "" for version in versions])
+            statuses |= {version.id: "gone" for version in versions}
+            statuses |= {lesson.id: lesson.status for lesson in lessons if lesson.status != "rejected"}
+            wordings = {lesson.id: lesson.text for lesson in lessons}
+        if skills := of_kind("skill", "revision"):
+            from slowwave.skills.standing import current_skills
+
+            # A declared skill is served under the id that it was declared with, and only at its newest revision.
+            newest = {skill.revision: skill.status for skill in current_skills(snapshot)}
+            statuses |= {skill.id: newest.get(skill.id, "gone") for skill in skills}
+        return statuses, wordings
+
+
+def items_at(snapshot: Snapshot, refs: Iterable[int]) -> dict[int, Item]:
+    found: list[Item] = []
+    refs = list(refs)
+    for sign in (1, -1):
+        if seqs := [ref * sign for ref in refs if ref * sign > 0]:
+            found += snapshot.select(f"seq {ANY_OF} AND {SEARCHED}", to_json(seqs), derived=sign < 0)
+    return {ref_of(item): item for item in found}
+
+
+def _meaning(item: Item) -> Hashable:
+    if item.kind == "claim":
+        return item.key, item.body["predicate"], name_key(item.body["value"]), item.body["stance"], *item.context
+    return (name_key(item.text), item.trusted, *item.context) if item.kind == "constraint" else item.id

@@ -1,0 +1,47 @@
+"""What speaks for an entry apart from its words: its kind, its manner, its speaker and its time."""
+
+from slowwave.recall.entries import TURN_BITS, Entry
+from slowwave.recall.question import SPEAKER, Question
+
+# A fact that was distilled beats the talk around it; a summary and a tool's output say a little of everything.
+KINDS = {"claim": 1.15, "lesson": 1.15, "insight": 1.1, "skill": 1.1, "digest": 0.8, "tool_call": 0.75}
+PERSONAL = 0.009  # for each step from speaking of "you" to speaking of "I"
+LONG, LONG_POWER = 500, -0.11  # in characters
+OTHER_SIDE = 0.8  # an agent's message, unless the query asks what the agent said; and then a person's
+ASKS, PARTICULAR, STANDING, OPENING = 0.92, 1.1, 1.15, 1.07
+TELLS_WHEN, NAMED_SPEAKER, ON_THE_DAY, NEAR_THE_DAY = 1.4, 1.6, 1.75, 1.3
+DAYS_AFTER = 7  # what happened is often told some days later
+
+
+def prior_of(entry: Entry, question: Question) -> tuple[float, bool]:
+    """A factor, and whether the entry's time or speaker alone is reason to return it."""
+    prior = KINDS.get(entry.kind, 1.0) * (1 + PERSONAL * entry.personal)
+    if entry.size > LONG:
+        prior *= min(entry.size / LONG, 10) ** LONG_POWER
+    if entry.kind == "message" and entry.origin != ("agent" if question.asks_agent else "person"):
+        prior *= OTHER_SIDE
+    if entry.asks:
+        prior *= ASKS
+    if entry.particular:
+        prior *= PARTICULAR
+    if entry.standing:
+        prior *= STANDING
+    if entry.place >= 0 and entry.place % (1 << TURN_BITS) < 2:
+        prior *= OPENING
+    if question.asks_when and entry.tells_when:
+        prior *= TELLS_WHEN
+    theirs = entry.actor in question.speakers
+    if theirs or (question.speakers and entry.kind != "message" and _names_speaker(entry, question)):
+        prior *= NAMED_SPEAKER
+    if not question.spans:
+        return prior, theirs and not any(term.topical for term in question.terms)
+    for first, last in question.spans:
+        # "Last year" says too little to answer a question about one day.
+        if any(a <= last and b >= first and b - a <= max(31, last - first) for a, b in entry.days):
+            return prior * ON_THE_DAY, True
+    near = any(first - 1 <= entry.days[0][0] <= last + DAYS_AFTER for first, last in question.spans)
+    return prior * NEAR_THE_DAY if near else prior, False
+
+
+def _names_speaker(entry: Entry, question: Question) -> bool:
+    return any(term.weight == SPEAKER and f" {term.stem} " in entry.stems for term in question.terms)
