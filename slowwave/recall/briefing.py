@@ -45,7 +45,9 @@ def brief(
         Section("Last worked on", last_worked_on(snapshot, state, context)),
         Section("Since the last sleep" if state else "Not yet slept on", changes_since(snapshot, state, context)),
         Section("Lessons", [_cited(lesson.text, lesson.id) for lesson in lessons]),
-        Section("Adopted skills", [_cited(f"{s.name} ({s.family})", s.id) for s in skills if applies(s.context, context)]),
+        Section(
+            "Adopted skills", [_cited(f"{s.name} ({s.family})", s.id) for s in skills if applies(s.context, context)]
+        ),
         Section("Other open promises", list(map(str, later))),
         Section("Watching", [one_line(line["text"], 400) for line in watching if applies(line["context"], context)]),
         Section("Upkeep", _upkeep_lines(snapshot)),
@@ -73,7 +75,9 @@ def _overdue_lines(overdue: list[Commitment]) -> list[str]:
 def _upkeep_lines(snapshot: Snapshot) -> list[str]:
     due = periods_due(snapshot)
     periods = [counted(len(found), tier) for tier, found in (("week", due.weeks), ("month", due.months)) if found]
-    return [f"Due to be distilled by a judge: {' and '.join(periods)}. See: slowwave distill --check"] if periods else []
+    return (
+        [f"Due to be distilled by a judge: {' and '.join(periods)}. See: slowwave distill --check"] if periods else []
+    )
 
 
 def _cited(text: str, id: str) -> str:

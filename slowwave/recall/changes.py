@@ -83,5 +83,3 @@ def _latest(snapshot: Snapshot, where: str, *parameters: object) -> list[Item]:
 def _standing(snapshot: Snapshot, items: list[Item]) -> list[Item]:
     standing, hidden = standings(snapshot, items), archived(snapshot, [item.id for item in items])
     return [item for item in items if standing[item.id] == "active" and item.id not in hidden]
-
-

@@ -48,5 +48,7 @@ def _doubts(snapshot: Snapshot, ids: list[str], context: Collection[str]) -> dic
     for claim in claims:
         for source in claim.sources:
             resting[source].add(statuses[claim.id])
-    doubted = {id: found for id, found in resting.items() if not found.isdisjoint(("contested", "superseded", "retracted"))}
+    doubted = {
+        id: found for id, found in resting.items() if not found.isdisjoint(("contested", "superseded", "retracted"))
+    }
     return {id: "contested" if "contested" in found else "outdated" for id, found in doubted.items()}

@@ -39,10 +39,12 @@ def remembered(snapshot: Snapshot, name: Hashable, compute: Callable[[], T]) -> 
 
 
 def _holds(kept: _Kept, snapshot: Snapshot, clock: int) -> bool:
-    if kept.last_seq > snapshot.last_seq or kept.clock > clock or kept.last_id != id_at(snapshot.space, False, kept.last_seq):
+    if (
+        kept.last_seq > snapshot.last_seq
+        or kept.clock > clock
+        or kept.last_id != id_at(snapshot.space, False, kept.last_seq)
+    ):
         return False
     arrived = kept.last_seq < snapshot.last_seq and snapshot.count(f"seq > ? AND {_MATTERS}", kept.last_seq)
     dated = f"occurred_at > ? AND occurred_at <= ? AND {_MATTERS}", kept.clock, clock
     return not (arrived or snapshot.count(*dated) or snapshot.count(*dated, derived=True))
-
-

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from itertools import pairwise
-from os.path import commonprefix
 
 from slowwave.model.times import from_micros
 from slowwave.recall.dates import Span, find_dates
@@ -66,7 +65,9 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
         for found, weight in _weighed(word, alone or written_as_name):
             stranger = written_as_name and weight == 1 and not shelf.frequency(found)
             weights[found] = STRANGER if stranger else weight, weight != FRAMING
-    same = {own: stems(words(" ".join(its))).split() for name, its in others.items() for own in stems(words(name)).split()}
+    same = {
+        own: stems(words(" ".join(its))).split() for name, its in others.items() for own in stems(words(name)).split()
+    }
     terms = _terms(weights, same, shelf)
     places = {term.stem: place for place, term in enumerate(terms) if term.forms and term.stem.isascii()}
     side_by_side = dict.fromkeys(pairwise(stems(words(text)).split()))
@@ -134,15 +135,17 @@ def _kin(found: str, shelf: Shelf) -> list[str]:
     kin = set(_related().get(found, ()))
     if len(found) >= 4 and found.isascii() and found.isalpha():
         for other in shelf.starting(found[:5]):
-            shortest = min(len(other), len(found))
-            if other.isalpha() and len(commonprefix([other, found])) >= max(min(5, shortest), shortest - 2):
+            shared = min(len(other), len(found)) - 2
+            if other.isalpha() and other[:shared] == found[:shared]:
                 kin.add(other)
     return sorted(kin - {found})
 
 
 @cache
 def _classes() -> dict[str, float]:
-    return {_head(word): weight for name, weight in (("general", GENERAL), ("framing", FRAMING)) for word in listed(name)}
+    return {
+        _head(word): weight for name, weight in (("general", GENERAL), ("framing", FRAMING)) for word in listed(name)
+    }
 
 
 @cache

@@ -4,14 +4,13 @@ The weights were fitted on some conversations of two public sets and checked on 
 """
 
 import heapq
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from slowwave.recall.entries import TURN_BITS, Entry
-from slowwave.recall.question import Question
 from slowwave.recall.priors import DAYS_AFTER, prior_of
+from slowwave.recall.question import Question
 from slowwave.recall.scope import Scope
 from slowwave.recall.shelf import Shelf
 from slowwave.recall.words import CHINESE
@@ -77,7 +76,7 @@ class Ranking:
         self.add(filter(scope.admits, self.shelf.at("place", around - self.matches.keys())))
 
     def _follow_links(self, seeds: list[Match], weights: dict[str, float]) -> None:
-        """ "Where does my sister live?" One item names the sister, and another says where someone of that name lives."""
+        """For "where does my sister live?", one item names the sister, and another says where that person lives."""
         for seed in seeds:
             for name in seed.entry.links:
                 if name in weights or (CHINESE.match(name) and len(name) == 1):
@@ -87,7 +86,9 @@ class Ranking:
                 if self.more:
                     self.add(self.shelf.best({name: 1}, self.scope, _COMMON_NAME)[0])
                 for match in self.matches.values():
-                    adds = match.terms & ~seed.terms and not match.link and abs(match.entry.place - seed.entry.place) > 2
+                    adds = (
+                        match.terms & ~seed.terms and not match.link and abs(match.entry.place - seed.entry.place) > 2
+                    )
                     if adds and f" {name} " in match.entry.stems:
                         match.link = seed
 

@@ -89,5 +89,9 @@ def _file(model: str, names: Sequence[str], home: Path, download: bool) -> Path:
         if wanted := next((name for name in names if name in offered), None):
             return Path(hf_hub_download(model, wanted))
     except Exception as error:
-        raise ModelError(f"{model} is no folder, and could not be fetched: {str(error).strip().splitlines()[0]}") from None
-    raise ModelError(f"{model} has no {names[-1]}" if download else f"{model} is not downloaded yet; a cycle fetches it")
+        raise ModelError(
+            f"{model} is no folder, and could not be fetched: {str(error).strip().splitlines()[0]}"
+        ) from None
+    raise ModelError(
+        f"{model} has no {names[-1]}" if download else f"{model} is not downloaded yet; a cycle fetches it"
+    )
