@@ -19,10 +19,13 @@ def declared(id="r1", date="01-01", **fields):
 
 
 class Deploys:
+    """A trial needs 10 controls here, and is decided on 12 attempts."""
+
     def __init__(self, memory, home):
         self.memory, self.home = memory, home
         self.ci = self.principal("ci", "record_outcome", independent=True)
         self.put(declared())
+        memory.policy({"trials.controls": 10, "trials.quota": 12})
 
     def principal(self, name, *can, independent=False):
         return Memory(self.home, token=self.memory.grant(name, can, independent=independent).token)
@@ -62,11 +65,11 @@ class Deploys:
         return self.memory.skills().skills[0]
 
     def opened(self, baseline=None):
-        self.controls(baseline or results(15, 60))
+        self.controls(baseline or results(2, 10))
         assert self.status("01-04") == "trialed"
         return self
 
     def adopted(self):
-        self.opened(results(30, 60)).treat(results(45, 50))
+        self.opened().treat(results(12, 12))
         assert self.status("01-06") == "adopted"
         return self

@@ -15,10 +15,10 @@ from slowwave.warehouse.snapshot import Snapshot
 BEGIN, END = "<!-- slowwave:begin -->", "<!-- slowwave:end -->"
 _SOURCES_SHOWN = 12
 _STANDINGS = {
-    "proposed": "Unproven: no trial has tested it.",
-    "trialed": "Unproven: it is on trial.",
-    "adopted": "Adopted for now: it beat its baseline in a trial, and is still monitored.",
-    "revoked": "Revoked: do not follow it.",
+    "proposed": "No trial has tested it, so it is unproven.",
+    "trialed": "It is on trial, and unproven until that ends.",
+    "adopted": "It beat its baseline in a trial, and is still monitored.",
+    "revoked": "Do not follow it.",
 }
 
 
@@ -27,9 +27,8 @@ def skill_files(snapshot: Snapshot) -> dict[str, str]:
     files = {}
     for revision in newest_revisions(snapshot):
         progress, folder = progress_of(snapshot, revision), folder_name(revision.key or "")
-        files[f"skills/{folder}/SKILL.md"] = _front_matter(folder, revision, progress) + skill_text(
-            snapshot, revision, progress
-        )
+        text = skill_text(snapshot, revision, progress)
+        files[f"skills/{folder}/SKILL.md"] = _front_matter(folder, revision, progress) + text
     return files
 
 
@@ -41,8 +40,8 @@ def folder_name(name: str) -> str:
     return f"{plain[:56].rstrip('-') or 'skill'}-{fingerprint(name)[:6]}"
 
 
-def skill_text(snapshot: Snapshot, revision: Item, progress: Progress) -> str:
-    """The instructions, between the marks that keep them from being learned again."""
+def skill_text(snapshot: Snapshot, revision: Item, progress: Progress, brief: bool = False) -> str:
+    """The instructions, between the marks that keep them from being learned again. `brief` leaves out the evidence."""
     body, found = revision.body, revision.body.get("compiled", {})
     finding, cause = progress.finding(), progress.revoked_because
     standing = [
@@ -52,18 +51,18 @@ def skill_text(snapshot: Snapshot, revision: Item, progress: Progress) -> str:
         "Standing grants no permission.",
     ]
     about = _plain(f"Task family: {progress.family}. Revision: {progress.revision}.")
-    if found:
-        about += f" {found['summary']}"
     lines = [BEGIN, f"# {_plain(progress.name)}", "", " ".join(standing), "", about]
     lines += _section("When it applies", body.get("applies", ()))
     lines += _section("Preconditions", body.get("preconditions", ()))
     lines += _section("Steps", body["procedure"], numbered=True)
     lines += _section("Success criteria", body.get("success", ()))
     lines += _section("Known failures and recoveries", body.get("recovery", ()))
-    lines += _section("What set successes apart", found.get("contrasts", ()))
+    if brief:
+        return "\n".join([*lines, END]) + "\n"
+    lines += _section("Evidence", found.get("evidence", ()))
     lines += _section("Counterexamples", found.get("counterexamples", ()))
     lines += _section("Notes", _notes(snapshot, revision))
-    sources = found.get("experiences") or revision.sources
+    sources = revision.needs_any or revision.sources
     more = f", and {counted(len(sources) - _SOURCES_SHOWN, 'other')}" if len(sources) > _SOURCES_SHOWN else ""
     lines += _section("Sources", [", ".join(sources[:_SOURCES_SHOWN]) + more])
     return "\n".join([*lines, END]) + "\n"
@@ -71,7 +70,11 @@ def skill_text(snapshot: Snapshot, revision: Item, progress: Progress) -> str:
 
 def _front_matter(folder: str, revision: Item, progress: Progress) -> str:
     use = " ".join(revision.body.get("applies", ())[:1]) or f"A procedure for {progress.family} tasks."
-    description = one_line(f"{_STANDINGS[progress.status]} {use}", 1000).replace("<", "‹").replace(">", "›")
+    description = (
+        one_line(f"Standing: {progress.status}. {_STANDINGS[progress.status]} {use}", 1000)
+        .replace("<", "‹")
+        .replace(">", "›")
+    )
     metadata = {"status": progress.status, "revision": progress.revision, "family": progress.family}
     fields = [f"name: {_quoted(folder)}", f"description: {_quoted(description)}", "metadata:"]
     return "\n".join(["---", *fields, *(f"  {name}: {_quoted(value)}" for name, value in metadata.items()), "---", ""])

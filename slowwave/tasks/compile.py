@@ -1,10 +1,17 @@
 """Stage 4: skills are proposed, tried and judged."""
 
+from collections import Counter
+
 from slowwave.expectations.judge import rulings
+from slowwave.skills.compiling import Compiler
 from slowwave.skills.revisions import declared_revisions
 from slowwave.tasks.cycle import Cycle, Step
+from slowwave.teachers import chat_teacher
+from slowwave.warehouse import skill_records
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
+
+_EXPERIENCES = 2000  # in one batch; each brings its tool calls along
 
 
 def record_declared(snapshot: Snapshot, cycle: Cycle) -> Changes:
@@ -12,6 +19,31 @@ def record_declared(snapshot: Snapshot, cycle: Cycle) -> Changes:
     batch = snapshot.pending("declared_skills", ("skill",))
     revisions = declared_revisions(snapshot, batch.items)
     return Changes().derive(revisions).processed(batch).count(declared=len(revisions))
+
+
+def propose_skills(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """Look for procedures in each family that has new experiences, or whose skill has just left its trial."""
+    batch = snapshot.pending(
+        "compiled_experiences", ("experience",), limit=min(_EXPERIENCES, snapshot.policy.budget.rows)
+    )
+    moves = snapshot.pending("compiled_moves", ("move",), derived=True)
+    families = Counter(experience.key for experience in batch.items)
+    ended = {move.key for move in moves.items if move.body["from"] == "trialed"}
+    for revision in skill_records.revisions(snapshot) if ended else ():
+        if revision.body["digest"] in ended and "compiled" in revision.body:
+            families[revision.body["compiled"]["given"]] += 0
+    changes = Changes().processed(batch).processed(moves)
+    if not families:
+        return changes
+    settings = cycle.settings.compile
+    name = None if cycle.dry_run else settings.teacher
+    compiler = Compiler(snapshot, chat_teacher(snapshot, cycle.settings, name, max_tokens=settings.max_tokens))
+    for family, new in families.items():
+        compiler.compile(family, batch.items[-1].seq if batch.more else snapshot.last_seq, new)
+    if compiler.teacher_failed:
+        changes.warnings.append("The teacher gave no usable reply, so skills keep their plain wording.")
+    changes.derive([*compiler.revisions, *compiler.insights])
+    return changes.count(experiences=len(batch.items), proposed=len(compiler.revisions))
 
 
 def judge_trials(snapshot: Snapshot, cycle: Cycle) -> Changes:
@@ -24,4 +56,4 @@ def judge_trials(snapshot: Snapshot, cycle: Cycle) -> Changes:
 
 
 # Judging runs twice, as one move can make another due: a withdrawal its re-trial, an adoption its first monitoring.
-STEPS: tuple[Step, ...] = (record_declared, judge_trials, judge_trials)
+STEPS: tuple[Step, ...] = (record_declared, propose_skills, judge_trials, judge_trials)

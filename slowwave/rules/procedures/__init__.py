@@ -1,0 +1,1 @@
+"""Finds the procedures that repeat in an agent's tool calls."""

@@ -1,0 +1,178 @@
+"""Writes a procedure down as a skill. Counts go under evidence, which is no part of its behaviour."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from slowwave.model.report import counted, one_line
+from slowwave.rules.procedures.mining import Failure, Procedure
+from slowwave.rules.procedures.runs import Action, Run
+from slowwave.rules.procedures.words import parts, shared_words
+
+T = TypeVar("T")
+_SAMPLE = 40
+_CONTRAST = 0.3
+
+
+def name_for(procedure: Procedure, family: str | None) -> str:
+    """The family, or else what the goals share, and then the action that does the job."""
+    anchor, shared = procedure.anchor.rpartition("__")[2], procedure.keywords(0.6)
+    if family:
+        lead = parts(family)
+    else:
+        asked = any(shared_words(anchor, run.goal_words) for run in procedure.runs)
+        lead = [] if asked else shared[:1]
+    return "-".join(dict.fromkeys([*lead, *parts(anchor)]))[:64].rstrip("-")
+
+
+def describe(procedure: Procedure, least: int) -> tuple[dict[str, Any], list[str]]:
+    """The skill's body, less its name and family, and the ids of the items that it quotes."""
+    keywords, anchor = procedure.keywords(), _code(procedure.anchor)
+    typical = max(procedure.runs, key=lambda run: _typicality(run, procedure.anchor, keywords))
+    uses = {step: list(_first_uses(procedure.runs, step)) for step in procedure.steps}
+    counterexamples = [run for run in procedure.having("failure") if run.follows(procedure.steps)][-3:]
+    counterexamples = counterexamples or procedure.having("failure")[-3:]
+    applies = [
+        f"Use it when a request calls for {anchor}."
+        + f" Such requests mention: {', '.join(keywords)}." * bool(keywords)
+    ]
+    body = {
+        "applies": applies + [f"For example: {_quoted(typical.experience.text)}"] * bool(typical.experience.text),
+        "preconditions": _preconditions(procedure, uses[procedure.steps[0]]),
+        "procedure": [_step(step, uses[step], least) for step in procedure.steps],
+        "success": [f"{anchor} ends without an error.", "The family's verifier accepts the result."],
+        "recovery": [advice(failure) for failure in procedure.failures],
+        "tools": [uses[step][0].call.key for step in procedure.steps],
+        "compiled": {
+            "anchor": procedure.anchor,
+            "steps": procedure.steps,
+            "failures": [failure.key for failure in procedure.failures],
+            "keywords": keywords,
+            "evidence": list(_evidence(procedure)),
+            "counterexamples": [_counterexample(run, procedure.steps) for run in counterexamples],
+        },
+    }
+    quoted = [run.experience.id for run in (typical, *counterexamples)]
+    quoted += [failure.call.id for failure in procedure.failures] + [found[0].call.id for found in uses.values()]
+    return body, list(dict.fromkeys(quoted))
+
+
+def advice(failure: Failure) -> str:
+    known = f"{_code(failure.action)} can fail with {_quoted(failure.pattern, 160)}."
+    if not failure.recoveries:
+        return f"{known} No run got past it, so do not just repeat the call."
+    between, changed = (_usual([recovery[side] for recovery in failure.recoveries]) for side in (0, 1))
+    first = f"use {_listed(between[:3])}, then " * bool(between)
+    return f"{known} To recover, {first}try again" + f" with other {_listed(changed[:4])}" * bool(changed) + "."
+
+
+def observation(procedure: Procedure) -> str:
+    """What is worth keeping of a pattern that is no skill."""
+    steps = ", then ".join(map(_code, procedure.steps))
+    if procedure.never_worked():
+        return f"This sequence was tried repeatedly, and the task failed each time: {steps}."
+    return f"A habit that recurs with no one test of success: {steps}."
+
+
+def _typicality(run: Run, anchor: str, keywords: Sequence[str]) -> float:
+    said = run.goal_words
+    return (shared_words(" ".join(keywords), said) + 2 * shared_words(anchor, said)) / (8 + len(said))
+
+
+def _first_uses(runs: Sequence[Run], step: str) -> Iterator[Action]:
+    for run in runs:
+        yield from [action for action in run.actions if action.name == step and not action.failed][:1]
+
+
+def _step(step: str, uses: Sequence[Action], least: int) -> str:
+    if uses[0].command:
+        [(command, count)] = Counter(use.command or step for use in uses).most_common(1)
+        return f"Run {_code(command if count >= max(least, len(uses) / 2) and len(command) <= 120 else step)}."
+    arguments = _usual([list(use.arguments) for use in uses], 0.8)
+    return f"Call {_code(step)}" + f" with {_listed(arguments[:12])}" * bool(arguments) + "."
+
+
+def _preconditions(procedure: Procedure, starts: Sequence[Action]) -> list[str]:
+    """What the first step needs, and the earlier results in which the anchor's arguments were usually found."""
+    origins = []
+    for run in [run for run in procedure.runs if procedure.anchor in run.worked][-_SAMPLE:]:
+        worked = [action for action in run.actions if not action.failed]
+        place = run.worked.index(procedure.anchor)
+        sources = {name: _source(value, worked[:place]) for name, value in worked[place].arguments.items()}
+        origins.append([(source, name) for name, source in sources.items() if source])
+    taken: dict[str, list[str]] = {}
+    for source, name in _usual(origins):
+        taken.setdefault(source, []).append(name)
+    needed, anchor = _usual([list(start.arguments) for start in starts], 0.8), _code(procedure.anchor)
+    return [
+        f"You know {_listed(needed[:12])}." if needed else f"You can use {_listed(procedure.steps)}.",
+        *(f"Before {anchor}, you have {_listed(names)} from {_code(source)}." for source, names in taken.items()),
+    ]
+
+
+def _source(value: object, earlier: Sequence[Action]) -> str | None:
+    """The call whose result first holds the value's most telling text, unless that was already known."""
+    text = max(_strings(value), key=len, default="")
+    for action in earlier if len(text) >= 4 else ():
+        if text in json.dumps(action.arguments, ensure_ascii=False):
+            return None
+        if text in action.call.text:
+            return action.name
+    return None
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
+
+
+def _evidence(procedure: Procedure) -> Iterator[str]:
+    runs, good, bad = procedure.runs, procedure.having("success"), procedure.having("failure")
+    followed = sum(run.follows(procedure.steps) for run in runs)
+    yield f"Found in {counted(len(runs), 'experience')}, of which {followed} took all the steps in this order."
+    if good or bad:
+        yield f"Their transcripts mark {len(good)} as succeeded and {len(bad)} as failed. That earns no standing."
+    for failure in procedure.failures:
+        seen, past = counted(len(failure.runs), "experience"), len(failure.recoveries)
+        yield f"{_quoted(failure.pattern, 160)} occurred in {seen}; {past} got past it."
+    if good and bad:
+        among = [Counter(name for run in side for name in {a.name for a in run.actions}) for side in (good, bad)]
+        gaps = {
+            name: abs(among[0][name] / len(good) - among[1][name] / len(bad)) for name in sorted(among[0] | among[1])
+        }
+        for name in sorted(gaps, key=lambda name: -gaps[name])[:3]:
+            if gaps[name] >= _CONTRAST and max(among[0][name], among[1][name]) > 1 and len(good) > 1:
+                successes, failures = f"{among[0][name]} of {len(good)}", f"{among[1][name]} of {len(bad)}"
+                yield f"{_code(name)} was used in {successes} successes, and in {failures} failures."
+
+
+def _counterexample(run: Run, steps: Sequence[str]) -> str:
+    left_out = [step for step in steps if step not in run.worked]
+    how = (
+        f"did not complete {_listed(left_out)}"
+        if left_out
+        else "took the steps" + " in another order" * (not run.follows(steps))
+    )
+    return f"{run.experience.id} {how}, and failed" + f": {_quoted(run.experience.text)}" * bool(run.experience.text)
+
+
+def _usual(lists: Sequence[Iterable[T]], share: float = 0.5) -> list[T]:
+    counts = Counter(name for each in lists for name in each)
+    return [name for name, count in counts.items() if count >= share * len(lists)]
+
+
+def _listed(names: Sequence[str]) -> str:
+    coded = list(map(_code, names))
+    return " and ".join(filter(None, [", ".join(coded[:-1]), *coded[-1:]]))
+
+
+def _code(name: str) -> str:
+    return f"`{one_line(name.replace('`', ''), 120)}`"
+
+
+def _quoted(text: str, width: int = 140) -> str:
+    return f"“{one_line(text, width)}”"

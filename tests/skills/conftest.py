@@ -1,0 +1,7 @@
+import pytest
+from skill_support import Deploys
+
+
+@pytest.fixture
+def deploys(memory, home):
+    return Deploys(memory, home)
