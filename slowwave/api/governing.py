@@ -1,7 +1,10 @@
-"""`grant`, `revoke` and `policy`."""
+"""`grant`, `revoke`, `renew_token`, `verifier` and `policy`."""
 
+import os
 import re
+import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,10 +13,14 @@ from slowwave.model.access import CYCLE, LOCAL_OWNER, PERMISSIONS
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError
 from slowwave.model.item import Item, make_id, to_json
 from slowwave.model.policy import Policy
-from slowwave.model.report import Done, Report, explain
+from slowwave.model.report import Done, Record, Report, explain
 from slowwave.model.times import EPOCH, now
+from slowwave.rules.credentials import redact
 from slowwave.session import Session
-from slowwave.warehouse import principals
+from slowwave.skills.verifiers import principal_of
+from slowwave.skills.verifying import TIMEOUT, checked_command, label_of
+from slowwave.warehouse import principals, skill_records
+from slowwave.warehouse.snapshot import Snapshot
 
 
 class Grant(Report):
@@ -22,10 +29,35 @@ class Grant(Report):
     permissions: list[str]
     independent: bool
     token: str | None
+    note: str | None = None
 
     def __str__(self) -> str:
-        head = f'"{self.name}" may now: {", ".join(self.permissions)}.'
+        head = f'"{self.name}" may now: {", ".join(self.permissions)}.' + f"\n{self.note}" * bool(self.note)
         return f"{head}\nIts token is shown only this once:\n\n  SLOWWAVE_TOKEN={self.token}" if self.token else head
+
+
+class Verifier(Record):
+    family: str
+    command: list[str]
+    folder: str
+    when: list[str]
+    always: bool
+    junit: str | None
+    timeout: float
+
+    def __str__(self) -> str:
+        cue = " or ".join(f'"{words}"' for words in self.when) or "the family or its skills"
+        start = "every conversation" if self.always else f"a prompt that mentions {cue}"
+        return f"{self.family}: {shlex.join(self.command)}\n  in {self.folder}, where {start} starts an attempt"
+
+
+class Verifiers(Report):
+    verifiers: list[Verifier]
+
+    def __str__(self) -> str:
+        return (
+            "\n".join(map(str, self.verifiers)) or "No verifier is named. Name one: slowwave verifier FAMILY -- COMMAND"
+        )
 
 
 class PolicyVersion(Report):
@@ -54,9 +86,14 @@ def grant(session: Session, name: str, can: Sequence[str], *, independent: bool 
         raise BadInputError(f"Give one or more of these permissions: {', '.join(PERMISSIONS)}.")
     if beyond := set(permissions) - caller.permissions:
         raise NotAllowedError(f'"{caller.name}" cannot grant what it lacks: {", ".join(sorted(beyond))}.')
+    if independent and name == caller.name:
+        raise NotAllowedError(f'"{name}" cannot attest its own independence.')
+    earlier, note = principals.caller_named(session.space, name).grant_id, None
+    if earlier in skill_records.observers(Snapshot(session.space)):
+        note = "This is a new grant: trials that opened under the old one take no outcomes from it."
     id = _record_grant(session, name, permissions, independent)
     token = principals.issue_token(session.space.home, name) if caller is LOCAL_OWNER else None
-    return Grant(id=id, name=name, permissions=permissions, independent=independent, token=token)
+    return Grant(id=id, name=name, permissions=permissions, independent=independent, token=token, note=note)
 
 
 def revoke(session: Session, name: str, *, tokens: bool = False) -> Done:
@@ -67,6 +104,73 @@ def revoke(session: Session, name: str, *, tokens: bool = False) -> Done:
         raise NotFoundError(f'"{name}" has no grant in this space.')
     ended = f" Tokens ended: {principals.revoke_tokens(session.space.home, name)}." if tokens else ""
     return Done(id=_record_grant(session, name, [], False), note=f'"{name}" may now do nothing in this space.{ended}')
+
+
+def renew_token(session: Session, name: str) -> Grant:
+    """Ends a principal's tokens and issues a new one. Its grant stays, and so open trials go on."""
+    if session.caller is not LOCAL_OWNER:
+        raise NotAllowedError("Only the owner renews tokens, since they hold across spaces.")
+    held = skill_records.latest(Snapshot(session.space), "grant", name, derived=False)
+    if held is None or not held.body["permissions"] or name.startswith(principal_of("")):
+        raise NotFoundError(f'"{name}" has no grant in this space that a token can use.')
+    ended = principals.revoke_tokens(session.space.home, name)
+    token = principals.issue_token(session.space.home, name)
+    return Grant(id=held.id, name=name, token=token, note=f"Tokens ended: {ended}.", **held.body)
+
+
+def verifier(
+    session: Session,
+    family: str | None = None,
+    command: Sequence[str | os.PathLike[str]] = (),
+    *,
+    folder: str | os.PathLike[str] | None = None,
+    when: Sequence[str] = (),
+    always: bool = False,
+    junit: str | os.PathLike[str] | None = None,
+    timeout: float = TIMEOUT,
+    remove: bool = False,
+) -> Verifiers:
+    """Names the command that grades a family's attempts, or removes it. With no command, shows what is named.
+
+    The hooks run it unasked, so only the owner may name one.
+    """
+    arguments = checked_command(command)
+    if arguments or remove or folder or when or always or junit:
+        if session.caller is not LOCAL_OWNER:
+            raise NotAllowedError("Only the owner names a verifier, since the hooks will run it.")
+        if not family or bool(arguments) == remove:
+            raise BadInputError("Give a family, and then either a command after -- or --remove.")
+        if remove and family not in skill_records.verifiers(session.read()):
+            raise NotFoundError(f'The family "{family}" has no verifier.')
+        wanted = Verifier(
+            family=family,
+            command=arguments,
+            folder=str(Path(folder or "").expanduser().resolve()),
+            when=[when] if isinstance(when, str) else list(when),
+            always=always,
+            junit=os.fspath(junit) if junit else None,
+            timeout=timeout,
+        )
+        _record_verifier(session, wanted)
+    named = skill_records.verifiers(session.read())
+    return Verifiers(
+        verifiers=[Verifier(**item.body) for key, item in named.items() if remove or family in (None, key)]
+    )
+
+
+def _record_verifier(session: Session, wanted: Verifier) -> None:
+    if not Path(wanted.folder).is_dir():
+        raise BadInputError(f"{wanted.folder} is not a folder.")
+    if not 0 < wanted.timeout < float("inf"):
+        raise BadInputError("The timeout is a number of seconds above 0.")
+    if any(redact(argument) != argument for argument in wanted.command):
+        raise BadInputError("The command holds what looks like a credential. Let it read that from its environment.")
+    name, permissions = principal_of(wanted.family), ["record_outcome"] if wanted.command else []
+    if principals.caller_named(session.space, name).permissions != set(permissions):
+        _record_grant(session, name, permissions, independent=bool(permissions))
+    body = {**wanted.model_dump(), "label": label_of(wanted.command)}
+    id = make_id("verifier", wanted.family, now())
+    session.record("manage_policy", Item(id=id, kind="verifier", occurred_at=EPOCH, key=wanted.family, body=body))
 
 
 def _record_grant(session: Session, name: str, permissions: list[str], independent: bool) -> str:

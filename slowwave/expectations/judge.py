@@ -14,7 +14,7 @@ from slowwave.rules.trials.verdicts import decide, monitor, rule_for
 from slowwave.warehouse import skill_records as records
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
-_CONTROLS_READ = 2000
+_CONTROLS_READ = 3000
 _LARGEST_BASELINE = 500
 _VERIFIERS_COMPARED = 3
 
@@ -139,7 +139,9 @@ def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule) -> Baseline | 
     family, names = revision.body["family"], records.names_of(snapshot, revision)
     found = records.attempts(snapshot, family, "json_extract(body, '$.control')", newest_first=True)
     controls, set_aside = [], []
-    for each in islice((each for each in found if any(o.grant_id in observers for o in each.outcomes)), _CONTROLS_READ):
+    for each in islice(found, _CONTROLS_READ):
+        if not any(outcome.grant_id in observers for outcome in each.outcomes):
+            continue
         if reason := disqualifier(each.attempt, each.outcomes, each.decision, names):
             set_aside.append(reason.id)
         else:

@@ -20,7 +20,7 @@ class Rule(Record):
     window_days: float
     alpha: float
     margin: float
-    fall_alpha: float = 0.0002  # strict, because monitoring looks every night for as long as the skill is used
+    fall_alpha: float = 0.0005  # strict, because monitoring looks every night for as long as the skill is used
 
 
 class Trial(Record):

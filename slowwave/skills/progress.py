@@ -35,10 +35,19 @@ class Progress(Skill):
         if self.interval is None or self.confidence is None:
             return None
         return (
-            f"{self.treatment_rate:.0%} success in {counted(self.attempts, 'attempt')} against {self.baseline_rate:.0%} "
-            f"in {counted(self.controls, 'control')}: effect {self.effect:+.2f}, "
+            f"{self.treatment_rate:.0%} success in {counted(self.attempts, 'attempt')} "
+            f"against {self.baseline_rate:.0%} in {counted(self.controls, 'control')}: effect {self.effect:+.2f}, "
             f"{self.confidence * 100:.4g}% interval {self.interval[0]:+.2f} to {self.interval[1]:+.2f}"
         )
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.name}: {self.status}" + f", because {self.revoked_because}" * bool(self.revoked_because),
+            f"family {self.family}, revision {self.revision}",
+            (finding := self.finding()) and "so far, " * (self.status == "trialed") + finding,
+            self.waits_for and f"waits for {self.waits_for}",
+        ]
+        return "\n  ".join(" ".join(line.split()) for line in lines if line)
 
 
 def progress_of(snapshot: Snapshot, revision: Item) -> Progress:

@@ -1,9 +1,9 @@
-import json
 from typing import Annotated
 
 import typer
 
 from slowwave.cli.command import command
+from slowwave.cli.policy_changes import PolicyChanges, parse_changes
 from slowwave.memory import Memory
 from slowwave.model.access import PERMISSIONS
 from slowwave.model.report import Report
@@ -22,7 +22,7 @@ def grant(
     return memory.grant(name, can, independent=independent)
 
 
-@command("Operate")
+@command("Operate", example="revoke ci --tokens")
 def revoke(
     memory: Memory,
     name: str,
@@ -32,20 +32,13 @@ def revoke(
     return memory.revoke(name, tokens=tokens)
 
 
+@command("Operate", example="renew-token ci")
+def renew_token(memory: Memory, name: str) -> Report:
+    """Replace a principal's tokens, and keep its grant."""
+    return memory.renew_token(name)
+
+
 @command("Operate", example="policy --set timezone=Asia/Taipei --set enabled.trials=false")
-def policy(
-    memory: Memory,
-    changes: Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Repeatable.")] = None,
-) -> Report:
+def policy(memory: Memory, changes: PolicyChanges = None) -> Report:
     """Show the space's policy, or make a new version of it."""
-    return memory.policy(dict(map(_change, changes or ())))
-
-
-def _change(text: str) -> tuple[str, object]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise typer.BadParameter(f"write {name}=VALUE", param_hint="--set")
-    try:
-        return name.strip(), json.loads(value)
-    except ValueError:
-        return name.strip(), value.strip()
+    return memory.policy(parse_changes(changes))

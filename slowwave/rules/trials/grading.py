@@ -38,7 +38,7 @@ def label(name: str | None) -> str:
 def objection(attempt: Item, outcome: Item, standard: Standard) -> str | None:
     """Why the outcome does not grade the attempt, if it does not."""
     if outcome.grant_id not in standard.observers:
-        return "it does not come from an independent observer under the grant that the trial knows"
+        return "it is a self-report, as its principal lacks an independent observer's grant, or got it in mid-trial"
     if outcome.principal == attempt.principal:
         return "its observer also registered the attempt"
     if outcome.body.get("verifier") != standard.verifier:

@@ -6,6 +6,7 @@ whatever is installed. The tests hold it to SciPy where the two overlap.
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from math import comb, fsum, sqrt
 from statistics import NormalDist
 
@@ -36,10 +37,8 @@ def exact_p(higher: Counts, lower: Counts, weights: Mapping[str, float]) -> floa
     for stratum, slope in slopes.items():
         (x, n), (y, m), step = higher[stratum], lower[stratum], max(1, round(slope * scale))
         observed += step * x
-        ways = comb(n + m, x + y)
         combined: defaultdict[int, float] = defaultdict(float)
-        for k in range(max(0, x + y - m), min(n, x + y) + 1):
-            chance = comb(n, k) * comb(m, x + y - k) / ways
+        for k, chance in _hypergeometric(n, m, x + y):
             for value, before in chances.items():
                 combined[value + step * k] += before * chance
         chances = combined
@@ -63,6 +62,15 @@ def compare(treatment: Counts, baseline: Counts, weights: Mapping[str, float], a
         high=round(treated - control + sqrt(above), 6),
         p=float(f"{exact_p(treatment, baseline, weights):.9g}"),
     )
+
+
+@lru_cache(maxsize=1024)
+def _hypergeometric(n: int, m: int, successes: int) -> list[tuple[int, float]]:
+    """The chance that k of the successes fall to the arm of n attempts rather than that of m."""
+    ways = comb(n + m, successes)
+    return [
+        (k, comb(n, k) * comb(m, successes - k) / ways) for k in range(max(0, successes - m), min(n, successes) + 1)
+    ]
 
 
 def _wilson(successes: int, attempts: int, z: float) -> tuple[float, float]:

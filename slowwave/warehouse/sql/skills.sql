@@ -100,3 +100,47 @@ JOIN (SELECT trial, arg_max(result, seq) AS result FROM verdicts GROUP BY ALL) n
 JOIN (
     SELECT DISTINCT ON (trial) * FROM verdicts WHERE result NOT IN ('keep', 'demote', 'withdraw') ORDER BY trial, seq DESC
 ) v ON v.trial = t.id;
+
+-- Every attempt that was registered.
+--   family: The kind of task.
+--   revision: The revision that it names, if it names one.
+--   is_control: Whether it was declared to use no skill.
+--   stratum: Its group of like difficulty.
+--   environment: Where it was made.
+--   decision: The decision that led to it.
+--   assigned: hook or chance if slowwave chose its arm; null if the caller did.
+--   trial: The revision's latest trial when it was registered. It belongs to no other, and may not count in this one.
+CREATE VIEW skill_attempts AS
+WITH called AS (
+    SELECT unnest([id, revision_digest]) AS revision, revision_digest FROM skill_revisions
+    UNION
+    SELECT e.id, r.revision_digest FROM events e JOIN skill_revisions r ON e.kind = 'skill' AND e.key = r.name
+        AND json_extract_string(e.body, ['family', 'procedure', 'preconditions', 'success', 'recovery'])
+            = json_extract_string(r.body, ['family', 'procedure', 'preconditions', 'success', 'recovery'])
+), opened AS (
+    SELECT t.id, c.revision, (t.body->>'last_event')::BIGINT AS last_event
+    FROM derived t JOIN called c ON t.kind = 'trial' AND t.key = c.revision_digest
+), made AS (
+    SELECT *, body->>'revision' AS revision FROM events WHERE kind = 'attempt' AND occurred_at <= clock()
+)
+SELECT a.id, a.key AS family, a.revision, (a.body->>'control')::BOOLEAN AS is_control, a.body->>'stratum' AS stratum,
+    a.body->>'environment' AS environment, a.body->>'decision' AS decision, a.body->>'assigned' AS assigned,
+    t.id AS trial, a.conversation, a.occurred_at, a.seq, a.principal
+FROM made a ASOF LEFT JOIN opened t ON a.revision = t.revision AND a.seq > t.last_event;
+
+-- Every outcome that was recorded, whether or not it grades its attempt.
+--   attempt: The attempt that it names, if any.
+--   family: The kind of task.
+--   status: success, partial, failure, aborted or unknown.
+--   is_terminal: Whether it is the attempt's final result.
+--   verifier: A hash of the command that gave it, or junit for a report read on its own.
+--   is_self_report: Whether its principal was no independent observer, or also registered the attempt.
+--   trial: The trial that its attempt belongs to.
+CREATE VIEW skill_outcomes AS
+SELECT o.id, o.target AS attempt, o.key AS family, o.body->>'status' AS status,
+    (o.body->>'terminal')::BOOLEAN AS is_terminal, o.body->>'verifier' AS verifier,
+    NOT coalesce(g.independent AND list_contains(g.permissions, 'record_outcome'), false)
+        OR o.principal IS NOT DISTINCT FROM a.principal AS is_self_report,
+    a.trial, o.occurred_at, o.seq, o.principal, o.grant_id
+FROM events o LEFT JOIN grants g ON g.id = o.grant_id LEFT JOIN skill_attempts a ON a.id = o.target
+WHERE o.kind = 'outcome' AND o.occurred_at <= clock();
