@@ -3,7 +3,16 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    model_validator,
+)
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Strict
@@ -11,13 +20,30 @@ from slowwave.model.times import parse_time
 
 
 def _time(value: object, info: ValidationInfo) -> datetime:
-    """Reads a time with the reader's `time` function, which knows the space's zone and date order."""
+    """Reads a time with the function given as context, which knows the space's zone and date order."""
     try:
-        if info.context and "time" in info.context:
-            return parse_time(info.context["time"](value))
+        if callable(info.context):
+            time: datetime = info.context(value)
+            return time
         return parse_time(value if isinstance(value, datetime) else str(value), UTC)
     except BadInputError as error:
         raise ValueError(str(error)) from None
+
+
+def _own_id(id: str) -> str:
+    if id.startswith("$"):
+        raise ValueError("ids that start with $ are slowwave's own")
+    return id
+
+
+def _text(text: str) -> str:
+    if text.isspace():
+        raise ValueError("it is blank")
+    return text
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _listed(value: object) -> object:
@@ -25,8 +51,9 @@ def _listed(value: object) -> object:
 
 
 Time = Annotated[datetime, BeforeValidator(_time)]
-Word = Annotated[str, Field(min_length=1, max_length=1000)]
-Text = Annotated[str, Field(min_length=1)]
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
+Text = Annotated[str, Field(min_length=1), AfterValidator(_text)]
+AnyCase = BeforeValidator(_lower)
 Words = Annotated[list[Word], BeforeValidator(_listed)]
 Lines = Annotated[list[Text], BeforeValidator(_listed)]
 
@@ -34,7 +61,7 @@ Lines = Annotated[list[Text], BeforeValidator(_listed)]
 class Event(BaseModel):
     model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
 
-    id: Word | None = None
+    id: Annotated[Word, AfterValidator(_own_id)] | None = None
     at: Time | None = None
     actor: Word | None = None
     conversation: Word | None = None
@@ -51,7 +78,7 @@ class Claim(Event):
     subject: Word
     predicate: Word
     value: Annotated[Text, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)]
-    stance: Literal["support", "reject"] = "support"
+    stance: Annotated[Literal["support", "reject"], AnyCase] = "support"
     valid_from: Time | None = None
     valid_until: Time | None = None
     evidence: Words = []
@@ -87,7 +114,7 @@ class Commitment(Event):
 
 class Resolve(Event):
     target: Word
-    status: Literal["fulfilled", "cancelled", "blocked"]
+    status: Annotated[Literal["fulfilled", "cancelled", "blocked"], AnyCase]
 
 
 class Match(Strict):
@@ -99,7 +126,7 @@ class Match(Strict):
 
 
 class Watch(Event):
-    kind: Literal["delta", "silence"]
+    kind: Annotated[Literal["delta", "silence"], AnyCase]
     match: Match
     due_at: Time | None = None
 
@@ -127,7 +154,7 @@ class Skill(Event):
 
 
 class Decision(Event):
-    choice: Literal["act", "ask", "defer", "silence"]
+    choice: Annotated[Literal["act", "ask", "defer", "silence"], AnyCase]
     retrieved: Words = []
     used: Words = []
     revision: Word | None = None
@@ -150,7 +177,7 @@ class Attempt(Event):
 
 class Outcome(Event):
     family: Word
-    status: Literal["success", "partial", "failure", "aborted", "unknown"]
+    status: Annotated[Literal["success", "partial", "failure", "aborted", "unknown"], AnyCase]
     attempt: Word | None = None
     terminal: bool = True
 

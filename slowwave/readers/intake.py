@@ -1,106 +1,110 @@
 """Takes files, folders and events into the inbox, and accounts for each."""
 
 import os
-import sys
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import groupby
 from pathlib import Path
+from typing import Any, Unpack
 
 from slowwave.model.access import Caller
 from slowwave.model.errors import BadInputError
-from slowwave.model.events import RawEvent
-from slowwave.model.item import Item
-from slowwave.model.report import Report, counted, section
-from slowwave.model.times import now
-from slowwave.readers import native
-from slowwave.readers.reading import Reading, Rejected
+from slowwave.model.item import to_json
+from slowwave.readers.options import ReadOptions
+from slowwave.readers.report import IngestReport
 from slowwave.session import Session
-from slowwave.warehouse import inbox
+from slowwave.warehouse.principals import authenticate
 
-Input = str | os.PathLike[str] | RawEvent
-_CHUNK = 2000  # short transactions, so that hooks never wait long
+__all__ = ["IngestReport", "Input", "take_in"]
 
-
-class IngestReport(Report):
-    added: int = 0
-    duplicate: int = 0
-    rejected: list[Rejected] = []
-
-    @property
-    def exit_code(self) -> int:
-        return 3 if self.rejected else 0
-
-    def __str__(self) -> str:
-        head = (
-            f"Added {counted(self.added, 'event')}; {self.duplicate:,} already known; {len(self.rejected):,} rejected."
-        )
-        return "\n".join([head, *section("Rejected", list(map(str, self.rejected)), most=20)])
+# A path, "-" for standard input, an event or a message, or a list of those.
+Input = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
 
 
-def take_in(session: Session, inputs: Iterable[Input]) -> IngestReport:
-    caller, report = session.caller, IngestReport()
-    if not caller.can("record_outcome"):
-        caller.require("observe")
-    found = _read_all(session, inputs)
-    while chunk := list(islice(found, _CHUNK)):
-        report.rejected += [each for each in chunk if isinstance(each, Rejected)]
-        _admit(session, caller, [each for each in chunk if isinstance(each, Item)], report)
-        session.progress(f"Taking in: {report.added:,} added")
+def take_in(
+    session: Session,
+    inputs: Iterable[Input],
+    *,
+    remember: bool = False,
+    renew: bool = False,
+    **options: Unpack[ReadOptions],
+) -> IngestReport:
+    """With `remember`, the files and folders become sources, which later cycles read again.
+
+    A path that is a source is read with its own options too, unless `renew` replaces them.
+    """
+    from slowwave.readers.sources import options_of, remember_source
+    from slowwave.readers.visit import Visit
+
+    inputs, options = list(inputs), checked(options)
+    caller = session.caller if options.get("space_by") and not remember else require_writer(session)
+    for given in inputs:  # a misspelt path stops us before anything is taken in
+        for each in given if isinstance(given, list | tuple) else [given]:
+            if isinstance(each, str | os.PathLike) and each != "-":
+                existing(each)
+    report, visits = IngestReport(), dict[str, Visit]()
+    with ExitStack() as stack:
+        for batch in _batches(inputs):
+            path = existing(batch) if isinstance(batch, str | os.PathLike) and batch != "-" else None
+            # A source that is named again keeps its options, or one customer's words would reach another's space.
+            how = options_of(session.space, path) | options if path and not renew else options
+            if (key := to_json(how)) not in visits:
+                visit = Visit(session.space, partial(authenticate, token=session.token), how, session.progress)
+                visits[key] = stack.enter_context(closing(visit))
+            if path and (path.is_dir() or path.is_file()):
+                if remember:
+                    remember_source(session.space, path, caller, how)
+                visits[key].path(path)
+            elif isinstance(batch, str | os.PathLike):
+                visits[key].stream(path)
+            else:
+                visits[key].records(batch)
+        for visit in visits.values():
+            report.absorb(visit.finish())
     return report
 
 
-def _read_all(session: Session, inputs: Iterable[Input]) -> Iterator[Item | Rejected]:
-    zone, arrival = session.policy.zone, now()
-    for number, given in enumerate(inputs, 1):
-        if not isinstance(given, str | os.PathLike):
-            try:
-                yield native.to_item(given, Reading("<memory>", zone, arrival), number)
-            except BadInputError as error:
-                yield Rejected(source="<memory>", line=number, reason=str(error))
-        elif given == "-":
-            yield from native.read_lines(sys.stdin.buffer, Reading("<stdin>", zone, arrival))
-        elif not (path := Path(given).expanduser().absolute()).exists():
-            raise BadInputError(f"{given} does not exist.")
+def require_writer(session: Session) -> Caller:
+    caller = session.caller
+    return caller if caller.can("record_outcome") else session.require("observe")
+
+
+def existing(given: str | os.PathLike[str]) -> Path:
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 (Path's own raises for an unknown user)
+    if not os.fspath(given) or not os.path.exists(path):  # noqa: PTH110 (and this for a name that is too long)
+        raise BadInputError(f"{str(given)[:200]} does not exist. To store a sentence, use remember.")
+    return path.resolve() if path.is_dir() or path.is_file() else path
+
+
+def checked(options: ReadOptions) -> ReadOptions:
+    """Only the options that are set, each in its one spelling."""
+    from slowwave.readers.detection import known_format
+    from slowwave.readers.encodings import known_encoding
+
+    if unknown := options.keys() - ReadOptions.__annotations__.keys():
+        raise BadInputError(f"{', '.join(unknown)} is no option. Use: {', '.join(ReadOptions.__annotations__)}.")
+    given: dict[str, Any] = {k: v for k, v in options.items() if v or (k == "day_first" and v is False)}
+    for name, spelt in (("format", known_format), ("encoding", known_encoding)):
+        if name in given:
+            given[name] = spelt(given[name])
+    if "context" in given:
+        given["context"] = [given["context"]] if isinstance(given["context"], str) else sorted(given["context"])
+    return ReadOptions(**given)  # type: ignore[typeddict-item]
+
+
+def _batches(inputs: Iterable[Any]) -> Iterator[str | os.PathLike[str] | Iterable[Any]]:
+    """Paths one by one. Records that stand together are one batch, since they may be one conversation."""
+
+    def shape(given: object) -> str:
+        if isinstance(given, str | os.PathLike):
+            return "path"
+        single = isinstance(given, Mapping | bytes) or hasattr(given, "model_dump") or not isinstance(given, Iterable)
+        return "record" if single else "list"
+
+    for kind, group in groupby(inputs, shape):
+        if kind == "record":
+            yield group
         else:
-            files = sorted(p for p in path.rglob("*") if p.suffix in (".md", ".jsonl")) if path.is_dir() else [path]
-            for file in files:
-                yield from _read_file(file, Reading(str(file), zone, arrival))
-
-
-def _read_file(path: Path, reading: Reading) -> Iterator[Item | Rejected]:
-    try:
-        if path.suffix == ".md":
-            from slowwave.readers.journal import read_journal
-
-            yield from read_journal(path, reading)
-        elif b'"messages"' in path.open("rb").readline():
-            import json
-
-            from slowwave.readers.formats import messages
-            from slowwave.readers.reading import Row
-
-            with path.open("rb") as lines:
-                messages.read((Row(n, 0, json.loads(line)) for n, line in enumerate(lines, 1)), reading)
-            yield from (item for item, _ in reading.kept)
-            yield from reading.rejected
-        else:
-            with path.open("rb") as lines:
-                yield from native.read_lines(lines, reading)
-    except (OSError, UnicodeDecodeError) as error:
-        yield Rejected(source=reading.source, line=None, reason=f"cannot be read: {error}")
-
-
-def _admit(session: Session, caller: Caller, items: list[Item], report: IngestReport) -> None:
-    def reject(refused: Iterable[Item], reason: str) -> None:
-        report.rejected += [
-            Rejected(source=i.source or "", line=i.position, reason=reason.format(i.id)) for i in refused
-        ]
-
-    if not caller.can("observe"):
-        reject((item for item in items if item.kind != "outcome"), "this token may record outcomes only")
-        items = [item for item in items if item.kind == "outcome"]
-    if items:
-        appended = inbox.append(session.space, items, caller)
-        report.added += len(appended.added)
-        report.duplicate += len(appended.duplicate) + len(appended.forgotten)
-        reject(appended.conflicting, 'the id "{}" already names different content')
+            for given in group:
+                yield from [given] if kind == "path" else _batches(given)

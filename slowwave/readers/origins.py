@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from slowwave.model.item import Item, make_id
+from slowwave.readers import limits
+from slowwave.readers.clipping import clip
 from slowwave.rules.cues import cues
 
+RECALLED = "quotations of slowwave's own text"
 _CUES = cues("origins")
 _OPENINGS = tuple(_CUES["openings"])
 
@@ -92,6 +96,25 @@ def _cut(text: str, opening: re.Pattern[str], closing: Callable[[re.Match[str]],
 def without_times(text: str) -> str:
     """The same for two copies of a text that differ by their clock alone."""
     return re.sub(rf"{TIME}|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}}\b|\b[AP]M\b", "", text)
+
+
+def injected_item(text: str, **fields: Any) -> Item:
+    """Its id ignores clocks and conversations, so a prompt that every conversation carries is stored once."""
+    id = make_id("injected", without_times(text))
+    text = clip(text, 4 * limits.RESULT_CHARACTERS)[0]
+    return Item(id=id, kind="message", role="system", origin="injected", text=text, **fields)
+
+
+def injected_beside(message: Item, text: str) -> Item:
+    """What was cut from the message, at the same time and place."""
+    shared = ("occurred_at", "time_exact", "conversation", "context", "source", "position")
+    return injected_item(text, **{name: getattr(message, name) for name in shared})
+
+
+def command_in(text: str) -> str | None:
+    """The slash command that a row records, as it was typed."""
+    parts = dict(re.findall(r"<command-(name|args)>([^<]*)<", text)) if text.startswith("<command-") else {}
+    return f"{parts['name']} {parts.get('args', '')}".strip() if "name" in parts else None
 
 
 def is_go_ahead(text: str) -> bool:

@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any, NamedTuple
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
+from slowwave.model.times import EPOCH
 from slowwave.readers import limits
+from slowwave.readers.boilerplate import trim_boilerplate
 from slowwave.readers.dates import AmbiguousDateError, read_time
 from slowwave.readers.options import ReadOptions
+from slowwave.readers.origins import injected_beside
 
 
 class Row(NamedTuple):
@@ -25,6 +28,14 @@ class Mark(NamedTuple):
     line: int = 1
     offset: int = 0
     state: Mapping[str, Any] = {}
+
+
+class UnknownFormatError(BadInputError):
+    """No reader knows the file. In a folder it is passed over; named by itself, it is rejected."""
+
+
+class UnreadableError(BadInputError):
+    """The fault is not in the file's content, so it may pass."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +58,15 @@ class Reading:
     start: Mark = field(default_factory=Mark)
     seen: int = 0  # the last line that an earlier read reached
     # The rest is what the reader found.
+    format: str | None = None
+    spoken: int = 0  # items kept, injected ones aside
+    items: int = 0  # of those kept, the ones that proved new
+    known: int = 0  # items that were already stored
     end: Mark = field(default_factory=Mark)  # past the last whole row
+    last: int = 0  # that row's line
+    torn: tuple[int, str] | None = None  # a last line that stops short, and what is wrong with it
+    given_ids: bool = False  # the ids are the user's, so one that names other content is an error
+    boilerplate: set[str] = field(default_factory=set)
     resume: Mark | None = None  # set by a reader that can go on from the middle
     kept: list[tuple[Item, str | None]] = field(default_factory=list)  # each with its customer
     skipped: Counter[str] = field(default_factory=Counter)
@@ -56,6 +75,11 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     _injected: set[tuple[str, str | None]] = field(default_factory=set)
     _characters: int = 0
+
+    @classmethod
+    def aside(cls, source: object) -> "Reading":
+        """For a look into a file, whose findings go nowhere."""
+        return cls(str(source), UTC, EPOCH)
 
     # A reading that is tied to a space overrides these four.
 
@@ -78,17 +102,32 @@ class Reading:
             self.reject(item.position, too_long(len(item.text)))
         elif customer is None and (name := self.options.get("space_by")):
             self.reject(item.position, f'it has no "{name}", so --space-by gives it no space')
-        elif item.origin == "injected" and (item.id, customer) in self._injected:
-            self.skip("repeats of injected text")
-        else:
-            if item.origin == "injected":
-                self._injected.add((item.id, customer))
+        elif item.origin != "injected" or not item.id.startswith("injected-") or self._is_first(item, customer):
             self.kept.append((item, customer))
+            self.spoken += item.origin != "injected"
             self._characters += len(item.text)
             # Short transactions, so that hooks never wait long.
             if len(self.kept) >= 2000 or self._characters > 8 * limits.MB:
-                self._characters = 0
                 self.flush()
+
+    def drain(self) -> list[tuple[Item, str | None]]:
+        """Hands over what is kept, less the boilerplate that only shows across many messages."""
+        kept, self.kept, self._characters = self.kept, [], 0
+        spoken = [item for item, _ in kept if item.origin == "person" and item.kind == "message"]
+        if cut := {item.id: (item, text) for item, text in trim_boilerplate(spoken, self.boilerplate)}:
+            for item, customer in kept[:]:
+                if item.kind == "experience" and item.needs_all and item.needs_all[0] in cut:
+                    item.text = cut[item.needs_all[0]][0].text[: limits.RESULT_CHARACTERS]
+                elif item.id in cut and self._is_first(injected := injected_beside(*cut[item.id]), customer):
+                    kept.append((injected, customer))
+        return kept
+
+    def _is_first(self, injected: Item, customer: str | None) -> bool:
+        if (injected.id, customer) in self._injected:
+            self.skip("repeats of injected text")
+            return False
+        self._injected.add((injected.id, customer))
+        return True
 
     def skip(self, reason: str, number: int = 1) -> None:
         self.skipped[reason] += number
@@ -142,7 +181,7 @@ class Reading:
         return None
 
 
-TOO_DEEP = f"it is nested more than {limits.NESTING} levels deep"
+TOO_DEEP = "it is nested too deeply: the limit is about 1,000 levels"
 
 
 def too_long(characters: int) -> str:

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 from slowwave.model.item import Item, fingerprint, make_id
 from slowwave.readers import limits
 from slowwave.readers.clipping import clip, read_arguments
-from slowwave.readers.origins import is_go_ahead, part, without_recalled, without_times
+from slowwave.readers.origins import RECALLED, injected_item, is_go_ahead, part, without_recalled
 from slowwave.readers.reading import Mark, Reading, Row
 
-RECALLED = "slowwave's own text"
 UNANSWERED = "-unanswered"  # ends the id of a call stored without a result
 _STILL_RUNNING = timedelta(hours=1)
 _READS_MEMORY = re.compile(r"(?:^|[;&|] *|run )slowwave +(?:recall|wake|show|belief|ask|sql)\b")
@@ -25,13 +24,6 @@ class _Waiting(NamedTuple):
     item: Item
     mark: Mark
     prompts: int
-
-
-def injected_item(text: str, **fields: Any) -> Item:
-    """Its id ignores clocks and conversations, so a prompt that every conversation carries is stored once."""
-    id = make_id("injected", without_times(text))
-    text = clip(text, 4 * limits.RESULT_CHARACTERS)[0]
-    return Item(id=id, kind="message", role="system", origin="injected", text=text, **fields)
 
 
 class Transcript:
@@ -70,12 +62,12 @@ class Transcript:
             return None
         if role == "system":
             return self.inject(text)
-        id = self._next_id("message", role, text)
         words, injected, recalled = part(text, self.reading.knows, person=role == "user")
         for each in injected:
             self.inject(each)
         if recalled:
             self.reading.skip(RECALLED)
+        id = self._next_id("message", role, text) if words or recalled else ""
         if not words:
             return None
         item = Item(id=id, kind="message", text=words, role=role, origin="agent", actor=actor, **self._where())
@@ -125,7 +117,9 @@ class Transcript:
         if not found:
             if "slowwave" in (tool or "").lower():
                 self.reading.skip(RECALLED)
-            elif self._mark.line > self.reading.seen:  # else its call lies before the point where this read began
+            elif (
+                not self.reading.seen or self._mark.line > self.reading.seen
+            ):  # else its call lies before the point where this read began
                 self.say("tool", text, tool)
             return None
         # Calls made together under one id are answered in order.
@@ -135,7 +129,9 @@ class Transcript:
         if item.target is None:
             return self.reading.skip(RECALLED)
         command = item.body["arguments"].get("command") or item.body["arguments"].get("cmd") or ""
-        reads_memory = not failed and _READS_MEMORY.search(str(command[-1] if isinstance(command, list) else command))
+        reads_memory = not failed and _READS_MEMORY.search(
+            str(command[-1] if command and isinstance(command, list) else command)
+        )
         own = "" if reads_memory else without_recalled(text, self.reading.knows)
         if own != text:
             self.reading.skip(RECALLED)

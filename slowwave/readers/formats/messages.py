@@ -1,7 +1,9 @@
 """OpenAI and Anthropic messages: a list of them, or conversations that each hold one."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import accumulate, chain, islice
+from pathlib import PurePath
 from typing import Any
 
 from slowwave.model.errors import BadInputError
@@ -24,7 +26,7 @@ UNNAMED = "Speakers with no name are kept apart, one for each conversation. If a
 
 
 def matches(record: dict[str, Any]) -> bool:
-    said = "role" in record and ("content" in record or "tool_calls" in record)
+    said = "role" in record and ("content" in record or "tool_calls" in record or "type" not in record)
     return said or isinstance(record.get("messages"), list)
 
 
@@ -75,6 +77,8 @@ def _read_conversation(row: Row, record: dict[str, Any], reading: Reading) -> No
     customer, run = reading.customer(record, *map(as_dict, messages)), _run(record)
     speaker, time = _speaker(record, customer, reading), _time(record, reading)
     name = first_word(record, "id", *_CONVERSATION) or reading.options.get("conversation")
+    if name and name.isdigit() and reading.written:  # a counter, which the next file starts again
+        name = f"{PurePath(reading.source).stem}-{name}"
     name = name or _name(messages, reading, speaker, time, run)
     transcript = Transcript(reading, name, speaker=speaker, customer=customer, run=run)
     transcript.context = reading.context(first_word(record, "project", "context"))
@@ -95,7 +99,7 @@ def _run(record: dict[str, Any]) -> dict[str, str]:
     return run
 
 
-def _time(record: dict[str, Any], reading: Reading) -> Any:
+def _time(record: dict[str, Any], reading: Reading) -> datetime | None:
     return reading.time(next((record[name] for name in _TIME if record.get(name)), None))
 
 

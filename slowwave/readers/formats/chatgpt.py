@@ -1,0 +1,83 @@
+"""ChatGPT's data export."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from slowwave.model.errors import BadInputError
+from slowwave.model.item import OWNER, make_id
+from slowwave.readers.blocks import ROLES, label, looks_failed
+from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
+from slowwave.readers.transcript import Transcript
+
+_THINKING = ("thoughts", "reasoning_recap")
+_WEB_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
+
+
+def matches(record: dict[str, Any]) -> bool:
+    return isinstance(record.get("mapping"), dict) and not {"current_node", "create_time", "title"}.isdisjoint(record)
+
+
+def read(rows: Iterable[Row], reading: Reading) -> None:
+    reading.each(rows, lambda row: _read_conversation(row, reading))
+
+
+def _read_conversation(row: Row, reading: Reading) -> None:
+    record = as_dict(row.value)
+    if not isinstance(record.get("mapping"), dict):
+        raise BadInputError('a conversation is an object with a "mapping"')
+    nodes = {id: as_dict(node) for id, node in record["mapping"].items()}
+    path = _path(nodes, word(record.get("current_node")))
+    if abandoned := sum(1 for id, node in nodes.items() if id not in path and node.get("message")):
+        reading.skip("abandoned edits", abandoned)
+    name = first_word(record, "conversation_id", "id") or make_id("chat", record.get("create_time"), list(path)[:2])
+    speaker = reading.options.get("speaker") or OWNER
+    transcript = Transcript(reading, name, speaker=speaker, customer=reading.customer(record))
+    transcript.move_to(row, reading.time(record.get("create_time") or None), exact=False)
+    messages = (row._replace(value=(id, node["message"])) for id, node in path.items() if as_dict(node.get("message")))
+    reading.each(messages, lambda each: _read_message(transcript, each, *each.value))
+    transcript.close()
+
+
+def _path(nodes: dict[str, dict[str, Any]], current: str | None) -> dict[str, dict[str, Any]]:
+    """The branch that the person last saw, from its root."""
+    if current not in nodes:
+        parents = {word(node.get("parent")) for node in nodes.values()}
+        times = {id: as_dict(node.get("message")).get("create_time") for id, node in nodes.items() if id not in parents}
+        current = max(reversed(times), key=lambda id: t if isinstance(t := times[id], int | float) else 0, default=None)
+    path: dict[str, dict[str, Any]] = {}
+    while current is not None and current in nodes and current not in path:
+        path[current] = nodes[current]
+        current = word(nodes[current].get("parent"))
+    return dict(reversed(path.items()))
+
+
+def _read_message(transcript: Transcript, row: Row, node: str, message: dict[str, Any]) -> None:
+    reading, author, content = transcript.reading, as_dict(message.get("author")), as_dict(message.get("content"))
+    metadata, role = as_dict(message.get("metadata")), ROLES.get(as_text(author.get("role")))
+    kind, recipient = content.get("content_type"), word(message.get("recipient")) or "all"
+    if kind in _THINKING:
+        return reading.skip("thinking blocks")
+    if metadata.get("is_visually_hidden_from_conversation") or role is None:
+        return reading.skip("hidden messages")
+    time = reading.time(message.get("create_time") or None)
+    # A branch into a new chat copies its messages with their ids and times.
+    transcript.move_to(row, time, f"{node} {time or transcript.conversation}")
+    text = _text(content, reading)
+    if role == "tool":
+        failed = kind == "system_error" or as_dict(metadata.get("aggregate_result")).get("in_kernel_exception")
+        return transcript.answer(None, text, bool(failed) or looks_failed(text), word(author.get("name")))
+    if role == "assistant" and recipient != "all":
+        return transcript.call(None, recipient, text)
+    return transcript.say(role, text)
+
+
+def _text(content: dict[str, Any], reading: Reading) -> str:
+    texts = [as_text(content.get("text") or content.get("result"))]
+    if not {"text", "result", "parts"} & content.keys():
+        reading.skip(f"{label(content.get('content_type'))} blocks")
+    for part in content["parts"] if isinstance(content.get("parts"), list) else ():
+        if isinstance(part, dict) and "text" not in part:
+            reading.skip(f"{label(part.get('content_type'))} blocks")
+        texts.append(as_text(part.get("text") if isinstance(part, dict) else part))
+    return _WEB_CITATION.sub("", "\n\n".join(filter(None, texts)))

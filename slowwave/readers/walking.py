@@ -1,0 +1,91 @@
+"""Finds the files in a folder, and leaves out what is known not to be memory."""
+
+import os
+import stat
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+
+from slowwave.readers.files import CHAT_EXPORT, File
+from slowwave.readers.reading import UnknownFormatError
+
+_AGENT_FOLDERS = (".claude", ".codex", ".openclaw")
+DREAMS = "OpenClaw's dreams"
+_ATTACHMENTS = "attachments of a chat export"
+_LEFT_OUT = {
+    "dreams.md": DREAMS,
+    ".dreams": DREAMS,
+    "dreaming": DREAMS,
+    "tool-results": "folders of tool output",  # as plain text, it would pass for the owner's notes
+    **dict.fromkeys(("node_modules", "__pycache__", "site-packages", "__macosx"), "folders of programs"),
+}
+
+
+def left_out(name: str) -> str | None:
+    """Why a file or folder of this name is passed over, if it is."""
+    hidden = name.startswith((".", "~$")) and name not in _AGENT_FOLDERS
+    return _LEFT_OUT.get(name.lower()) or ("hidden files and folders" if hidden else None)
+
+
+def is_dream(path: Path) -> bool:
+    """Also when a shell's wildcard has named the file itself."""
+    return DREAMS in map(left_out, path.parts[-3:]) and (
+        path.name.lower() == "dreams.md" or "memory" in path.parts[-4:]
+    )
+
+
+def _attachments(names: Collection[str]) -> set[str]:
+    """In ChatGPT's export, all but the conversations is uploads and account data."""
+    if not any(map(CHAT_EXPORT.fullmatch, names)) or not {"chat.html", "user.json"} & set(names):
+        return set()
+    return {name for name in names if not CHAT_EXPORT.fullmatch(name)}
+
+
+def wanted_members(archive: str, found: list[File], skip: Callable[[str], None], *, named: bool) -> Iterator[File]:
+    """An archive that merely lies in a folder is read only if it is a chat export."""
+    export = any(CHAT_EXPORT.fullmatch(file.name) for file in found)
+    if not export and not named:
+        raise UnknownFormatError("it is an archive of no known kind")
+    for file in found:
+        reasons = filter(None, map(left_out, file.source.removeprefix(archive).split("/")))
+        if reason := next(reasons, None) or (export and not CHAT_EXPORT.fullmatch(file.name) and _ATTACHMENTS):
+            skip(reason)
+        else:
+            yield file
+
+
+def files_in(
+    root: Path, home: Path, apart: Collection[Path], skip: Callable[[str], None], fail: Callable[[Path, OSError], None]
+) -> Iterator[Path]:
+    """In order of name, less the paths in `apart`. Links are followed, and nothing is visited twice."""
+    met, waiting, own = set[tuple[int, int]](), [root], (home / "spaces").resolve()
+    while waiting:
+        path = waiting.pop()
+        try:
+            found = path.stat()
+            if found.st_ino and (found.st_dev, found.st_ino) in met:
+                skip("links that loop, break or repeat")
+                continue
+            met.add((found.st_dev, found.st_ino))
+            if stat.S_ISREG(found.st_mode):
+                yield path
+            elif not stat.S_ISDIR(found.st_mode):
+                skip("pipes, sockets and devices")
+            elif path.resolve().is_relative_to(own):
+                skip("slowwave's own folders")
+            else:
+                waiting += (entry for entry in _entries(path, skip) if entry not in apart)
+        except OSError as error:
+            if os.path.islink(path):  # noqa: PTH114 (this one never raises)
+                skip("links that loop, break or repeat")
+            elif not isinstance(error, FileNotFoundError):
+                fail(path, error)
+
+
+def _entries(folder: Path, skip: Callable[[str], None]) -> Iterator[Path]:
+    paths = sorted(folder.iterdir(), reverse=True)
+    attached = _attachments([path.name for path in paths])
+    for path in paths:
+        if reason := left_out(path.name) or (path.name in attached and _ATTACHMENTS):
+            skip(reason)
+        else:
+            yield path
