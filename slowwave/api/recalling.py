@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from slowwave.model.errors import BadInputError
+from slowwave.model.settings import Settings
 from slowwave.model.times import When
 from slowwave.readers.project import project_of
 from slowwave.recall.reports import Briefing, Recall
 from slowwave.session import Session
+from slowwave.warehouse.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from slowwave.recall.semantic.meaning import Meaning
 
 
 def recall(
@@ -47,6 +53,7 @@ def recall(
     if start and end and end <= start:
         raise BadInputError('"until" must come after "since".')
     with session.read(at) as snapshot:
+        meaning = _meaning(snapshot, session.settings)
         hits = find(
             snapshot,
             query,
@@ -59,6 +66,7 @@ def recall(
             archived=archived,
             strict=strict,
             without=withheld_skills(snapshot, conversation),
+            meaning=meaning,
         )
         first = urgent(snapshot, contexts, kinds)
         if strict:
@@ -69,7 +77,7 @@ def recall(
             items=marked(snapshot, answer.chosen, contexts),
             complete=answer.complete,
             omitted=answer.omitted,
-            warnings=[],
+            warnings=list(dict.fromkeys(meaning.warnings)) if meaning else [],
             basis=snapshot.basis(contexts or ()),
         )
 
@@ -93,6 +101,14 @@ def wake(
         budget = budget or snapshot.policy.recall.briefing_characters
         contexts = _contexts(context, all_contexts)
         return brief(snapshot, budget, contexts, withheld_skills(snapshot, conversation), stalled(snapshot))
+
+
+def _meaning(snapshot: Snapshot, settings: Settings) -> "Meaning | None":
+    if not settings.semantic.enabled:
+        return None
+    from slowwave.recall.semantic.meaning import Meaning
+
+    return Meaning(snapshot, settings)
 
 
 def _check_positive(**numbers: int | None) -> None:

@@ -29,10 +29,10 @@ def find_dates(text: str, today: date, years: Sequence[int] = ()) -> tuple[list[
 
 @cache
 def date_words() -> frozenset[str]:
-    """English text that has none of these, and no digit, has no date."""
+    """A text that has none of these words or characters, and no year or ordinal number, has no date."""
     cue = _cues()
-    ends = [phrase.split()[-1] for phrase in cue["relative"]]
-    return frozenset([*_months(), *cue["weekdays"].split(), *cue["ago"].split(), *ends])
+    ends = [phrase.split()[-1] if phrase.isascii() else phrase[-2:] for phrase in cue["relative"]]
+    return frozenset([*_months(), *cue["weekdays"].split(), *cue["ago"].split(), *ends, "月"])
 
 
 def _resolve(parts: dict[str, str], today: date, years: Sequence[int]) -> Iterator[Span]:

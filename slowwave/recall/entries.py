@@ -1,6 +1,5 @@
 """What is indexed: one entry for each passage of an item."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, tzinfo
 from functools import lru_cache
@@ -19,7 +18,6 @@ SEARCHED = "(text <> '' OR +kind = 'skill') AND origin <> 'injected' AND +kind N
 PASSAGE = 900  # characters
 TURN_BITS = 24
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "! ", "? ", "；", "，", " ")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _MOST_SPANS = _MOST_LINKS = 8
 
 
@@ -73,13 +71,11 @@ class Cutter:
 
     def entries(self, items: Iterable[Item]) -> Iterator[Entry]:
         for item in items:
-            place, time, today = self._place(item), to_micros(item.occurred_at), item.occurred_at.date()
+            place, today, text = self._place(item), item.occurred_at.date(), text_of(item)
             if 1 < today.year < 9999:
                 today = item.occurred_at.astimezone(self._zone).date()
-            text = text_of(item)
-            shared = (kind_of(item), actor_key(item.actor or ""), item.origin, item.context, time, len(text))
             for start, end in passages(text):
-                yield Entry(ref_of(item), place, start, end, *shared, *_read(item, text[start:end], today))
+                yield _entry(item, place, text, start, end, today)
 
     def _place(self, item: Item) -> int:
         if item.kind != "message" or not item.conversation or item.derived:
@@ -90,29 +86,47 @@ class Cutter:
         return (thread << TURN_BITS) + turn
 
 
-def _read(item: Item, passage: str, today: date) -> tuple[list[Span], int, bool, bool, bool, bool, list[str], int, str]:
-    """The fields of an entry that come from its text."""
-    text = folded(f"{item.key} {passage}" if item.kind == "tool_call" and item.key else passage)
-    stemmed, plain = stems(words(text)), words(text.lower())
+def _entry(item: Item, place: int, whole: str, start: int, end: int, today: date) -> Entry:
+    text = folded(f"{item.key} {whole[start:end]}" if item.kind == "tool_call" and item.key else whole[start:end])
+    found = words(text)
+    stemmed = stems(found)
     chinese = not text.isascii() and CHINESE.search(text)
-    if chinese:
-        plain += stemmed.split()
-    dated = chinese or not date_words().isdisjoint(plain) or _YEAR.search(text)
-    spans = find_dates(text, today)[0][:_MOST_SPANS] if dated else []
-    mine, yours = (sum(map(listed(person).__contains__, plain)) for person in ("first_person", "second_person"))
+    # One look-up for each word tells which of the slower searches can be skipped.
+    signs = "".join(map(_signs, [*found, *stemmed.split()] if chinese else found))
+    spans = find_dates(text, today)[0][:_MOST_SPANS] if "d" in signs else []
+    mine, yours = signs.count("i"), signs.count("u")
     particulars = pattern("particular").findall(text)
     names = words(folded(f"{item.body['subject']} {item.body['value']}")) if item.kind == "claim" else particulars
-    return (
-        [(today.toordinal(), today.toordinal()), *spans],
-        round(10 * (mine - yours) / (mine + yours + 1)),
-        "?" in text,
-        bool(spans) or not listed("tells_when").isdisjoint(plain),
-        bool(pattern("standing").search(text)),
-        bool(particulars),
-        stems(names).split()[:_MOST_LINKS],
-        stemmed.count(" ") + 1,
-        f" {stemmed} ",
+    return Entry(
+        ref=ref_of(item),
+        place=place,
+        start=start,
+        end=end,
+        kind=kind_of(item),
+        actor=actor_key(item.actor or ""),
+        origin=item.origin,
+        context=item.context,
+        time=to_micros(item.occurred_at),
+        size=len(whole),
+        days=[(today.toordinal(), today.toordinal()), *spans],
+        personal=round(10 * (mine - yours) / (mine + yours + 1)),
+        asks="?" in text,
+        tells_when=bool(spans) or "w" in signs,
+        standing="s" in signs and bool(pattern("standing").search(text)),
+        particular=bool(particulars),
+        links=stems(names).split()[:_MOST_LINKS] if names else [],
+        length=stemmed.count(" ") + 1,
+        stems=f" {stemmed} ",
     )
+
+
+@lru_cache(maxsize=100_000)
+def _signs(word: str) -> str:
+    """A letter for each list that has the word."""
+    word = word.lower()
+    lists = {"i": "first_person", "u": "second_person", "w": "tells_when", "s": "standing_words"}
+    dated = word in date_words() or (word[0].isdigit() and (word[:2] in ("19", "20") or not word.isdigit()))
+    return "".join(sign for sign, name in lists.items() if word in listed(name)) + "d" * dated
 
 
 def passages(text: str) -> Iterator[tuple[int, int]]:

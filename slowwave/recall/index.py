@@ -53,7 +53,7 @@ def index_fault(snapshot: Snapshot) -> str | None:
         if index := stored.open_stored(folder):
             for path in stored.segment_files(folder):
                 stored.check_file(path)
-            if not mark_matches(snapshot.space, index.mark):
+            if not reaches(snapshot.space, index.mark.last):
                 return "the search index holds items that the space does not; the next cycle rebuilds it"
     except IndexDamagedError as error:
         return f"the search index is damaged ({error}); the next cycle rebuilds it"
@@ -65,7 +65,7 @@ def usable_index(space: Space) -> Stored | None:
         index = stored.open_stored(words_folder(space))
     except IndexDamagedError:
         return None
-    return index if index and mark_matches(space, index.mark) else None
+    return index if index and reaches(space, index.mark.last) else None
 
 
 def words_folder(space: Space) -> Path:
@@ -81,9 +81,11 @@ def last_seqs(snapshot: Snapshot) -> tuple[int, int]:
     return snapshot.last_seq, snapshot.manifest.last_derived
 
 
-def searched_items(snapshot: Snapshot, derived: bool, after: int, through: int) -> Iterator[Item]:
+def searched_items(
+    snapshot: Snapshot, derived: bool, after: int, through: int, at_once: int = _READ_AT_ONCE
+) -> Iterator[Item]:
     while items := snapshot.select(
-        f"seq > ? AND seq <= ? AND {SEARCHED}", after, through, derived=derived, any_time=True, limit=_READ_AT_ONCE
+        f"seq > ? AND seq <= ? AND {SEARCHED}", after, through, derived=derived, any_time=True, limit=at_once
     ):
         yield from items
         after = items[-1].seq
@@ -95,9 +97,9 @@ def id_at(space: Space, derived: bool, seq: int) -> str:
     return str(next(db.execute("SELECT id FROM items WHERE seq = ?", [seq]), [""])[0])
 
 
-def mark_matches(space: Space, mark: Mark) -> bool:
-    """False once the space was put back to an earlier state."""
-    return all(id_at(space, bool(derived), seq) == id for derived, (seq, id) in enumerate(mark.last) if seq)
+def reaches(space: Space, last: list[tuple[int, str]]) -> bool:
+    """Whether the space still has these items. It has not, once it was put back to an earlier state."""
+    return all(id_at(space, bool(derived), seq) == id for derived, (seq, id) in enumerate(last) if seq)
 
 
 def _add_next(snapshot: Snapshot, index: Stored | None) -> int | None:

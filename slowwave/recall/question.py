@@ -150,7 +150,7 @@ def _classes() -> dict[str, float]:
 
 @cache
 def _related() -> dict[str, set[str]]:
-    related = defaultdict(set)
+    related: defaultdict[str, set[str]] = defaultdict(set)
     for first, *rest in map(str.split, cues("recall")["related"].strip().splitlines()):
         for word in rest if first == "=" else [first]:
             related[_head(word)] |= set(map(_head, rest))

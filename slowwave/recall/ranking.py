@@ -4,7 +4,7 @@ The weights were fitted on some conversations of two public sets and checked on 
 """
 
 import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -37,10 +37,25 @@ class Ranked(NamedTuple):
     evidence: float  # the worth of the query's topical terms that the item and its neighbours hold
 
 
+class Closeness(NamedTuple):
+    """How near an item's nearest passage is in meaning."""
+
+    score: float
+    start: int
+    end: int
+    alike: bool  # near enough to be related without a word in common
+
+
+class Nearness(NamedTuple):
+    items: dict[int, Closeness]  # by ref, the nearest first
+    embedded: list[int]  # the last event and the last derived item that have vectors
+
+
 @dataclass(slots=True)
 class Match:
     entry: Entry  # the item's best passage
     score: float = 0.0
+    near: float = 0.0  # the part of the score that comes from meaning
     terms: int = 0  # a bit for each term that it holds
     kindred: int = 0  # and for each that it holds in another form
     link: "Match | None" = None  # a better match that names the same entity
@@ -54,7 +69,7 @@ class Ranking:
     more: bool = False  # a deeper search may find more
     matches: dict[int, Match] = field(default_factory=dict)  # by place
 
-    def gather(self, depth: int) -> None:
+    def gather(self, depth: int, nearness: Nearness | None = None) -> None:
         """Finds the passages worth scoring."""
         question, scope = self.question, self.scope
         weights = {form: t.weight * share for t in question.terms for form, share in t.forms.items()}
@@ -70,10 +85,40 @@ class Ranking:
         elif question.speakers and not any(term.topical for term in question.terms):
             found += self.shelf.best({}, theirs, depth // 4)[0]
         self.add(found)
+        if nearness:
+            self._add_nearest(list(nearness.items), depth // 2)
+            self._add_nearness(nearness)
         seeds = heapq.nlargest(SEEDS, self.matches.values(), key=lambda match: match.score)
         self._follow_links(seeds[:LINKING], weights)
         around = {seed.entry.place + step for seed in seeds if seed.entry.place >= 0 for step in NEIGHBOURS}
         self.add(filter(scope.admits, self.shelf.at("place", around - self.matches.keys())))
+        if nearness:
+            self._add_nearness(nearness)
+
+    def _add_nearest(self, refs: list[int], wanted: int) -> None:
+        for start in range(0, len(refs), wanted):
+            admitted = list(filter(self.scope.admits, self.shelf.at("ref", refs[start : start + wanted])))
+            self.add(admitted)
+            if len(admitted) * 2 >= wanted:
+                return
+
+    def _add_nearness(self, nearness: Nearness) -> None:
+        """What has no vector yet gains as much as the rest do, in proportion, so that both stay on one scale."""
+        waiting, by_words, by_meaning = [], 0.0, 0.0
+        for match in self.matches.values():
+            match.score, entry = match.score - match.near, match.entry
+            if abs(entry.ref) > nearness.embedded[entry.ref < 0] or entry.kind == "tool_call":
+                waiting.append(match)
+            elif close := nearness.items.get(entry.ref):
+                if not match.score:
+                    match.entry = entry._replace(start=close.start, end=close.end)
+                by_words, by_meaning = by_words + match.score**2, by_meaning + match.score * close.score
+                match.score, match.near = match.score + close.score, close.score
+            else:
+                by_words += match.score**2
+        for match in waiting:
+            match.near = match.score * min(1, by_meaning / by_words) if by_words else 0
+            match.score += match.near
 
     def _follow_links(self, seeds: list[Match], weights: dict[str, float]) -> None:
         """For "where does my sister live?", one item names the sister, and another says where that person lives."""
@@ -118,11 +163,11 @@ class Ranking:
                     score += worth
             match = self.matches.setdefault(entry.place, Match(entry))
             match.terms, match.kindred = match.terms | held, match.kindred | kindred
-            if score > match.score:
-                match.entry, match.score = entry, score
+            if score + match.near > match.score:
+                match.entry, match.score = entry, score + match.near
 
-    def ranked(self, lifts: Mapping[int, float]) -> list[Ranked]:
-        """Best first. `lifts` multiplies the scores of items, by ref, that something other than words speaks for."""
+    def ranked(self) -> list[Ranked]:
+        """Best first."""
         threads: dict[int, float] = {}
         for place, match in self.matches.items():
             if match.score > threads.get(place >> TURN_BITS, 0) and place >= 0:
@@ -142,8 +187,8 @@ class Ranking:
             window, evidence = shares[held, kindred]
             prior, asked_for = prior_of(entry, self.question)
             # A turn without a word of the query counts as the other side of an exchange, or if it was asked for.
-            if match.score or (in_dialogue and window) or asked_for or entry.ref in lifts:
-                score = (BASE + score + WINDOW * window) * prior * lifts.get(entry.ref, 1)
+            if match.score or (in_dialogue and window) or asked_for:
+                score = (BASE + score + WINDOW * window) * prior
                 found.append(Ranked(score, entry, evidence))
         found.sort(key=lambda ranked: (-ranked.score, -ranked.entry.time, ranked.entry.ref))
         return found

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from slowwave.recall.entries import Cutter, Entry
-from slowwave.recall.index import id_at, last_seqs, mark_matches, searched_items
+from slowwave.recall.index import id_at, last_seqs, reaches, searched_items
 from slowwave.recall.scope import Scope
 from slowwave.recall.stored import Mark, Stored
 from slowwave.recall.words import words
@@ -25,7 +25,7 @@ class Recent:
         self._names: defaultdict[str, set[str]] = defaultdict(set)
 
     def matches(self, snapshot: Snapshot) -> bool:
-        return mark_matches(snapshot.space, self.mark)
+        return reaches(snapshot.space, self.mark.last)
 
     def catch_up(self, snapshot: Snapshot) -> None:
         for derived, through in zip((False, True), last_seqs(snapshot), strict=True):

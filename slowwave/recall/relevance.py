@@ -21,7 +21,7 @@ def relevant(
     asked = sum(heapq.nlargest(_TERMS, (term.worth for term in question.terms if term.topical)))
     if strict is not None:
         bar = policy.strict_relevance * max(asked, 1.5 * strict)
-        return [each for each in ranked if each.evidence >= bar]
+        return [each for each in ranked if each.evidence >= (bar / 2 if each.entry.ref in alike else bar)]
     share = policy.relevance - max(_KNOWN_SPEAKER * bool(question.speakers), _KEYWORDS * question.keywords)
     related = any(each.evidence >= share * asked or each.entry.ref in alike for each in ranked[:_CONSIDERED])
     return ranked if related else []

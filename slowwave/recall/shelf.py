@@ -3,16 +3,18 @@
 import math
 import threading
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from slowwave.recall.entries import Entry
-from slowwave.recall.index import usable_index
+from slowwave.recall.index import last_seqs, update_index, usable_index
 from slowwave.recall.recent import Recent
 from slowwave.recall.scope import Scope
-from slowwave.recall.stored import Stored
+from slowwave.recall.stored import Mark, Stored
 from slowwave.warehouse.snapshot import Snapshot
 
+FAR_BEHIND = 5000  # items
 _KEPT = 8
 _IMAGINED = 50
 _thread = threading.local()
@@ -20,7 +22,7 @@ _thread = threading.local()
 
 class Shelf:
     def __init__(self, snapshot: Snapshot, *, with_index: bool = True):
-        index = usable_index(snapshot.space) if with_index else None
+        index = _index(snapshot) if with_index else None
         recent = _recent(snapshot, index)
         self._parts = [part for part in (index, recent) if part and part.mark.entries]
         marks = [part.mark for part in self._parts]
@@ -32,7 +34,7 @@ class Shelf:
     def frequency(self, stem: str) -> int:
         return sum(part.frequency(stem) for part in self._parts)
 
-    def rarity(self, frequency: int) -> float:
+    def rarity(self, frequency: float) -> float:
         """As if there were some unrelated text too, so that a word keeps a worth in a memory that is all about it."""
         return math.log((self.size + _IMAGINED) / (min(frequency, self.size) + 2))
 
@@ -50,6 +52,17 @@ class Shelf:
     def at(self, by: Literal["place", "ref"], values: Collection[int]) -> list[Entry]:
         """The first passage of each of these items."""
         return [entry for part in self._parts for entry in part.at(by, values)]
+
+
+def _index(snapshot: Snapshot) -> Stored | None:
+    """An index that is far behind is caught up first: that takes no longer than holding the rest in memory, once."""
+    index = usable_index(snapshot.space)
+    reached = (index.mark if index else Mark()).last
+    if sum(max(0, last - seq) for last, (seq, _) in zip(last_seqs(snapshot), reached, strict=True)) <= FAR_BEHIND:
+        return index
+    with suppress(OSError):  # the disk may be full, or not ours to write
+        update_index(snapshot)
+    return usable_index(snapshot.space)
 
 
 def _recent(snapshot: Snapshot, index: Stored | None) -> Recent:

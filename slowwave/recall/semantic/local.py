@@ -12,6 +12,8 @@ from slowwave.model.errors import SlowwaveError
 
 Vectors = NDArray[np.float32]
 _TOKENS = 256
+_MOST_UNKNOWN = 0.15
+_UNHEARD_OF = "\U00013080"  # a hieroglyph
 _FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 
 
@@ -36,29 +38,32 @@ class LocalModel:
             tokenizer = Tokenizer.from_file(str(vocabulary))
             tokenizer.padding, tokenizer.truncation = None, Truncation(_TOKENS)
             self._tokenizer = tokenizer.compile()
+            self._unknown = self._tokenizer.encode(_UNHEARD_OF, add_special_tokens=False).ids[-1]
         except Exception as error:  # both libraries raise bare exceptions
             raise ModelError(f"{name} cannot be loaded: {error}") from None
         self._name, self._inputs = name, [given.name for given in self._session.get_inputs()]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """The mean of each text's tokens, unless the model pools them itself."""
-        return np.stack([out.mean(axis=0) if out.ndim == 2 else out for out in self._run(texts)])
+        """The mean of each text's tokens, unless the model pools them itself; zeros if it cannot read the text."""
+        return np.stack([(out.mean(axis=0) if out.ndim == 2 else out) * read for out, read in self._run(texts)])
 
     def judge(self, query: str, texts: Sequence[str]) -> list[float]:
         """A cross-encoder's log odds that each text answers the query."""
         outputs = list(self._run((query, text) for text in texts))
-        if any(out.size != 1 for out in outputs):
+        if any(out.size != 1 for out, _ in outputs):
             raise ModelError(f"{self._name} is not a cross-encoder")
-        return [float(out.item()) for out in outputs]
+        return [float(out.item()) if all(read for _, read in outputs) else 0.0 for out, _ in outputs]
 
-    def _run(self, inputs: Iterable[str | tuple[str, str]]) -> Iterator[Any]:
+    def _run(self, inputs: Iterable[str | tuple[str, str]]) -> Iterator[tuple[Any, bool]]:
         # One at a time: a quantised model's result would otherwise depend on the rest of its batch.
         for given in inputs:
             try:
                 tokens = self._tokenizer.encode(given)
                 fed = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask}
                 fed["token_type_ids"] = tokens.type_ids
-                yield self._session.run(None, {n: np.array([fed[n]], dtype=np.int64) for n in self._inputs})[0][0]
+                out = self._session.run(None, {n: np.array([fed[n]], dtype=np.int64) for n in self._inputs})[0][0]
+                # To an English model, all Chinese is alike: a row of unknown tokens.
+                yield out, tokens.ids.count(self._unknown) <= _MOST_UNKNOWN * len(tokens.ids)
             except Exception as error:
                 raise ModelError(f"{self._name} failed with {type(error).__name__}") from None
 
