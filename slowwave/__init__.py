@@ -6,13 +6,24 @@ from typing import TYPE_CHECKING, Any
 from slowwave.model.errors import SlowwaveError
 
 if TYPE_CHECKING:
+    from slowwave.awareness.axes import AXES, Moment
+    from slowwave.awareness.core import Awareness
+    from slowwave.awareness.frames import Frame, Signal, Urge
     from slowwave.memory import Memory
 
-__all__ = ["Memory", "SlowwaveError", "__version__"]
+__all__ = ["AXES", "Awareness", "Frame", "Memory", "Moment", "Signal", "SlowwaveError", "Urge", "__version__"]
 __version__ = "0.1.0"
 
 # Loaded on first use, so that a capture hook pays for the standard library only.
-_HOMES = {"Memory": "slowwave.memory"}
+_HOMES = {
+    "AXES": "slowwave.awareness.axes",
+    "Awareness": "slowwave.awareness.core",
+    "Frame": "slowwave.awareness.frames",
+    "Memory": "slowwave.memory",
+    "Moment": "slowwave.awareness.axes",
+    "Signal": "slowwave.awareness.frames",
+    "Urge": "slowwave.awareness.frames",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
-from slowwave.rules.questions import key_terms
 from slowwave.teachers.tool import Output, Request, TeacherError
+from slowwave.teachers.wording import key_terms
 
 _RESULTS = 3
 _SUFFIXES = {".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc"}
@@ -76,7 +76,7 @@ class Documents:
             return math.fsum(weights[term] for term in wanted & paragraph.terms)
 
         best = max(paragraphs, key=lambda paragraph: (held(paragraph), -len(paragraph.text)), default=None)
-        if best is None or held(best) <= sum(weights.values()) / 2:
+        if best is None or held(best) < 0.55 * sum(weights.values()) or not wanted:
             return Output("", 0, 0)
         return Output(best.text[:2000], 0, 0, sources=(best.source,))
 

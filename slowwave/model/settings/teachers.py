@@ -31,6 +31,9 @@ class Teacher(Strict):
     function: str | None = Field(
         None, pattern=r"^[\w.]+:[\w.]+$", description="Of a python teacher: module:function, from text to text."
     )
+    role: Literal["answer", "judge", "cycle"] = Field(
+        "answer", description="What ask and think use it for: to answer, to judge answers, or (cycle) not at all."
+    )
     timeout: float = Field(120, gt=0, description="Seconds that one attempt may take.")
     retries: int = Field(3, ge=0, le=10, description="Further attempts when the server is busy or unreachable.")
     max_wait: float = Field(60, ge=0, description="The longest Retry-After, in seconds, that is waited out.")

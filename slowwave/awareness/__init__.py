@@ -1,0 +1,1 @@
+"""The awareness core: a model of itself, questions about what it lacks, and teachers to ask."""

@@ -1,0 +1,113 @@
+"""Answers: as a person reads them, and as they are stored."""
+
+from datetime import datetime
+from typing import Literal
+
+from slowwave.model.item import Item, make_id
+from slowwave.model.report import Record, Report, one_line, section
+from slowwave.model.times import now
+from slowwave.teachers.panel import Consultation, Opinion
+from slowwave.warehouse.snapshot import Snapshot
+
+UNKNOWN = "I don't know."
+
+
+class Citation(Record):
+    id: str
+    kind: str
+    actor: str | None
+    occurred_at: datetime
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.occurred_at:%Y-%m-%d} {self.actor or self.kind}: {one_line(self.text, 160)} [#{self.id}]"
+
+
+def cite(item: Item, text: str | None = None) -> Citation:
+    return Citation(id=item.id, kind=item.kind, actor=item.actor, occurred_at=item.occurred_at, text=text or item.text)
+
+
+class TeacherAnswer(Record):
+    id: str | None
+    teacher: str
+    answer: str | None
+    score: float | None
+    scored_by: str | None
+
+
+class Answer(Report):
+    answer: str = UNKNOWN
+    status: Literal["answered", "contested", "disputed", "unknown"] = "unknown"
+    source: Literal["belief", "memory", "person", "teacher", "world_model"] | None = None
+    id: str | None = None  # of the stored answer, to rate it by
+    teacher: str | None = None
+    trust: float | None = None
+    sources: list[str] = []  # ids, then any addresses or files that a teacher gave
+    citations: list[Citation] = []
+    opinions: list[TeacherAnswer] = []
+    related: list[Citation] = []  # near the question, but no answer to it
+    question: str | None = None  # the id under which it waits in review
+    notes: list[str] = []
+
+    def __str__(self) -> str:
+        lines = [self.answer]
+        if self.teacher:
+            trust = "" if self.trust is None else f", trust {self.trust:.2f}"
+            lines += ["", f'So says the teacher "{self.teacher}"{trust}. [#{self.id}]']
+            lines += [f"  {source}" for source in self.sources if source != self.id]
+        if len(self.opinions) > 1:
+            title = "The teachers differ, and nothing shows who is right" if self.status == "disputed" else "Asked"
+            lines += section(title, [_opinion_line(opinion) for opinion in self.opinions])
+        lines += section("From memory", list(map(str, self.citations)), most=8)
+        lines += section("Nearest in memory", list(map(str, self.related)))
+        notes = [*self.notes, *([f"It waits in slowwave review. [#{self.question}]"] if self.question else [])]
+        return "\n".join([*lines, *([""] if notes else []), *notes])
+
+
+def _opinion_line(opinion: TeacherAnswer) -> str:
+    score = "" if opinion.score is None or not opinion.answer else f" ({opinion.score:g} by {opinion.scored_by})"
+    return f"{opinion.teacher}: {one_line(opinion.answer or 'no answer')}{score}"
+
+
+def taught(question: str, key: str, found: Consultation, opinion: Opinion, filed: Item | None) -> Item:
+    """A teacher's word, under its own name. Only the chosen answer can be searched for, and closes the question."""
+    chosen = opinion is found.chosen
+    body = {"question": question, "answer": opinion.text, "teacher": opinion.teacher, "topic": found.topic}
+    body |= {"template": opinion.template, "call": opinion.call}
+    return Item(
+        id=make_id("answer", opinion.call),
+        kind="answer",
+        occurred_at=now(),
+        origin="teacher",
+        actor=f"teacher:{opinion.teacher}",
+        text=f"{question}\n{opinion.text}" if chosen and not found.disputed else "",
+        key=key,
+        target=filed.id if filed else None,
+        replaces=filed.id if filed and chosen and not found.disputed else None,
+        # Any of them: forgetting the question reaches the answer, but closing it leaves the answer valid.
+        needs_any=[opinion.call or "", filed.id] if filed else [],
+        body={**body, "sources": list(opinion.sources)},
+    )
+
+
+def told(snapshot: Snapshot, reviews: list[Item]) -> list[Item]:
+    """What people answered in review, as items that recall finds."""
+    noted = [review for review in reviews if review.body.get("decision") == "accept" and review.body.get("note")]
+    questions = snapshot.fetch(review.target or "" for review in noted)
+    return [
+        Item(
+            id=make_id("answer", review.id),
+            kind="answer",
+            occurred_at=max(review.occurred_at, question.occurred_at),
+            origin="person",
+            actor=review.actor or review.principal,
+            text=f"{question.text}\n{review.body['note']}",
+            key=question.key,
+            target=question.id,
+            needs_all=[review.id],
+            needs_any=[review.id, question.id],
+            body={"question": question.text, "answer": review.body["note"], "topic": question.body["topic"]},
+        )
+        for review in noted
+        if (question := questions.get(review.target or "")) and question.kind == "question"
+    ]

@@ -1,0 +1,315 @@
+"""`Awareness`: the loop that a program embeds."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Protocol
+
+from slowwave.awareness import gaps
+from slowwave.awareness.answers import Answer
+from slowwave.awareness.axes import AXES, Axis, Moment
+from slowwave.awareness.body import Body, Machine, Sensors
+from slowwave.awareness.doing import Doing, Outcome
+from slowwave.awareness.frames import Change, Frame, compete
+from slowwave.awareness.imagination import Imagined, foresee, roll_forward
+from slowwave.awareness.inquiry import Inquired, Inquiry, checked_question
+from slowwave.awareness.knowing import Asked
+from slowwave.awareness.outlook import Outlook
+from slowwave.awareness.percepts import Percept, Source, read_media
+from slowwave.awareness.questions import Question, file_gaps, question_id
+from slowwave.awareness.replay import FAMILIAR
+from slowwave.model.errors import BadInputError
+from slowwave.model.item import OWNER
+from slowwave.model.times import now
+from slowwave.readers.intake import take_in
+from slowwave.session import Session
+from slowwave.teachers.panel import Given, Panel, Rule
+from slowwave.warehouse.space import Space
+
+PERIOD = 0.1  # seconds from one frame to the next
+_MOST_WAITING = 1000
+
+
+class _Memory(Protocol):
+    _session: Session
+
+
+class Awareness:
+    """A loop over one space: it takes input, notices what it does not know, and asks. Use it from one thread.
+
+    `memory` is a `Memory`, or a home as `Memory` takes it. `teachers` adds functions or tools to those of the settings,
+    and `rule` scores their answers. `axes` replaces the nine of `AXES`, and `sensors` the readings of the machine.
+    `on_sleep` is called when enough has gathered for a cycle.
+    """
+
+    def __init__(
+        self,
+        memory: _Memory | Session | str | os.PathLike[str] | None = None,
+        space: str | None = None,
+        *,
+        teachers: Mapping[str, Given] | None = None,
+        rule: Rule | None = None,
+        axes: Mapping[str, Axis] = AXES,
+        sensors: Callable[[], Machine] | None = None,
+        on_sleep: Callable[[], object] | None = None,
+    ):
+        if memory is None or isinstance(memory, str | os.PathLike):
+            memory = Session(Space.at(memory, space), os.environ.get("SLOWWAVE_TOKEN"))
+        elif space is not None:
+            raise BadInputError("A Memory already names its space.")
+        self._session = memory if isinstance(memory, Session) else memory._session
+        self._inquiry = Inquiry(self._session, Panel(self._session, teachers, rule))
+        self._outlook = Outlook(self._session, self._inquiry.panel)
+        self._axes, self._sensors = dict(axes), sensors or Sensors(self._session.space.folder)
+        self._on_sleep = on_sleep
+        self._body, self._doing = Body(), Doing()
+        self._percepts: dict[str, Percept] = {}
+        self._changes: list[Change] = []
+        self._intention: str | None = None
+        self._thought: str | None = None
+        self._reminded: set[str] = set()
+        self._asked_for_sleep_at: int | None = None  # a commit
+
+    # Input. It waits until a frame attends to it.
+
+    def hear(self, text: str, *, actor: str | None = None) -> str:
+        """A question will be answered, and anything else remembered. Returns the id that its frame is `about`."""
+        if not text.strip():
+            raise BadInputError("There is nothing to hear in an empty text.")
+        percept = Percept(text, actor)
+        if percept.is_question:
+            percept.text = checked_question(text)
+        return self._queue(percept)
+
+    def see(self, image: Source, question: str = "What does this image show?") -> str:
+        """A file or bytes, for a vision teacher."""
+        return self._queue(Percept(checked_question(question), media=read_media(image, "image")))
+
+    def listen(self, audio: Source, *, actor: str | None = None) -> str:
+        """A file or bytes, for a speech teacher. A question in it is then answered."""
+        return self._queue(Percept("What is said in this recording?", actor, read_media(audio, "audio")))
+
+    def intend(self, tool: str) -> None:
+        """The agent means to use a tool. A frame will say `proceed`, or `reconsider` if it is likely to fail."""
+        self._intention = tool
+
+    def observe(
+        self, tool: str, result: str = "", *, failed: bool = False, arguments: Mapping[str, Any] | None = None
+    ) -> Change:
+        """Stores a tool's result, and returns what it changed in the body."""
+        self._outlook.refresh()
+        model, before = self._outlook.model, self._body
+        # Of an unfamiliar tool it expects what has lately been true of all.
+        familiar = model.record(tool)[1] >= FAMILIAR
+        chance = model.failure_chance(self._doing.situation, tool) if familiar else 1 - before.success_rate
+        call = self._doing.call(tool, str(result), bool(failed), dict(arguments or {}))
+        self._session.record("observe", call)
+        self._body = before.after(not failed, error := abs(bool(failed) - chance))
+        change = Change(call.id, self._body.since(before), error)
+        self._changes = [*self._changes[-_MOST_WAITING:], change]
+        return change
+
+    def finish(self, goal: str, outcome: Outcome | None = None, *, family: str | None = None) -> str:
+        """Ends the task: the results observed since the last one become an experience. Returns its id."""
+        experience = self._doing.experience(goal, outcome, family)
+        self._session.record("observe", experience)
+        self._doing = Doing()
+        return experience.id
+
+    def _queue(self, percept: Percept) -> str:
+        if len(self._percepts) >= _MOST_WAITING:
+            raise BadInputError(f"{_MOST_WAITING:,} inputs are waiting. Call step() to handle them first.")
+        self._percepts[percept.id] = percept
+        return percept.id
+
+    # The loop.
+
+    def step(self) -> Frame:
+        """One frame: reads the body, lets the axes compete, and does what the winners urge."""
+        self._outlook.refresh(idle=not self._percepts and self._intention is None)
+        moment = self._moment()
+        signals = {
+            name: signal for name, axis in self._axes.items() if (signal := axis(moment)) and signal.strength > 0
+        }
+        urge, activations = compete(signals)
+        frame = Frame(
+            at=now(),
+            mode=urge.mode,
+            action=urge.action,
+            about=urge.about,
+            focus=[name for name, signal in signals.items() if signal.urge == urge],
+            axes={name: round(activations.get(name, 0), 3) for name in self._axes},
+            body=moment.body,
+            change=self._changes[-1] if self._changes else None,
+        )
+        self._changes = [change for change in self._changes if change.error >= moment.limits.surprise_above]
+        if urge.action == "rest":
+            frame.text = _why_resting(moment)
+        else:
+            self._act(frame, moment)
+        return frame
+
+    def run(self, period: float = PERIOD) -> Iterator[Frame]:
+        """Frames without end, one a period."""
+        while True:
+            due = time.monotonic() + period
+            yield self.step()
+            time.sleep(max(0, due - time.monotonic()))
+
+    def _moment(self) -> Moment:
+        outlook, limits = self._outlook, self._outlook.limits
+        intention = self._intention
+        return Moment(
+            body=self._felt(),
+            limits=limits,
+            percepts=list(self._percepts.values()),
+            intention=None
+            if intention is None
+            else foresee(outlook.model, self._doing.situation, intention, limits.risky_above),
+            changes=self._changes,
+            questions=[question for question in outlook.questions if not question.waiting],
+            thought=self._thought,
+            overdue=[commitment.id for commitment in outlook.overdue if commitment.id not in self._reminded],
+            may_ask_for_sleep=self._asked_for_sleep_at != outlook.commit,
+        )
+
+    def _felt(self) -> Body:
+        outlook = self._outlook
+        self._body = replace(
+            self._body.on(self._sensors()),
+            backlog=min(1, outlook.backlog / outlook.limits.sleep_after),
+            overdue=len(outlook.overdue) / (len(outlook.overdue) + 3),
+            budget_spent=outlook.budget_spent,
+        )
+        return self._body
+
+    def _act(self, frame: Frame, moment: Moment) -> None:
+        """An action that the core does not know, from an axis of the host's, is left to the host."""
+        about, cited = frame.about or "", False
+        if frame.action == "attend" and about in self._percepts:
+            cited = self._attend(frame, self._percepts[about])
+            del self._percepts[about]
+        elif frame.action in ("proceed", "reconsider") and moment.intention:
+            frame.hypothesis, self._intention = moment.intention, None
+            frame.text = moment.intention.warning if frame.action == "reconsider" else f"Going ahead with {about}."
+        elif frame.action == "wonder" and (change := next((c for c in self._changes if c.about == about), None)):
+            cited = self._wonder(frame, change)
+        elif frame.action == "inquire" and (question := next((q for q in moment.questions if q.id == about), None)):
+            self._take(frame, question.text, self._inquiry.pursue(question, self._outlook.model))
+            cited = True
+        elif frame.action == "remind":
+            self._reminded.add(about)
+            frame.text = " ".join(f"Overdue: {due}" for due in self._outlook.overdue if due.id == about)
+            cited = True
+        elif frame.action == "sleep":
+            self._asked_for_sleep_at = self._outlook.commit
+            frame.text = f"{self._outlook.backlog:,} events wait for a sleep."
+        self._store(frame, cited)
+        if frame.action == "sleep" and self._on_sleep:
+            self._on_sleep()
+            self._outlook.refresh(now=True, idle=True)
+
+    def _attend(self, frame: Frame, percept: Percept) -> bool:
+        if percept.media:
+            frame.action = "describe" if percept.is_image else "transcribe"
+            self._take(frame, percept.text, found := self._inquiry.perceive(percept.text, percept.media))
+            # A transcript stays the teacher's word, so only a question in it is taken further.
+            heard = Percept(found.answer.answer, percept.actor)
+            if frame.action == "transcribe" and found.result == "answered" and heard.is_question:
+                self._percepts[heard.id] = heard
+        elif percept.is_question:
+            frame.action = "answer"
+            self._take(frame, percept.text, self._inquiry.ask(Asked(percept.text, percept.actor)))
+        else:
+            name = self._session.require("observe").name
+            event = {
+                "type": "message",
+                "id": percept.id,
+                "text": percept.text,
+                "at": percept.at,
+                "actor": percept.actor or name,
+            }
+            event["role"] = "user" if percept.actor or name == OWNER else "assistant"
+            rejected = take_in(self._session, [event]).rejected
+            frame.action, frame.result = "remember", "failed" if rejected else "stored"
+            frame.text = rejected[0].reason if rejected else f"Remembered: {percept.text}"
+        return frame.action == "remember"
+
+    def _wonder(self, frame: Frame, change: Change) -> bool:
+        self._changes.remove(change)
+        with self._session.read() as snapshot:
+            if (call := snapshot.get(change.about)).kind != "tool_call":  # forgotten meanwhile
+                return False
+            file_gaps(self._session, snapshot, [gap := gaps.surprised_by(call, change.error)])
+        frame.change, frame.text = change, gap.text
+        frame.question = self._thought = question_id(gap.key)
+        return True
+
+    def _take(self, frame: Frame, text: str, found: Inquired) -> None:
+        frame.answer, frame.result, frame.question = found.answer, found.result, found.question
+        said = "Left for the person." if found.result == "referred" else found.answer.answer
+        frame.text = f"{text} → {said}"
+        if found.result != "referred":
+            self._body = self._body.after(found.result in ("answered", "remembered"))
+
+    def _store(self, frame: Frame, cited: bool) -> None:
+        """The episode: how the self stood, the question, the teacher and the result."""
+        if frame.answer and frame.result != "remembered":
+            self._outlook.refresh(now=True)
+        if frame.answer and (readings := self._felt().since(frame.body)):
+            frame.change = Change(frame.about or frame.answer.id or frame.question or "", readings)
+        # Reading changes nothing, so an answer from memory leaves no trace.
+        if frame.result != "remembered" and self._session.caller.can("observe"):
+            self._session.record("observe", frame.as_episode(cited))
+            if frame.question:
+                self._outlook.refresh(now=True)
+
+    # Outside the loop.
+
+    def ask(
+        self,
+        question: str,
+        *,
+        compare: bool = False,
+        teachers: Sequence[str] = (),
+        fresh: bool = False,
+        actor: str | None = None,
+        context: Sequence[str] = (),
+        image: Source | None = None,
+    ) -> Answer:
+        """Answers at once, as `Memory.ask` does, with this core's teachers and rule."""
+        asked = Asked(checked_question(question), actor, [context] if isinstance(context, str) else context)
+        only = list(dict.fromkeys([teachers] if isinstance(teachers, str) else teachers))
+        self._outlook.refresh()
+        frame = Frame(at=now(), mode="respond", action="answer", body=self._felt())
+        if image is None:
+            found = self._inquiry.ask(asked, compare=compare, only=only, fresh=fresh)
+        else:
+            found = self._inquiry.perceive(asked.text, read_media(image, "image"), compare=compare, only=only)
+        self._take(frame, asked.text, found)
+        self._store(frame, cited=False)
+        return found.answer
+
+    def imagine(self, *plan: str, further: int = 0) -> Imagined:
+        """Rolls a plan forward from where the task in hand stands."""
+        self._outlook.refresh(now=True)
+        return roll_forward(self._outlook.model, self._doing.situation, plan, further, self._outlook.limits.risky_above)
+
+    def questions(self) -> list[Question]:
+        """All that are open, most valuable first."""
+        self._outlook.refresh(now=True, idle=True)
+        return list(self._outlook.questions)
+
+    @property
+    def body(self) -> Body:
+        self._outlook.refresh()
+        return self._felt()
+
+
+def _why_resting(moment: Moment) -> str:
+    if moment.body.is_strained(moment.limits.rest_above):
+        return "The machine is under load."
+    return (
+        "The day's budget for teachers is spent." if moment.body.budget_spent >= 1 else "Nothing calls for attention."
+    )

@@ -1,0 +1,93 @@
+"""A frame is one moment: what each axis urges, and which coalition of them wins."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Literal
+
+from slowwave.awareness.answers import Answer
+from slowwave.awareness.body import Body
+from slowwave.awareness.imagination import ImaginedStep
+from slowwave.model.item import Item
+from slowwave.model.report import Record, one_line
+
+Mode = Literal["respond", "think", "rest"]
+_ROUNDS = 6
+_INHIBITION = 0.6
+_RATE = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Urge:
+    """Axes that urge the same are a coalition."""
+
+    mode: Mode
+    action: str
+    about: str | None = None
+
+
+REST = Urge("rest", "rest")
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    strength: float  # from 0 to 1
+    urge: Urge
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """The core self: what one input or result changed in the body."""
+
+    about: str
+    readings: dict[str, float]
+    error: float = 0  # how far the result was from what was predicted
+
+
+def compete(signals: Mapping[str, Signal]) -> tuple[Urge, dict[str, float]]:
+    """The winning urge, and each axis's activation once rivals have inhibited each other. Allies share the burden."""
+    drive: defaultdict[Urge, float] = defaultdict(float)
+    for signal in signals.values():
+        drive[signal.urge] += signal.strength
+    level = dict(drive)
+    for _ in range(_ROUNDS):
+        total = sum(level.values())
+        crowd = max(1, len(level) - 1) ** 0.5  # or many rivals would silence everything
+        level = {
+            urge: own + _RATE * (max(0, drive[urge] - _INHIBITION * (total - own) / crowd) - own)
+            for urge, own in level.items()
+        }
+    activations = {name: min(1, level[s.urge] * s.strength / drive[s.urge]) for name, s in signals.items()}
+    return max(level, key=level.__getitem__, default=REST), activations
+
+
+class Frame(Record):
+    at: datetime
+    mode: Mode
+    action: str
+    about: str | None = None
+    focus: list[str] = []
+    axes: dict[str, float] = {}
+    body: Body
+    change: Change | None = None
+    result: str | None = None
+    text: str = ""  # what happened, in words; never stored
+    question: str | None = None
+    answer: Answer | None = None
+    hypothesis: ImaginedStep | None = None
+    id: str | None = None  # set if the frame was stored
+
+    def __str__(self) -> str:
+        return f"{self.mode:8}{'+'.join(self.focus) or '-':9} {one_line(self.text or self.action, 160)}"
+
+    def as_episode(self, cited: bool) -> Item:
+        """Ids and figures only. `cited` says that `about` is an item's id."""
+        self.id = f"frame-{uuid.uuid4().hex[:14]}"
+        body = self.model_dump(mode="json", include={"mode", "action", "focus", "axes", "result"})
+        body |= {"self": asdict(self.body), "change": self.change.readings if self.change else {}}
+        body["about"] = self.about if cited else None
+        if self.answer:
+            body |= {"teacher": self.answer.teacher, "answer": self.answer.id}
+        return Item(id=self.id, kind="frame", occurred_at=self.at, target=self.question, body=body)

@@ -1,0 +1,114 @@
+"""Finds what the memory lacks. Every question comes from one of these."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from slowwave.awareness.replay import recent_runs
+from slowwave.knowledge.beliefs import conflicts
+from slowwave.knowledge.validity import standings, validities
+from slowwave.model.item import Item, fingerprint
+from slowwave.model.report import one_line
+from slowwave.rules.names import name_key
+from slowwave.teachers import wording
+from slowwave.warehouse.snapshot import Snapshot
+
+_CITED = 5
+_LATEST = 200
+
+
+@dataclass(frozen=True)
+class Gap:
+    kind: str
+    key: str  # the same gap always has the same key, so it is asked about once
+    text: str
+    stake: float  # what an answer is worth, from 0 to 1
+    inputs: tuple[str, ...] = ()
+    topic: str = "general"
+    private: bool = False  # only the person can know
+    tool: str | None = None
+
+
+def contested_beliefs(snapshot: Snapshot) -> Iterator[Gap]:
+    for conflict in conflicts(snapshot):
+        claims = snapshot.fetch(conflict.claims).values()
+        sides = dict.fromkeys(
+            f'{claim.actor} says {"not " * (claim.body.get("stance") == "reject")}"{one_line(claim.body["value"], 80)}"'
+            for claim in claims
+        )
+        text = f"Which is right for {conflict.subject} {conflict.predicate}? {'; '.join(list(sides)[:8])}."
+        key = fingerprint(
+            "contested", name_key(conflict.subject), conflict.predicate, sorted(map(name_key, conflict.values))
+        )
+        yield Gap("contested", key, text, 0.9, tuple(conflict.claims), private=True)
+
+
+def failed_recall(query: str, private: bool) -> Gap:
+    return Gap("failed_recall", wording.question_key(query), query, 0.6, topic=wording.topic_of(query), private=private)
+
+
+def stale_summaries(snapshot: Snapshot) -> Iterator[Gap]:
+    digests = snapshot.select("kind = 'digest'", derived=True, order="seq DESC", limit=_LATEST)
+    standing = standings(snapshot, digests)
+    current = [digest for digest in digests if standing[digest.id] == "active"]
+    validity = validities(snapshot, current)
+    for digest in (digest for digest in current if validity[digest.id] != "current"):
+        text = f"Evidence for {digest.key} changed after it was summarised. Does the summary still hold?"
+        yield Gap("stale_summary", fingerprint("stale", digest.id), text, 0.3, (digest.id,), private=True)
+
+
+def recurring_errors(snapshot: Snapshot) -> Iterator[Gap]:
+    met: defaultdict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
+    for experience, calls in recent_runs(snapshot).items():
+        for call in (call for call in calls if call.body["failed"]):
+            met[call.body["tool"], _pattern(call)][experience] = call
+    for (tool, pattern), by_experience in met.items():
+        if (count := len(by_experience)) >= snapshot.policy.awareness.recurring_after:
+            cited = list(by_experience.values())[-_CITED:]
+            error = one_line(cited[-1].text, 300)
+            text = f'The tool {tool} keeps failing with "{error}". What causes this, and what avoids it?'
+            ids, stake = tuple(call.id for call in cited), 0.9 * count / (count + 2)
+            yield Gap("recurring_error", fingerprint("error", tool, pattern), text, stake, ids, "error", tool=tool)
+
+
+def prediction_errors(snapshot: Snapshot) -> Iterator[Gap]:
+    surprises = snapshot.select("kind = 'surprise'", derived=True, order="seq DESC", limit=_LATEST)
+    calls = snapshot.fetch(surprise.target or "" for surprise in surprises)
+    for surprise in surprises:
+        if (call := calls.get(surprise.target or "")) and call.kind == "tool_call":
+            yield surprised_by(call, surprise.body["error"])
+
+
+def surprised_by(call: Item, error: float) -> Gap:
+    """One question a tool and direction, however often it surprises."""
+    tool, failed = call.body["tool"], call.body["failed"]
+    what = f'failed with "{one_line(call.text, 300)}"' if failed else "worked"
+    text = f"The tool {tool} {what} when it was expected to {'work' if failed else 'fail'}. Why?"
+    return Gap("surprise", fingerprint("surprise", tool, failed), text, 0.4 * error, (call.id,), "error", tool=tool)
+
+
+def unexplained_pages(snapshot: Snapshot) -> Iterator[Gap]:
+    from slowwave.warehouse.catalog import catalog
+
+    if "unexplained_pages" not in catalog():
+        return
+    for page in snapshot.sql("SELECT id, app, path FROM unexplained_pages ORDER BY app, path"):
+        path = page["path"] if isinstance(page["path"], str) else " > ".join(page["path"])
+        text = f'What is the page "{one_line(path, 200)}" of the application {page["app"]} for?'
+        yield Gap("unexplained_page", fingerprint("page", page["app"], path), text, 0.25, (page["id"],), "page")
+
+
+def _pattern(call: Item) -> str:
+    """An error without what differs between its occurrences: numbers, ids and paths."""
+    return re.sub(r"\S*[\d/\\]\S*", "#", one_line(call.text, 300).casefold(), flags=re.ASCII)[:120]
+
+
+Finder = Callable[[Snapshot], Iterator[Gap]]
+# These list every gap of their kind, so a question whose gap is not among them is moot.
+CLOSING: dict[str, Finder] = {
+    "contested": contested_beliefs,
+    "stale_summary": stale_summaries,
+    "unexplained_page": unexplained_pages,
+}
+FINDERS: dict[str, Finder] = {**CLOSING, "recurring_error": recurring_errors, "surprise": prediction_errors}

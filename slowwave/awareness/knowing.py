@@ -1,0 +1,168 @@
+"""What memory alone can say to a question. It answers only when it is sure, and otherwise shows what is near."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from slowwave.awareness.answers import Answer, cite, told
+from slowwave.awareness.questions import question_id
+from slowwave.knowledge.beliefs import belief_of, claim_statuses
+from slowwave.knowledge.validity import standings, validities
+from slowwave.model.item import OWNER, Item, to_json
+from slowwave.recall.search import Hit, find
+from slowwave.rules.cues import cues
+from slowwave.rules.names import name_key
+from slowwave.rules.terms import CJK
+from slowwave.teachers.wording import has_cue, is_personal, key_terms, numbers, plain, question_key
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+
+_TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
+_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_LONGEST_NAME = 5  # words, or Chinese characters
+_SURE = 0.8  # the share of a question's terms that its answer must hold
+_NO_ANSWERS = ("answer", "question", "claim", "experience", "tool_call")
+
+
+@dataclass(frozen=True)
+class Asked:
+    text: str
+    actor: str | None = None  # who "I" is
+    context: Sequence[str] = ()
+
+
+def from_beliefs(snapshot: Snapshot, asked: Asked) -> Answer | None:
+    """For a question that names a subject and a predicate, and nothing else that the values do not hold."""
+    for subject, claims in _subjects(snapshot, asked).items():
+        rest = key_terms(asked.text, with_pairs=False) - key_terms(subject)
+        for predicate in sorted({claim.body["predicate"] for claim in claims}, key=lambda name: (-len(name), name)):
+            if (extra := _beyond(predicate, rest, asked.text)) is None:
+                continue
+            verdict = belief_of(snapshot, subject, predicate, context=asked.context)
+            values = list(dict.fromkeys(claim.body["value"] for claim in verdict.claims))
+            if verdict.status not in ("accepted", "contested") or not extra <= key_terms(" ".join(values)):
+                continue
+            shown = claims[0].body["subject"]
+            citations = [
+                cite(c, f"{shown} {'not ' * (c.body.get('stance') == 'reject')}{predicate} {c.body['value']}")
+                for c in verdict.claims
+            ]
+            answer = Answer(source="belief", sources=[claim.id for claim in verdict.claims], citations=citations)
+            if verdict.status == "accepted":
+                answer.status, answer.answer = "answered", ", ".join(verdict.accepted)
+            else:
+                answer.status, answer.answer = "contested", f"People disagree: {' or '.join(values)}."
+            return answer
+    return None
+
+
+def _beyond(predicate: str, terms: frozenset[str], question: str) -> frozenset[str] | None:
+    """The question's terms that do not name the predicate, or None if it is not named."""
+    cue = cues("questions")["predicates"].get(predicate, {})
+    names = [predicate.replace("_", " "), *cue.get("names", "").split()]
+    spelt = {name: key_terms(name, with_pairs=False) for name in names}
+    if not any(own <= terms if own else name in plain(question) for name, own in spelt.items()):
+        return None
+    return terms.difference(*spelt.values(), key_terms(cue.get("allows", "")))
+
+
+def _subjects(snapshot: Snapshot, asked: Asked) -> dict[str, list[Item]]:
+    names = _names_in(asked.text)
+    if is_personal(asked.text):
+        names += [name_key(asked.actor)] if asked.actor else _the_person(snapshot)
+    found: dict[str, list[Item]] = {}
+    for claim in snapshot.select(f"kind = 'claim' AND key {ANY_OF}", to_json(names)):
+        found.setdefault(claim.key or "", []).append(claim)
+    return dict(sorted(found.items(), key=lambda subject: -len(subject[0])))
+
+
+def _names_in(text: str) -> list[str]:
+    """Every short run of words, since any may be a name."""
+    spans = [token.span() for token in _TOKEN.finditer(text[:500])]
+    runs = (
+        text[start:end] for place, (start, _) in enumerate(spans) for _, end in spans[place : place + _LONGEST_NAME]
+    )
+    return list({name_key(run).rstrip(".") for run in runs})
+
+
+def _the_person(snapshot: Snapshot) -> list[str]:
+    """Whom "I" means when nobody says: the one person who has spoken of themselves, else the owner."""
+    speakers = {claim.key or "" for claim in snapshot.select("kind = 'claim' AND lower(actor) = key", limit=500)}
+    return list(speakers) if len(speakers) == 1 else [OWNER]
+
+
+def from_answers(snapshot: Snapshot, asked: Asked, *, of_teachers: bool) -> Answer | None:
+    """The same question, answered before: by a person at any time, or by a teacher lately."""
+    key = question_key(asked.text)
+    reviews = snapshot.targeting([question_id(key)], "review")
+    standing = standings(snapshot, reviews)
+    if said := told(snapshot, [review for review in reviews if standing[review.id] == "active"]):
+        text, review = said[-1].body["answer"], said[-1].needs_all[0]
+        citation = cite(said[-1], text).model_copy(update={"id": review})
+        return Answer(answer=text, status="answered", source="person", sources=[review], citations=[citation])
+    oldest = snapshot.clock - timedelta(days=min(snapshot.policy.awareness.answer_days, 36_500))
+    earlier = [
+        a for a in snapshot.of_kind("answer", key=key) if a.origin == "teacher" and a.text and a.occurred_at > oldest
+    ]
+    standing = standings(snapshot, earlier)
+    if not of_teachers or not (kept := [answer for answer in earlier if standing[answer.id] == "active"]):
+        return None
+    last = kept[-1]
+    return Answer(
+        answer=last.body["answer"],
+        status="answered",
+        source="teacher",
+        id=last.id,
+        teacher=last.body["teacher"],
+        sources=[last.id, *last.body["sources"]],
+        notes=[f"Remembered from {last.occurred_at:%Y-%m-%d}; --fresh asks again."],
+    )
+
+
+def nearby(snapshot: Snapshot, asked: Asked) -> list[Hit]:
+    hits = find(snapshot, asked.text, limit=12, context=asked.context or None)
+    return [hit for hit in hits if hit.item.kind not in _NO_ANSWERS]
+
+
+def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> Answer | None:
+    """A statement that holds nearly all of the question's terms and something more, and that has not been overtaken."""
+    wanted, figures = key_terms(asked.text), numbers(asked.text)
+    for hit in hits[:3]:
+        if asked.actor and is_personal(asked.text) and name_key(hit.item.actor or "") != name_key(asked.actor):
+            continue
+        speaker = key_terms(hit.item.actor or "")
+        for statement in _statements(hit.passage):
+            said = key_terms(statement)
+            held = wanted & (said | speaker)
+            is_sure = wanted & said and len(held) >= _SURE * len(wanted) and figures <= numbers(statement)
+            # One word in common is chance, unless the question is about the asker.
+            if is_sure and said - wanted and (len(held) > 1 or is_personal(asked.text)) and _holds(snapshot, hit.item):
+                citations = [cite(hit.item, hit.passage)]
+                return Answer(
+                    answer=statement, status="answered", source="memory", sources=[hit.item.id], citations=citations
+                )
+    return None
+
+
+def _statements(passage: str) -> Iterator[str]:
+    """Each sentence that is no question or guess, then each two that follow each other."""
+    sentences = [sentence.strip() for sentence in _SENTENCE.split(passage) if sentence.strip()]
+    usable = [not has_cue("is_question", sentence) and not has_cue("unsure", sentence) for sentence in sentences]
+    for size in (1, 2):
+        for start in range(len(sentences) - size + 1):
+            if all(usable[start : start + size]):
+                yield " ".join(sentences[start : start + size])
+
+
+def _holds(snapshot: Snapshot, item: Item) -> bool:
+    claims = [dependent for dependent in snapshot.dependents([item.id]) if dependent.kind == "claim"]
+    accepted = all(status == "accepted" for status in claim_statuses(snapshot, claims).values())
+    return accepted and validities(snapshot, [item])[item.id] == "current"
+
+
+def is_private(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> bool:
+    """About the asker, or someone who speaks in this memory. A teacher could only make the answer up."""
+    speakers = {hit.item.actor for hit in hits if hit.item.origin == "person"}
+    speakers |= {claim.actor for claims in _subjects(snapshot, asked).values() for claim in claims}
+    names = {name_key(name) for name in speakers if name} - {"user", "assistant", OWNER}
+    return is_personal(asked.text) or not names.isdisjoint(_names_in(asked.text))

@@ -1,0 +1,132 @@
+"""Questions are filed once, stay open until answered, dismissed or moot, and are ranked by expected value."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from typing import Literal
+
+from slowwave.awareness import gaps
+from slowwave.awareness.gaps import Gap
+from slowwave.knowledge.validity import standings
+from slowwave.model.item import Item, make_id
+from slowwave.model.report import Record, one_line
+from slowwave.rules.world import WorldModel
+from slowwave.session import Session
+from slowwave.warehouse import inbox
+from slowwave.warehouse.snapshot import Snapshot
+
+Route = Literal["teacher", "world_model", "person"]
+_PERSON = 0.5  # the chance that a person answers, net of their trouble
+_ENOUGH_CASES = 3
+_MOST_FAILURES = 3
+_PATIENCE = timedelta(hours=1)  # before a teacher that failed is asked the same again
+
+
+class Question(Record):
+    id: str
+    text: str
+    gap: str
+    route: Route
+    value: float  # what an answer is worth, times the chance of getting one
+    sources: list[str]
+    asked_at: datetime
+    waiting: bool  # nothing more can be done for it now
+
+    def __str__(self) -> str:
+        return f"{one_line(self.text, 240)} [#{self.id}; for the {self.route.replace('_', ' ')}]"
+
+
+def question_id(key: str) -> str:
+    return make_id("question", key)
+
+
+def file_gaps(session: Session, snapshot: Snapshot, found: Iterable[Gap]) -> None:
+    """A gap that was ever asked about is left alone, whatever became of its question."""
+    items = [_as_question(gap, snapshot.clock) for gap in found]
+    known = snapshot.fetch((item.id for item in items), any_time=True)
+    if new := [item for item in items if item.id not in known]:
+        # Not `record`: if another process has just filed the same question, that is no error.
+        inbox.append(session.space, new, session.require("observe"))
+
+
+def _as_question(gap: Gap, at: datetime) -> Item:
+    body = {"gap": gap.kind, "stake": round(gap.stake, 3), "topic": gap.topic, "private": gap.private, "tool": gap.tool}
+    id = question_id(gap.key)
+    return Item(
+        id=id, kind="question", occurred_at=at, text=gap.text, key=gap.key, needs_any=list(gap.inputs), body=body
+    )
+
+
+def unanswered(snapshot: Snapshot) -> list[Item]:
+    asked = snapshot.select("kind = 'question'", derived=False)
+    standing = standings(snapshot, asked)
+    decided = {review.target for review in snapshot.targeting(standing, "review")}
+    return [question for question in asked if standing[question.id] == "active" and question.id not in decided]
+
+
+def survey(session: Session, snapshot: Snapshot) -> None:
+    """Closes the questions that have become moot, and files the weightiest new gaps that there is room for."""
+    found = {kind: list({gap.key: gap for gap in finder(snapshot)}.values()) for kind, finder in gaps.FINDERS.items()}
+    waiting = unanswered(snapshot)
+    if closed := closures(snapshot, waiting, found):
+        inbox.append(session.space, closed, session.require("observe"))
+    moot = {closure.replaces for closure in closed}
+    room = Counter(dict.fromkeys(found, snapshot.policy.awareness.open_questions))
+    room.subtract(question.body["gap"] for question in waiting if question.id not in moot)
+    recurring = {gap.tool for gap in found["recurring_error"]}
+    found["surprise"] = [gap for gap in found["surprise"] if gap.tool not in recurring]
+    chosen: list[Gap] = []
+    for kind, some in found.items():
+        known = snapshot.fetch((question_id(gap.key) for gap in some), any_time=True)
+        new = sorted((gap for gap in some if question_id(gap.key) not in known), key=lambda gap: -gap.stake)
+        chosen += new[: max(0, room[kind])]
+    file_gaps(session, snapshot, chosen)
+
+
+def closures(snapshot: Snapshot, waiting: list[Item], found: Mapping[str, list[Gap]] | None = None) -> list[Item]:
+    """A record for each question whose gap has closed by itself."""
+    kinds = {question.body["gap"] for question in waiting} & gaps.CLOSING.keys()
+    still = {gap.key for kind in kinds for gap in (found[kind] if found else gaps.CLOSING[kind](snapshot))}
+    return [
+        Item(
+            id=make_id("moot", question.id, bool(found)), kind="moot", occurred_at=snapshot.clock, replaces=question.id
+        )
+        for question in waiting
+        if question.body["gap"] in kinds and question.key not in still
+    ]
+
+
+def ranked(snapshot: Snapshot, model: WorldModel, best_trust: Callable[[str], float | None]) -> list[Question]:
+    """The open questions, most valuable first. `best_trust` gives None for a topic that no teacher takes."""
+    waiting = unanswered(snapshot)
+    history: defaultdict[str | None, list[Item]] = defaultdict(list)
+    for record in snapshot.targeting((question.id for question in waiting), "frame", "failed_recall"):
+        history[record.target].append(record)
+    found = [
+        _weighed(item, history[item.id], model, best_trust(item.body["topic"]), snapshot.clock) for item in waiting
+    ]
+    return sorted(found, key=lambda question: (-question.value, question.asked_at, question.id))
+
+
+def _weighed(item: Item, history: list[Item], model: WorldModel, trust: float | None, clock: datetime) -> Question:
+    results = Counter(record.body.get("result") for record in history if record.kind == "frame")
+    misses = sum(record.kind == "failed_recall" for record in history)
+    stake = 1 - (1 - item.body["stake"]) ** max(1, misses)
+    route: Route
+    if item.body["gap"] == "surprise" and model.record(item.body["tool"])[0] >= _ENOUGH_CASES:
+        route, chance, waiting = "world_model", 1.0, False
+    elif trust is None or item.body["private"] or results["unknown"] or results["failed"] >= _MOST_FAILURES:
+        route, chance, waiting = "person", _PERSON, bool(results["referred"] or results["unknown"])
+    else:
+        lately = (record for record in history if clock - record.occurred_at < _PATIENCE)
+        route, chance, waiting = "teacher", trust, any(r.body.get("result") in ("failed", "spent") for r in lately)
+    return Question(
+        id=item.id,
+        text=item.text,
+        gap=item.body["gap"],
+        route=route,
+        value=round(stake * chance, 3),
+        sources=item.needs_any,
+        asked_at=item.occurred_at,
+        waiting=waiting,
+    )

@@ -1,0 +1,109 @@
+"""Replays the latest experiences to learn the world model, predicting each step before it learns from it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from slowwave.model.item import Item, make_id
+from slowwave.rules.world import END, Situation, WorldModel
+from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.snapshot import Snapshot
+
+MODEL = "world_model"
+FAMILIAR = 10  # calls of a tool before its result can surprise
+_MOST_EXPERIENCES = 1000
+_AT_ONCE = 50
+
+
+@dataclass
+class Replayed:
+    model: WorldModel = field(default_factory=WorldModel)
+    errors: list[tuple[Item, float]] = field(default_factory=list)  # of familiar tools' calls
+
+
+def replay(runs: Iterable[Sequence[Item]]) -> Replayed:
+    """Each run is one experience's tool calls, in order."""
+    found = Replayed()
+    for calls in runs:
+        situation = Situation()
+        for call in calls:
+            tool, failed = call.body["tool"], bool(call.body["failed"])
+            if found.model.record(tool)[1] >= FAMILIAR:
+                found.errors.append((call, abs(failed - found.model.failure_chance(situation, tool))))
+            found.model.learn(situation, tool, failed)
+            situation.advance(tool, failed)
+        found.model.learn(situation, END)
+    return found
+
+
+def recent_runs(snapshot: Snapshot, also: Collection[str] = ()) -> dict[str, list[Item]]:
+    """The calls of the experiences named and of the latest others, up to the policy's window. Oldest first."""
+    runs, room = _calls_of(snapshot, also), snapshot.policy.awareness.window_calls
+    latest = snapshot.select("kind = 'experience'", derived=False, order="seq DESC", limit=_MOST_EXPERIENCES)
+    others = [experience.id for experience in latest if experience.id not in runs]
+    for start in range(0, len(others), _AT_ONCE):
+        if sum(map(len, runs.values())) >= room:
+            break
+        runs |= _calls_of(snapshot, others[start : start + _AT_ONCE])
+    return dict(sorted(runs.items(), key=lambda run: (run[1][0].occurred_at, run[1][0].seq)))
+
+
+def _calls_of(snapshot: Snapshot, experiences: Collection[str]) -> dict[str, list[Item]]:
+    runs: defaultdict[str, list[Item]] = defaultdict(list)
+    for call in snapshot.targeting(experiences, "tool_call"):
+        if call.body.get("answered", True):
+            runs[call.target or ""].append(call)
+    return {id: sorted(calls, key=lambda call: call.body.get("step", 0)) for id, calls in runs.items()}
+
+
+def stored_model(snapshot: Snapshot) -> Item | None:
+    return next(
+        iter(snapshot.select("kind = ? AND key = 'latest'", MODEL, derived=True, order="seq DESC", limit=1)), None
+    )
+
+
+def current_model(snapshot: Snapshot) -> WorldModel:
+    """As the last cycle left it; empty before the first."""
+    stored = stored_model(snapshot)
+    return WorldModel.load(stored.body) if stored else WorldModel()
+
+
+def learn_world(snapshot: Snapshot) -> Changes:
+    """A new model if there are new calls, or if the old one was forgotten; and the surprises among the new calls."""
+    batch, previous = snapshot.pending("world_model", ["tool_call"]), stored_model(snapshot)
+    changes, new = Changes().processed(batch), {call.id for call in batch.items}
+    if previous and not new:
+        return changes
+    runs = recent_runs(snapshot, {call.target for call in batch.items if call.target})
+    if not runs:
+        return changes
+    replayed, least = replay(runs.values()), snapshot.policy.awareness.surprise_above
+    surprises = [_surprise(call, error) for call, error in replayed.errors if error >= least and call.id in new]
+    changes.derive(surprises).count(calls_replayed=len(new), surprises=len(surprises))
+    body = replayed.model.dump()
+    if batch.more or (previous and previous.body == body):
+        return changes
+    model = Item(
+        id=make_id("model", previous and previous.id, snapshot.last_seq, body),
+        kind=MODEL,
+        key="latest",
+        occurred_at=snapshot.clock,
+        replaces=previous.id if previous else None,
+        body=body,
+    )
+    # The model holds tools' names, so it also cites a call of each, and each experience that can be cited.
+    model.needs_any = sorted(
+        {*snapshot.fetch(runs), *{c.body["tool"]: c.id for run in runs.values() for c in run}.values()}
+    )
+    return changes.derive([model])
+
+
+def _surprise(call: Item, error: float) -> Item:
+    return Item(
+        id=make_id("surprise", call.id),
+        kind="surprise",
+        occurred_at=call.occurred_at,
+        target=call.id,
+        needs_all=[call.id],
+        body={"error": round(error, 3)},
+    )

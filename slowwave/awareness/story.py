@@ -1,0 +1,136 @@
+"""Tells the agent's story, with citations, and says what it is good and bad at."""
+
+from dataclasses import asdict
+from datetime import date, datetime
+from typing import Literal
+
+from slowwave.awareness.body import Body
+from slowwave.knowledge.validity import standings
+from slowwave.model.item import Item
+from slowwave.model.report import Record, Report, counted, one_line, section
+from slowwave.warehouse.changes import Row
+from slowwave.warehouse.snapshot import Snapshot
+
+_TOLD = {
+    "began": "My memory begins.",
+    "first_project": "I first worked on {subject}.",
+    "first_person": "I first heard from {subject}.",
+    "first_tool": "I first used {subject}.",
+    "first_task": "I finished my first {subject} task.",
+    "first_success": "My first {subject} task succeeded, after {failures}.",
+    "failure": "A setback at {subject} tasks: {failures}.",
+    "recovery": "I succeeded again at {subject} tasks, after {failures}.",
+    "skill_gained": "I gained the skill {subject}.",
+    "skill_lost": "I lost the skill {subject}.",
+    "taught": "{subject} taught me: {words}",
+}
+
+
+class Episode(Record):
+    id: str  # the item that shows it
+    occurred_at: datetime
+    day: date  # in the space's zone
+    episode: str
+    subject: str
+    follows: str | None
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.day} {self.text} [#{self.id}]"
+
+
+class Phase(Record):
+    phase: int
+    first_day: date
+    areas: list[str]
+    results: int
+    successes: int
+    episodes: list[Episode]
+
+    @property
+    def title(self) -> str:
+        areas = f": {', '.join(self.areas)}" if self.areas else ""
+        rate = f" ({self.successes:,} of {counted(self.results, 'task')} succeeded)" if self.results else ""
+        return f"Phase {self.phase}, from {self.first_day}{areas}{rate}"
+
+
+class Ability(Record):
+    family: str
+    results: int
+    successes: int
+    low: float
+    high: float
+    examples: list[str]
+    trait: Literal["strength", "limit"] | None
+
+    def __str__(self) -> str:
+        cited = " ".join(f"[#{id}]" for id in self.examples[:2])
+        family = "tasks of no named family" if self.family == "unnamed" else self.family
+        interval = f"95% interval {self.low:.0%} to {self.high:.0%}"
+        return f"{family}: {self.successes} of {self.results} ({interval}) {cited}"
+
+
+class Story(Report):
+    phases: list[Phase]
+    strengths: list[Ability]
+    limits: list[Ability]
+    undecided: list[Ability]
+    body: Body
+
+    def __str__(self) -> str:
+        lines = [] if self.phases else ["I have no story yet. A cycle writes it: slowwave sleep"]
+        for phase in self.phases:
+            lines += ["", phase.title, *(f"  {episode}" for episode in phase.episodes)]
+        for title, abilities in (
+            ("Strengths", self.strengths),
+            ("Limits", self.limits),
+            ("Too little to tell", self.undecided),
+        ):
+            lines += section(title, list(map(str, abilities)), most=15)
+        machine = ("cpu", "memory", "disk", "gpu", "backlog", "budget_spent")
+        readings = [
+            f"{name.replace('_', ' ')} {value:.0%}"
+            for name, value in asdict(self.body).items()
+            if name in machine and value is not None
+        ]
+        return "\n".join([*lines, "", f"Now: {', '.join(readings)}"]).strip()
+
+
+def tell(snapshot: Snapshot, body: Body) -> Story:
+    rows, zone = snapshot.sql("FROM self_episodes"), snapshot.policy.zone
+    shown = snapshot.fetch(row["id"] for row in rows)
+    standing = standings(snapshot, shown.values())
+    rows = [row for row in rows if standing.get(row["id"], "retracted") != "retracted"]
+    phases = [
+        Phase(
+            **phase,
+            first_day=phase["began_at"].astimezone(zone).date(),
+            episodes=[
+                Episode(**row, day=row["occurred_at"].astimezone(zone).date(), text=_told(row, shown[row["id"]]))
+                for row in rows
+                if row["phase"] == phase["phase"]
+            ],
+        )
+        for phase in snapshot.sql("FROM self_phases ORDER BY phase")
+    ]
+    least = snapshot.policy.awareness.trait_after
+    abilities = [
+        Ability(**row, trait=_trait(row, least)) for row in snapshot.sql("FROM abilities ORDER BY results DESC, family")
+    ]
+    strengths, limits, undecided = ([a for a in abilities if a.trait == trait] for trait in ("strength", "limit", None))
+    return Story(phases=phases, strengths=strengths, limits=limits, undecided=undecided, body=body)
+
+
+def _trait(row: Row, least: int) -> Literal["strength", "limit"] | None:
+    """The whole interval must lie on one side of even odds."""
+    if row["results"] < least:
+        return None
+    return "strength" if row["low"] > 0.5 else "limit" if row["high"] < 0.5 else None
+
+
+def _told(row: Row, item: Item) -> str:
+    failures = counted(row["run"] or 0, "failure", "failures in a row")
+    text = _TOLD[row["episode"]].format(
+        subject=one_line(row["subject"], 60), failures=failures, words=one_line(item.text)
+    )
+    return text.replace(" at unnamed tasks", "").replace(" unnamed task", " task")

@@ -1,0 +1,54 @@
+"""What the awareness core stores: nothing of its own is evidence, and a teacher speaks under its own name."""
+
+from slowwave.expectations.check import Check
+from slowwave.warehouse.changes import Row
+from slowwave.warehouse.snapshot import Snapshot
+
+
+def _uncited_episodes(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    return [
+        next(
+            (
+                f'its episode "{e["id"]}" is no input'
+                for e in row["body"]["episodes"]
+                if e["id"] not in row["needs_any"]
+            ),
+            None,
+        )
+        for row in rows
+    ]
+
+
+CHECKS = [
+    Check(
+        "frames_are_not_evidence",
+        "events",
+        "a frame, a teacher's call or its assessment has text, or poses as evidence",
+        "origin = 'system' AND text = ''",
+        ("frame", "teacher_call", "assessment"),
+    ),
+    Check(
+        "teachers_speak_as_themselves",
+        "events",
+        "a teacher's answer stands under another's name",
+        "origin = 'system' OR origin = 'teacher' AND actor = 'teacher:' || (body->>'teacher')",
+        ("answer",),
+    ),
+    Check(
+        "surprises_are_shares",
+        "derived",
+        "it is about nothing, or its error is not between 0 and 1",
+        "target IS NOT NULL AND try_cast(body->>'error' AS DOUBLE) BETWEEN 0 AND 1",
+        ("surprise",),
+    ),
+    Check(
+        "the_world_model_names_its_inputs",
+        "derived",
+        "it cites no experience",
+        "len(needs_any) > 0 AND origin = 'system'",
+        ("world_model",),
+    ),
+    Check(
+        "the_story_cites_its_episodes", "derived", "an episode is not among its inputs", _uncited_episodes, ("self",)
+    ),
+]

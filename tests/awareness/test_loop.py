@@ -1,0 +1,142 @@
+from dataclasses import asdict
+
+import pytest
+from fake_teacher import fake_teacher
+from support import column, event, said
+
+from slowwave import AXES, Awareness, Signal, Urge
+from slowwave.awareness.body import Machine, Sensors
+from slowwave.awareness.frames import compete
+
+PNG, WAV = b"\x89PNG\r\n\x1a\npixels", b"RIFF\0\0\0\0WAVEsound"
+
+
+def surprised(mind):
+    for _ in range(6):
+        mind.observe("deploy", "ok")
+    mind.observe("deploy", "Error: quota", failed=True)
+
+
+def stumbles_with_a_backlog(mind):
+    surprised(mind)
+    mind.step()
+
+
+# For each axis: what happens, and the decision with the axis and without it.
+DECISIONS = {
+    "V": (lambda mind: mind.see(PNG), "describe", "inquire"),
+    "L_ext": (lambda mind: mind.listen(WAV), "transcribe", "inquire"),
+    "T": (lambda mind: [mind.hear("Lunch was good."), mind.hear("緊急：網站掛了，怎麼辦？")], "answer", "remember"),
+    "A": (lambda mind: mind.intend("search"), "proceed", "inquire"),
+    "R": (lambda mind: None, "inquire", "rest"),
+    "S": (surprised, "wonder", "inquire"),
+}
+
+
+def without(axis):
+    return {name: read for name, read in AXES.items() if name != axis}
+
+
+@pytest.mark.parametrize("axis", DECISIONS)
+def test_removing_an_axis_changes_a_decision(memory, axis):
+    happen, whole, lacking = DECISIONS[axis]
+    for axes, action in ((without(axis), lacking), (AXES, whole)):
+        memory.recall_failed(f"a gap for {len(axes)} axes")
+        happen(mind := Awareness(memory, axes=axes))
+        frame = mind.step()
+        assert frame.action == action
+    assert axis in frame.focus and max(frame.axes, key=frame.axes.get) == axis
+
+
+def test_without_its_body_it_works_on_under_load(memory):
+    memory.recall_failed("melting point of tin")
+    modes = [
+        Awareness(memory, axes=axes, sensors=lambda: Machine(cpu=0.99)).step().mode for axes in (AXES, without("B"))
+    ]
+    assert modes == ["rest", "think"]
+
+
+def test_without_hypotheses_it_goes_ahead_with_a_risky_action(memory, practise, reflect):
+    practise(*[[("search", False), ("book", True)]] * 2)
+    reflect()
+
+    def decision(axes, tool):
+        (mind := Awareness(memory, axes=axes)).intend(tool)
+        return mind.step()
+
+    warned = decision(AXES, "book")
+    assert (warned.action, warned.text, warned.hypothesis.imagined) == ("reconsider", "book failed 2 of 2 times", True)
+    assert decision(without("M"), "book").action == "proceed"
+    assert decision(AXES, "search").focus == ["A", "M"]
+
+
+@pytest.mark.parametrize(("axes", "pursued"), [(AXES, "deploy"), (without("L_int"), "melting")])
+def test_without_inner_speech_it_drops_its_train_of_thought(memory, axes, pursued):
+    memory.recall_failed("melting point of tin")
+    stumbles_with_a_backlog(mind := Awareness(memory, axes=axes))
+    assert pursued in mind.step().text
+
+
+def test_a_coalition_beats_a_stronger_single_axis_and_inhibits_it():
+    ours, theirs = Urge("think", "ours"), Urge("think", "theirs")
+    winner, levels = compete({"a": Signal(0.4, ours), "b": Signal(0.4, ours), "c": Signal(0.6, theirs)})
+    assert winner == ours and levels["c"] < levels["a"] < 0.4
+
+
+def test_input_is_answered_under_load_and_none_is_lost(memory):
+    mind = Awareness(memory, sensors=lambda: Machine(memory=0.99))
+    note = mind.hear("The kiln is fired on Fridays.", actor="mei")
+    mind.hear("When is the kiln fired?")
+    frames = [mind.step() for _ in range(3)]
+    assert [frame.action for frame in frames] == ["remember", "answer", "rest"]
+    assert frames[1].answer.sources == [note] and frames[1].change.readings["success_rate"] > 0
+    assert column(memory, "SELECT action FROM frames") == ["remember"]
+    assert memory.sql("SELECT id, actor FROM evidence").rows == [{"id": note, "actor": "mei"}]
+
+
+def test_it_rests_once_the_budget_is_spent(memory):
+    memory.policy({"awareness.daily_calls": 2})
+    for number in range(4):
+        memory.recall_failed(f"element number {number}")
+    mind = Awareness(memory, teachers={"chemist": lambda _: "Tin"})
+    frames = [mind.step() for _ in range(4)]
+    assert [frame.mode for frame in frames] == ["think", "think", "rest", "rest"]
+    assert frames[-1].focus == ["B"] and len(mind.questions()) == 2
+
+
+def test_it_brings_up_an_overdue_promise_once_and_asks_for_a_sleep_once(memory):
+    memory.policy({"awareness.sleep_after": 3})
+    memory.ingest(said("a", "01-05", "One"), said("b", "01-05", "Two"))
+    memory.ingest(event("commitment", "c", "01-05", text="Send the quote", due_at="2025-01-09"))
+    asked = []
+    mind = Awareness(memory, on_sleep=lambda: asked.append(True))
+    frames = [mind.step() for _ in range(4)]
+    assert [frame.action for frame in frames] == ["sleep", "remind", "rest", "rest"]
+    assert asked == [True] and frames[1].about == "c" and memory.think(steps=0).wants_sleep
+
+
+def test_a_result_is_tied_to_what_it_changed(memory):
+    change = (mind := Awareness(memory)).observe("deploy", "Error: quota", failed=True)
+    assert change.readings == {"success_rate": -0.1, "prediction_error": 0.1}
+    assert column(memory, "SELECT id FROM tool_calls") == [change.about]
+    assert [mind.step().change, mind.step().change] == [change, None]
+
+
+def test_a_spoken_question_is_transcribed_then_answered_and_stays_the_teachers_word(memory, home):
+    with fake_teacher(home, "What is the capital of Peru?", kind="speech") as requests:
+        mind = Awareness(memory, teachers={"atlas": lambda _: "Lima"})
+        mind.listen(WAV, actor="mei")
+        assert [mind.step().action, mind.step().answer.answer] == ["transcribe", "Lima"]
+    assert requests[0].path == "/v1/audio/transcriptions" and WAV in requests[0].raw
+    assert set(column(memory, "SELECT origin FROM evidence")) == {"teacher"}
+
+
+def test_a_host_can_add_an_axis(memory):
+    frame = Awareness(memory, axes={**AXES, "battery": lambda moment: Signal(0.9, Urge("rest", "dock"))}).step()
+    assert (frame.action, frame.focus, len(frame.axes)) == ("dock", ["battery"], 10)
+
+
+def test_the_machine_is_really_read(tmp_path):
+    readings = asdict(Sensors(tmp_path / "not" / "yet")())
+    assert all(0 <= value <= 1 for value in readings.values() if value is not None)
+    assert readings["memory"] > 0 and readings["disk"] > 0
