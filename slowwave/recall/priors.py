@@ -34,7 +34,7 @@ def prior_of(entry: Entry, question: Question) -> tuple[float, bool]:
     if theirs or (question.speakers and entry.kind != "message" and _names_speaker(entry, question)):
         prior *= NAMED_SPEAKER
     if not question.spans:
-        return prior, theirs and not any(term.topical for term in question.terms)
+        return prior, theirs and question.vague
     for first, last in question.spans:
         # "Last year" says too little to answer a question about one day.
         if any(a <= last and b >= first and b - a <= max(31, last - first) for a, b in entry.days):

@@ -18,7 +18,7 @@ MOST_CHARACTERS = 4000
 MOST_TERMS = 32
 # What a word counts for, where one that names the subject counts 1.
 GENERAL, SPEAKER, FRAMING, DATE = 0.6, 0.5, 0.3, 0.25
-PAIR, CHARACTER = 0.6, 0.35  # Chinese has about two of each to a word
+PAIR, CHARACTER = 0.65, 0.35  # Chinese has about two of each to a word
 STRANGER = 1.5  # a name that the memory has never heard of says that the query is about something else
 KINDRED = 0.35  # what another form of a word, or a related word, counts for in its place
 
@@ -40,6 +40,7 @@ class Question:
     spans: tuple[Span, ...]
     subject: str  # the query without its speakers
     keywords: bool  # a list of words rather than a sentence
+    vague: bool  # it has no word that names a subject
     asks_when: bool
     asks_agent: bool
 
@@ -78,6 +79,7 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
         spans=tuple(spans),
         subject=subject.sub("", query).strip() or query,
         keywords=text.isascii() and "?" not in text and all(map(stem, topic)),
+        vague=all(not topical or weight == GENERAL for weight, topical in weights.values()),
         asks_when=bool(pattern("asks_when", re.IGNORECASE).search(text)),
         asks_agent=bool(pattern("asks_agent", re.IGNORECASE).search(text)),
     )
@@ -112,7 +114,7 @@ def _weighed(word: str, alone: bool = False) -> Iterator[tuple[str, float]]:
                 yield from ((character, CHARACTER if len(run) > 1 else 1.0) for character in run)
     elif alone or word.lower() not in listed("idle"):
         found = stem(word).split()
-        yield from ((each, _classes().get(each, 1.0 if len(found) == 1 else GENERAL)) for each in found)
+        yield from ((each, _classes().get(each, 1.0 if len(found) == 1 else PAIR)) for each in found)
 
 
 def _terms(weights: dict[str, tuple[float, bool]], same: dict[str, list[str]], shelf: Shelf) -> list[Term]:

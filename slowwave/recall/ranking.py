@@ -18,14 +18,14 @@ from slowwave.recall.words import CHINESE
 SATURATION, LENGTH = 0.8, 0.3  # BM25's k1 and b
 PHRASE = 0.6
 # What a turn gets of the score of the turn so many places before it.
-NEIGHBOURS = {1: 0.15, 2: 0.3, -1: 0.22}
+NEIGHBOURS = {1: 0.15, 2: 0.3, -1: 0.22, -2: 0.05}
 ANSWER = 0.5  # more, if the turn before it was a question
 REPLY = 0.3  # more, if the turn after it is an agent's reply
 WINDOW = 0.15  # for the share of the query that the five turns around it hold together
 THREAD = 0.6  # for the best turn of its conversation
 ALONE = 0.5  # what an item outside any conversation gets in place of neighbours
 BASE = 0.2
-SEEDS = 20  # so many of the best turns bring their neighbours in
+SEEDS = 30  # so many of the best turns bring their neighbours in
 LINK = 0.4  # what an item gets of the score of a match that names the same entity
 _COMMON_NAME = 30  # a name in more passages than this links nothing in particular
 LINKING = 3  # so many of the best matches lend to others in that way
@@ -43,7 +43,7 @@ class Closeness(NamedTuple):
     score: float
     start: int
     end: int
-    alike: bool  # near enough to be related without a word in common
+    likeness: float  # 1 is near enough to be related without a word in common
 
 
 class Nearness(NamedTuple):
@@ -82,11 +82,11 @@ class Ranking:
             if self.more:
                 found += self.shelf.best(weights, replace(theirs, spans=spans), depth // 2)[0]
             found += self.shelf.best({}, replace(theirs, spans=question.spans), depth // 4)[0]
-        elif question.speakers and not any(term.topical for term in question.terms):
+        elif question.speakers and question.vague:
             found += self.shelf.best({}, theirs, depth // 4)[0]
         self.add(found)
         if nearness:
-            self._add_nearest(list(nearness.items), depth // 2)
+            self._add_nearest(list(nearness.items), depth * 3 // 4)
             self._add_nearness(nearness)
         seeds = heapq.nlargest(SEEDS, self.matches.values(), key=lambda match: match.score)
         self._follow_links(seeds[:LINKING], weights)
@@ -176,7 +176,7 @@ class Ranking:
         for place, match in self.matches.items():
             entry, score, held, kindred = match.entry, match.score, match.terms, match.kindred
             in_dialogue = False
-            for step in (-2, -1, 1, 2) if place >= 0 else ():
+            for step in NEIGHBOURS if place >= 0 else ():
                 if other := self.matches.get(place - step):
                     held, kindred = held | other.terms, kindred | other.kindred
                     score += other.score * _lent(step, other.entry)
@@ -195,7 +195,7 @@ class Ranking:
 
 
 def _lent(step: int, neighbour: Entry) -> float:
-    share = NEIGHBOURS.get(step, 0.0)
+    share = NEIGHBOURS[step]
     if step == 1 and neighbour.asks:
         return share + ANSWER
     return share + REPLY if step == -1 and neighbour.origin == "agent" else share

@@ -1,27 +1,37 @@
 """Decides which of the ranked items are relevant at all."""
 
 import heapq
-from collections.abc import Collection
 
 from slowwave.model.policy.recall import Recall
 from slowwave.recall.question import Question
-from slowwave.recall.ranking import Ranked
+from slowwave.recall.ranking import Nearness, Ranked
 
 TAIL = 0.35  # an item that scores less than this share of the best is not relevant
 _TERMS = 8  # a long query is related if so much of it is
-_KNOWN_SPEAKER, _KEYWORDS = 0.25, 0.15  # each lowers the bar
 _CONSIDERED = 10
+# The share of the usual bar that is left when the query names a known speaker, or is a list of keywords.
+_KNOWN_SPEAKER, _KEYWORDS = 0.3, 0.6
 
 
 def relevant(
-    ranked: list[Ranked], question: Question, policy: Recall, strict: float | None, alike: Collection[int] = ()
+    ranked: list[Ranked], question: Question, policy: Recall, strict: float | None, nearness: Nearness | None
 ) -> list[Ranked]:
-    """`strict` is the worth of a rare word: at least so much must be asked. `alike` holds refs close in meaning."""
+    """Nothing, unless one of the best holds enough of the query's subject, or is near it in meaning.
+
+    `strict` is the worth of a rare word. With it, each item must pass by itself, and on more than one common word.
+    """
     ranked = [each for each in ranked if each.score >= TAIL * ranked[0].score]
     asked = sum(heapq.nlargest(_TERMS, (term.worth for term in question.terms if term.topical)))
+
+    def likeness(each: Ranked) -> float:
+        return close.likeness if nearness and (close := nearness.items.get(each.entry.ref)) else 0
+
     if strict is not None:
         bar = policy.strict_relevance * max(asked, 1.5 * strict)
-        return [each for each in ranked if each.evidence >= (bar / 2 if each.entry.ref in alike else bar)]
-    share = policy.relevance - max(_KNOWN_SPEAKER * bool(question.speakers), _KEYWORDS * question.keywords)
-    related = any(each.evidence >= share * asked or each.entry.ref in alike for each in ranked[:_CONSIDERED])
+        return [each for each in ranked if each.evidence >= (bar / 2 if likeness(each) >= 1 else bar)]
+    if question.vague and (question.speakers or question.spans):
+        return ranked
+    ease = _KNOWN_SPEAKER if question.speakers else _KEYWORDS if question.keywords else 1
+    bar = policy.relevance * ease * asked
+    related = any(each.evidence >= bar or likeness(each) >= max(ease, 0.5) for each in ranked[:_CONSIDERED])
     return ranked if related else []

@@ -60,13 +60,12 @@ def find(
         stems = {form for term in question.terms if term.topical for form in term.forms}
         sieve = Sieve(snapshot, context or (), stems, archived, without)
         nearness = meaning.nearness(question) if meaning and shelf.size else None
-        alike = {ref for ref, close in nearness.items.items() if close.alike} if nearness else set()
         depth = max(DEPTH, 3 * limit)
         while True:
             ranking = Ranking(question, shelf, scope)
             ranking.gather(depth, nearness)
             rare = shelf.rarity(1) if strict else None
-            ranked = relevant(ranking.ranked(), question, snapshot.policy.recall, rare, alike)
+            ranked = relevant(ranking.ranked(), question, snapshot.policy.recall, rare, nearness)
             hits = sieve.hits(meaning.reranked(query, ranked) if meaning else ranked, limit)
             # Go deeper if the matches were used up by what no longer stands, or by the passages of a few long texts.
             used_up = len(hits) < len(ranked) or 0 < len(ranked) == len(ranking.matches)

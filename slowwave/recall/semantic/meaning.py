@@ -40,14 +40,14 @@ class Meaning:
             return None
         if not query.any() or not len(cosines):
             return None
-        alike = cosines >= self._settings.semantic.similarity
+        likeness = cosines / self._settings.semantic.similarity
         scores = PER_DEVIATION * ((cosines - cosines.mean()) / max(float(cosines.std()), 1e-6) - 1)
-        scores = np.where(alike, np.maximum(scores, ALIKE * cosines / self._settings.semantic.similarity), scores)
+        scores = np.where(likeness >= 1, np.maximum(scores, ALIKE * likeness), scores)
         rows = np.flatnonzero(scores > 0)
         found: dict[int, Closeness] = {}
         for row in rows[np.argsort(-scores[rows], kind="stable")[:NEAREST]]:
             ref, start, end = keys[row].tolist()
-            found.setdefault(ref, Closeness(float(scores[row]), start, end, bool(alike[row])))
+            found.setdefault(ref, Closeness(float(scores[row]), start, end, float(likeness[row])))
         return Nearness(found, [seq for seq, _ in file.state.last])
 
     def reranked(self, query: str, ranked: list[Ranked]) -> list[Ranked]:
