@@ -1,47 +1,87 @@
-"""An extractive digest of one week."""
+"""The next version of a week's digest."""
 
-import re
-from collections import Counter
+from dataclasses import asdict
 
-from slowwave.knowledge.validity import SUMMARISED, standings
+from slowwave.distill.extracting import Tally, compose, read
+from slowwave.distill.summaries import AMENDED, EXTRACTIVE, entries_between, latest_summary, new_version, standing
 from slowwave.model.item import Item
-from slowwave.model.times import to_micros
-from slowwave.rules.periods import week_span
-from slowwave.rules.terms import terms
+from slowwave.rules.citations import cited, prose, statements
+from slowwave.rules.grounding import allowance, faults
+from slowwave.rules.passages import width
+from slowwave.rules.periods import span_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+# A heavier week is not read again for late evidence: that competes with the entries which its digest cites.
+_READ_AGAIN = 5000
+_LEAST_ADDED = 400
 
 
-def digest_week(snapshot: Snapshot, week: str) -> Item | None:
-    """The rarest-worded sentences, up to a quarter of the text. None if the latest digest is up to date."""
-    start, end = week_span(week, snapshot.policy.zone)
-    entries = snapshot.select(
-        f"occurred_at >= ? AND occurred_at < ? AND +{SUMMARISED}", to_micros(start), to_micros(end)
-    )
-    standing = standings(snapshot, entries)
-    sentences = [
-        (s, e.id) for e in entries if standing[e.id] == "active" for s in _SENTENCE_END.split(e.text) if terms(s)
-    ]
-    frequency = Counter(term for sentence, _ in sentences for term in terms(sentence))
-    size = sum(len(sentence) for sentence, _ in sentences)
-    room, kept = size if size < 1000 else min(size // 4, 8000), set()
-    for line in sorted(
-        sentences, key=lambda line: -sum(1 / frequency[t] for t in terms(line[0])) / (len(line[0]) + 40)
-    ):
-        if len(line[0]) <= room:
-            kept.add(line)
-            room -= len(line[0])
-    earlier = snapshot.of_kind("digest", key=week)
-    if not kept or (earlier and earlier[-1].body["covers"]["last_event"] == snapshot.last_seq):
+def digest_week(snapshot: Snapshot, week: str) -> Item:
+    earlier = latest_summary(snapshot, week)
+    if earlier and (amended := amend(snapshot, earlier)):
+        return amended
+    zone, longest = snapshot.policy.zone, snapshot.policy.distill.digest_length
+    span = span_of(week, zone)
+    if earlier and (known := _still_standing(snapshot, earlier)):
+        late = list(entries_between(snapshot, *span, earlier.body["covers"]["last_event"])) or [[]]
+        extract = read(late, longest, known, Tally(**earlier.body["tally"]))
+    else:
+        extract = read(entries_between(snapshot, *span), longest)
+    text = grounded(snapshot, week, compose(extract, zone, longest), extract.tally.characters)
+    return new_version(snapshot, week, text, cited(text), EXTRACTIVE, tally=asdict(extract.tally))
+
+
+def _still_standing(snapshot: Snapshot, digest: Item) -> list[Item]:
+    """The cited entries of a heavy week, provided that they all stand and that the week has not moved."""
+    if digest.body.get("tally", {}).get("entries", 0) <= _READ_AGAIN or moved(snapshot, digest):
+        return []
+    known = standing(snapshot, list(snapshot.fetch(digest.needs_all).values()))
+    return known if len(known) == len(digest.needs_all) else []
+
+
+def moved(snapshot: Snapshot, summary: Item) -> bool:
+    """Whether the space's zone has changed since it was made."""
+    start, _ = span_of(summary.key or "", snapshot.policy.zone)
+    return bool(summary.body["covers"]["from"] != start.isoformat())
+
+
+def amend(snapshot: Snapshot, earlier: Item) -> Item | None:
+    """A judge's summary, less the lines whose sources fell, plus an extract of what arrived since. None if none is left."""
+    if earlier.body.get("method", EXTRACTIVE) == EXTRACTIVE:
         return None
-    return Item(
-        id=f"digest-{week}-v{len(earlier) + 1}",
-        kind="digest",
-        occurred_at=snapshot.clock,
-        text="\n".join(f"- {sentence} [#{id}]" for sentence, id in sentences if (sentence, id) in kept),
-        key=week,
-        replaces=earlier[-1].id if earlier else None,
-        needs_all=sorted({id for _, id in kept}),
-        body={"tier": "week", "covers": {"from": start, "until": end, "last_event": snapshot.last_seq}},
-    )
+    period, policy = earlier.key or "", snapshot.policy
+    holding = {item.id for item in standing(snapshot, list(snapshot.fetch(earlier.needs_all).values()))}
+    kept = "\n".join(line for line in earlier.text.split("\n") if holding.issuperset(cited(line)))
+    if not cited(kept := grounded(snapshot, period, kept, 2**62)):
+        return None
+    longest = policy.distill.digest_length if tier_of(period) == "week" else policy.distill.essential_length
+    longest = max(longest - width(prose(kept)), _LEAST_ADDED)
+    late = read(entries_between(snapshot, *span_of(period, policy.zone), earlier.body["covers"]["last_event"]), longest)
+    size = earlier.body.get("characters", 0) + late.tally.characters
+    added = compose(late, policy.zone, longest, max(allowance(size) - len(prose(kept)), _LEAST_ADDED))
+    added = "\n".join(f"#{line}" if line.startswith("## ") else line for line in added.split("\n"))
+    text = grounded(snapshot, period, f"{kept}\n\n## Added since it was judged\n{added}" if added else kept, 2**62)
+    return new_version(snapshot, period, text, cited(text), AMENDED, judge=earlier.body.get("judge"), characters=size)
+
+
+def grounded(snapshot: Snapshot, period: str, text: str, size: int) -> str:
+    """The text less any line that the gate would refuse, so that one odd sentence cannot cost a period its summary."""
+    lines = text.split("\n")
+    items = snapshot.fetch(cited(text))
+    while text and (faulty := {number for number, _ in faults(text, period, items, snapshot.policy.zone, size)}):
+        lines = [line for number, line in enumerate(lines, 1) if number not in faulty]
+        text = "\n".join(lines) if cited("\n".join(lines)) else ""
+    return _without_bare_headings(lines) if text else ""
+
+
+def _without_bare_headings(lines: list[str]) -> str:
+    kept: list[str] = []
+    below = 0  # the level of the next heading, or 7 if a statement comes first
+    for line in reversed(lines):
+        level = len(line) - len(line.lstrip("#")) if line.lstrip("#").startswith(" ") else 0
+        if level and level >= below and not statements(line)[0].sources:
+            continue
+        if line.strip() or (kept and kept[-1].strip()):
+            kept.append(line)
+        below = level or (7 if line.strip() else below)
+    return "\n".join(reversed(kept)).strip()

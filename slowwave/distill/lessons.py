@@ -10,12 +10,15 @@ from typing import Literal
 
 from slowwave.distill.summaries import visible
 from slowwave.knowledge.validity import standings
-from slowwave.model.item import Item, to_json
+from slowwave.model.item import Item, make_id, to_json
 from slowwave.model.report import Record
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 Status = Literal["nominated", "permanent", "rejected"]
-_ORDER = ("permanent", "nominated", "rejected")
+# A decision as the cycle keeps it: about the key, so that it outlasts the erasure of any version.
+DECISION = "lesson_decision"
+EDIT = "export-edit"  # the `key` of each entry that came from an edit to exported Markdown
+STATUSES: tuple[Status, ...] = ("permanent", "nominated", "rejected")
 
 
 class Lesson(Record):
@@ -29,6 +32,7 @@ class Lesson(Record):
     context: list[str]
     sources: list[str]
     vouched: bool  # its words are the owner's, or those of a principal with maintain
+    outside: bool  # its words come from a tool or a web page
     first_seen: datetime
     last_seen: datetime
 
@@ -39,7 +43,7 @@ def key_of(id: str) -> str:
 
 def decisions(snapshot: Snapshot) -> dict[str, Item]:
     """The decision in force for each lesson that has one. A teacher's never overrides a person's."""
-    found = snapshot.select("target > 'lesson-' AND target < 'lesson.' AND +kind = 'review'")
+    found = snapshot.select("target > 'lesson-' AND target < 'lesson.' AND +kind IN ('review', ?)", DECISION)
     in_force: dict[str, Item] = {}
     for decision in sorted(found, key=lambda decision: not decision.derived):
         if decision.derived or decision.trusted:
@@ -48,6 +52,11 @@ def decisions(snapshot: Snapshot) -> dict[str, Item]:
                 decision.body.setdefault("wording", in_force[key].body["wording"])
             in_force[key] = decision
     return in_force
+
+
+def kept_decision(key: str, decision: str, judge: str, at: datetime, cause: object) -> Item:
+    body = {"decision": decision, "judge": judge}
+    return Item(id=make_id("decision", key, cause), kind=DECISION, occurred_at=at, target=f"{key}-all", body=body)
 
 
 def status_by(decision: Item | None) -> Status:
@@ -71,7 +80,7 @@ def current_lessons(
         keys = [key for key, decision in decided.items() if status_by(decision) == status]
     # Some of the weightiest will turn out to be decided or withdrawn.
     most = 2 * limit + len(decided) if limit is not None and status == "nominated" else -1
-    versions = latest_versions(snapshot, keys, most)
+    versions = [version for version in latest_versions(snapshot, keys, most) if version.text]
     quoted = snapshot.fetch(id for version in versions for id in version.needs_all[:1])
     states = standings(snapshot, [*versions, *quoted.values()])
     lessons = []
@@ -82,7 +91,16 @@ def current_lessons(
         holds = states[version.id] == "active" and states.get(version.needs_all[0]) in allowed
         if holds and status in (None, lesson.status):
             lessons.append(lesson)
-    return sorted(lessons, key=lambda lesson: _ORDER.index(lesson.status))[:limit]
+    return sorted(lessons, key=lambda lesson: STATUSES.index(lesson.status))[:limit]
+
+
+def count_lessons(snapshot: Snapshot, status: Status) -> int:
+    """As of the last cycle: nominations whose roots were withdrawn since are still counted."""
+    if status != "nominated":
+        return len(current_lessons(snapshot, status))
+    newest = f"SELECT max(seq) FROM items WHERE kind = 'lesson' AND {visible(snapshot)} GROUP BY key"
+    where = f"seq IN ({newest}) AND needs_all IS NOT NULL AND NOT key {ANY_OF}"
+    return snapshot.count(where, to_json(list(decisions(snapshot))), derived=True)
 
 
 def _lesson(version: Item, decision: Item | None) -> Lesson:
@@ -93,5 +111,5 @@ def _lesson(version: Item, decision: Item | None) -> Lesson:
         status=status_by(decision),
         context=version.context,
         sources=list(dict.fromkeys(version.sources)),
-        **{name: version.body[name] for name in ("roots", "reasons", "weight", "vouched", "first_seen", "last_seen")},
+        **{name: version.body[name] for name in ("roots", "reasons", "weight", "vouched", "outside", "first_seen", "last_seen")},
     )

@@ -38,9 +38,15 @@ def visible(snapshot: Snapshot) -> str:
 
 
 def next_id(snapshot: Snapshot, stem: str) -> str:
-    """The id of the next version. Erased versions count, since their markers keep their ids."""
-    taken = snapshot.count("id > ? AND id < ?", f"{stem}-v", f"{stem}-w", derived=True, any_time=True)
-    return f"{stem}-v{taken + 1}"
+    """The id of the next version. Erased versions count, where their markers keep their ids."""
+    order = "length(id) DESC, id DESC"
+    last = snapshot.select("id > ? AND id < ?", f"{stem}-v0", f"{stem}-v:", order=order, limit=1, any_time=True)
+    return f"{stem}-v{max(map(version_of, last), default=0) + 1}"
+
+
+def version_of(item: Item) -> int:
+    number = item.id.rpartition("-v")[2]
+    return int(number) if number.isdecimal() else 0
 
 
 def new_version(snapshot: Snapshot, period: str, text: str, needs: Sequence[str], method: str, **body: Any) -> Item:

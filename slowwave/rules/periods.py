@@ -40,12 +40,13 @@ def days_of(period: str) -> tuple[date, date]:
     return date(year, month, 1), date(year + month // 12, month % 12 + 1, 1)
 
 
+def last_day(period: str) -> date:
+    return days_of(period)[1] - timedelta(days=1)
+
+
 def span_of(period: str, zone: tzinfo) -> tuple[datetime, datetime]:
     start, end = (datetime.combine(day, time(), zone).astimezone(UTC) for day in days_of(period))
     return start, end
-
-
-week_span = span_of
 
 
 def weeks_of(month: str) -> list[str]:

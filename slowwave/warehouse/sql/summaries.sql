@@ -39,7 +39,8 @@ WITH decided AS (
     SELECT regexp_replace(target, '-[^-]*$', '') AS key,
         arg_max(body->>'decision', (NOT is_derived, seq)) AS decision,
         arg_max(body->>'wording', (NOT is_derived, seq)) AS wording
-    FROM items WHERE kind = 'review' AND starts_with(target, 'lesson-') AND (is_derived OR trusted) GROUP BY ALL
+    FROM items WHERE kind IN ('review', 'lesson_decision') AND starts_with(target, 'lesson-') AND (is_derived OR trusted)
+    GROUP BY ALL
 ), latest AS (
     FROM items WHERE kind = 'lesson' AND is_derived QUALIFY seq = max(seq) OVER (PARTITION BY key)
 )
@@ -49,4 +50,5 @@ SELECT l.id, coalesce(d.wording, l.text) AS text,
     l.context, (l.body->>'first_seen')::TIMESTAMPTZ AS first_seen, (l.body->>'last_seen')::TIMESTAMPTZ AS last_seen,
     l.needs_all || list_filter(l.needs_any, lambda id: id <> l.needs_all[1]) AS sources, l.key
 FROM latest l LEFT JOIN decided d USING (key) LEFT JOIN withdrawn w ON w.id = l.needs_all[1]
-WHERE l.id NOT IN (SELECT id FROM withdrawn) AND (w.id IS NULL OR w.standing = 'superseded' AND d.decision = 'accept');
+WHERE l.text <> '' AND l.id NOT IN (SELECT id FROM withdrawn)
+    AND (w.id IS NULL OR w.standing = 'superseded' AND d.decision = 'accept');

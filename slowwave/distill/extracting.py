@@ -1,0 +1,115 @@
+"""Makes the text of a digest from entries, with no model. The same entries always give the same text."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+
+from slowwave.distill.lines import Line, clauses, quotable, speakers
+from slowwave.distill.telling import sections_of, strands_of, tell
+from slowwave.distill.worth import appraise, fitted, ranked, shortlist, telling
+from slowwave.model.item import Item
+from slowwave.rules.citations import cite, prose
+from slowwave.rules.grounding import ROUTINE, SMALL_WEEK, allowance
+from slowwave.rules.passages import width
+
+# A little under a quarter, which leaves room for the small weeks that stay whole.
+_FILL = 0.995
+
+
+@dataclass
+class Tally:
+    """Figures of everything read, of which only the best entries may be at hand."""
+
+    entries: int = 0
+    characters: int = 0
+    routine: dict[str, int] = field(default_factory=dict)  # by sort
+    example: str | None = None  # the id of a routine entry
+
+
+@dataclass
+class Extract:
+    lines: list[Line]
+    tally: Tally
+    entries: list[Item]
+
+
+def read(chunks: Iterable[Sequence[Item]], longest: int, known: Sequence[Item] = (), tally: Tally | None = None) -> Extract:
+    """Reads chunk after chunk, carrying only the best entries forward. `known` ones are already in the tally."""
+    extract = Extract([], tally or Tally(), list(known))
+    for chunk in chunks:
+        if extract.lines:
+            extract.entries = list({line.entry.id: line.entry for line in shortlist(extract.lines, longest)}.values())
+        extract.entries = sorted([*extract.entries, *chunk], key=_place)
+        lines = quotable(extract.entries)
+        _count(extract.tally, chunk, lines)
+        extract.lines = [line for line in lines if not line.routine]
+        appraise(extract.lines)
+    return extract
+
+
+def _place(entry: Item) -> tuple[object, ...]:
+    # A file's sections keep their order even when one was edited, and so arrived later.
+    in_file = (entry.conversation or "", entry.position or 0) if entry.kind == "note" else ("", 0)
+    return entry.occurred_at, *in_file, entry.seq
+
+
+def _count(tally: Tally, chunk: Sequence[Item], lines: Sequence[Line]) -> None:
+    """A message is routine when all of it is. In a note, each routine line counts."""
+    new = {entry.id for entry in chunk}
+    told = {line.entry.id for line in lines if not line.routine}
+    sorts: dict[tuple[str, int], str] = {}
+    for line in lines:
+        if line.routine not in ("", "headings") and line.entry.id in new:
+            if line.entry.kind == "note" and line.routine != "greetings":
+                sorts[line.entry.id, line.place] = line.routine
+            elif line.entry.id not in told and sorts.get((line.entry.id, 0)) != "checks":
+                sorts[line.entry.id, 0] = line.routine
+    tally.entries += len(chunk)
+    tally.characters += sum(len(entry.text) for entry in chunk)
+    tally.routine = dict(Counter(tally.routine) + Counter(sorts.values()))
+    tally.example = tally.example or next((id for id, _ in sorts), None)
+
+
+def compose(extract: Extract, zone: tzinfo, longest: int, characters: int | None = None) -> str:
+    """The digest: within `characters` (by default, its week's allowance) and within `longest` in width."""
+    size, lines = extract.tally.characters, extract.lines
+    whole = size < SMALL_WEEK and characters is None
+    characters = int(allowance(size) * _FILL) if characters is None else characters
+    density = sum(width(line.text) for line in lines[:2000]) / (sum(len(line.text) for line in lines[:2000]) or 1)
+    room = min(longest, int(characters * density))
+    heavy = room == longest
+    candidates = shortlist(lines, longest)
+    if not whole:
+        parts = clauses(candidates, speakers(extract.entries))
+        candidates = [part for line in candidates for part in parts[line]]
+        lines = [part for line in lines for part in parts.get(line, [line])]
+        if len(parts) == len(extract.lines):
+            appraise(candidates)
+    order = ranked([line for line in candidates if len(line.text) < characters and (whole or telling(line))], room, heavy)
+    wanted = set(order)
+    strands = [strand for strand in strands_of(lines, zone) if not wanted.isdisjoint(strand.lines)]
+    sections = sections_of(strands, zone, room)
+    for strand in strands:
+        strand.lines = [line for line in strand.lines if line in wanted]
+    routine = _routine_line(extract.tally)
+
+    def text_of(chosen: list[Line]) -> str:
+        return "\n".join([*tell(sections, chosen, zone), *routine]).strip()
+
+    def fits(chosen: list[Line]) -> bool:
+        words = prose(text_of(chosen))
+        return len(words) <= characters and width(words) <= longest
+
+    text = text_of(fitted(order, fits, 6 if heavy else 24))
+    if not text and extract.entries:  # nothing in them can be quoted
+        return f"{ROUTINE} {extract.tally.entries} without a sentence to keep. {cite([extract.entries[0].id])}"
+    return text
+
+
+def _routine_line(tally: Tally) -> list[str]:
+    if not (count := sum(tally.routine.values())):
+        return []
+    sorts = sorted(tally.routine, key=lambda sort: (-tally.routine[sort], sort))
+    named = sorts[0][: -1 if count == 1 else None] if len(sorts) == 1 else f"{', '.join(sorts[:-1])} and {sorts[-1]}"
+    return ["", f"{ROUTINE} {count:,} {named} {cite([tally.example or ''])}"]

@@ -1,0 +1,100 @@
+"""Finds the same thing happening in several conversations, however it is worded."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from slowwave.distill.lines import Line
+from slowwave.model.item import Item
+from slowwave.model.policy.distill import Distill
+from slowwave.rules import signs
+
+_TROUBLE = signs.TROUBLE | signs.ERROR
+_PLAIN_SENTENCE = re.compile(r"[^\d:：/`]+[.!。！]")
+_FEWEST_WORDS, _MOST_WORDS = 3, 30
+_COMPARED = 60  # the most lines, holding one word, that a line is compared with
+
+
+def conversation_of(entry: Item) -> str:
+    """Entries without one count as one conversation a day."""
+    return entry.conversation or entry.occurred_at.date().isoformat()
+
+
+def is_troubled(line: Line) -> bool:
+    return bool(line.signs & _TROUBLE)
+
+
+def could_recur(line: Line) -> bool:
+    plain = line.passage.form == "prose" or bool(line.signs & signs.ERROR)
+    idle = line.signs & (signs.QUESTION | signs.ROUTINE | signs.MARKED | signs.CARRIED)
+    # Journals repeat their own furniture, labels and readings, from file to file.
+    if line.entry.kind == "note" and not is_troubled(line):
+        plain = plain and bool(_PLAIN_SENTENCE.fullmatch(line.text))
+    return plain and not idle and _FEWEST_WORDS <= len(line.words) <= _MOST_WORDS
+
+
+def alike(ours: frozenset[str], theirs: frozenset[str], troubled: bool) -> bool:
+    """Trouble need share less: any two tellings of one failure differ more than two of one passing remark."""
+    shared = ours & theirs
+    if len(shared) < 3:
+        return False
+    # Pairs of Chinese characters overlap, so one long word gives several.
+    specific = sum(1 if word.isascii() else 0.7 for word in shared - signs.common())
+    if troubled:
+        return specific >= 2 and len(shared) >= 0.5 * min(len(ours), len(theirs)) and len(shared) >= 0.3 * max(len(ours), len(theirs))
+    return specific >= 3.5 and len(shared) >= 0.6 * max(len(ours), len(theirs))
+
+
+def recurring(new: Sequence[Line], earlier: Sequence[Line], policy: Distill) -> Iterator[list[Line]]:
+    """Groups of lines, each with a new one, that recur in enough conversations within the window."""
+    copies: defaultdict[frozenset[str], list[Line]] = defaultdict(list)
+    for line in (*earlier, *new):
+        copies[words_of(line)].append(line)
+    forms = list(copies)
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    for number, form in enumerate(forms):
+        for word in form:
+            holders[word].append(number)
+    rarity = {word: (len(held), word) for word, held in holders.items() if len(held) > 1}
+    taken: set[frozenset[str]] = set()
+    # Every line of trouble is tried; of the others, the latest.
+    calm = [line for line in new if not is_troubled(line)][-policy.look_back :]
+    for seed in (*filter(is_troubled, new), *calm):
+        if (form := words_of(seed)) in taken:
+            continue
+        troubled = is_troubled(seed)
+        rarest = sorted(rarity[word] for word in form if word in rarity)[: 6 if troubled else 4]
+        near = Counter(number for _, word in rarest for number in holders[word][-_COMPARED:])
+        close = [forms[number] for number, count in near.most_common(_COMPARED) if count > 1]
+        group = _with_core(form, [other for other in close if other not in taken and alike(form, other, troubled)], troubled)
+        lines = [line for member in group for line in copies[member]]
+        taken.add(form)
+        # Words copied from place to place are a template, unless they tell of trouble.
+        if (troubled or len(group) >= policy.pattern_conversations) and _spread_enough(lines, policy):
+            taken.update(group)
+            yield sorted(lines, key=lambda line: (line.entry.occurred_at, line.entry.seq))
+
+
+def words_of(line: Line) -> frozenset[str]:
+    return frozenset(word for word in line.words if not word[0].isdigit())
+
+
+def _with_core(seed: frozenset[str], others: list[frozenset[str]], troubled: bool) -> list[frozenset[str]]:
+    """Those that share the same words with the seed, and not each a different part of it."""
+    group, core = [seed], seed
+    for other in sorted(others, key=lambda other: -len(other & seed)):
+        if other != seed and len(core & other) >= (3 if troubled else 4):
+            group.append(other)
+            core &= other
+    return group
+
+
+def _spread_enough(lines: Sequence[Line], policy: Distill) -> bool:
+    window, latest = timedelta(days=policy.pattern_days), {}
+    for entry in sorted((line.entry for line in lines), key=lambda entry: entry.occurred_at):
+        latest[conversation_of(entry)] = entry.occurred_at
+        latest = {name: time for name, time in latest.items() if entry.occurred_at - time <= window}
+        if len(latest) >= policy.pattern_conversations:
+            return True
+    return False

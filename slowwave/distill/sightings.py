@@ -1,0 +1,93 @@
+"""The places in the evidence where a lesson shows, by the signals that one entry can give."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from slowwave.distill.lines import Line
+from slowwave.model.item import Item
+from slowwave.rules import signs
+from slowwave.rules.cues import cues
+from slowwave.rules.passages import passages, width
+from slowwave.rules.signs import content, signs_of
+
+WANTED = (
+    *(signs.MARKED, signs.MARKING, signs.CHANGED, signs.FIRST, signs.TROUBLE, signs.ERROR, signs.ROUTINE),
+    *(signs.QUESTION, signs.OTHER, signs.NEGATIVE, signs.ADVICE, signs.LEANING, signs.CARRIED),
+)
+_LONG_ENOUGH = 48  # a shorter lesson takes the next sentence with it
+_RULES_AN_EDIT = 5
+
+
+@dataclass(eq=False)
+class Sighting:
+    entry: Item
+    wording: str
+    reason: str  # marked, recurring, changed, first or judged
+    signs: int = 0
+    stressed: bool = False  # its writer put it in bold
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return meaning(self.wording)
+
+
+def meaning(text: str) -> frozenset[str]:
+    return frozenset(word for word in content(text) if not word.isdigit())
+
+
+def sighted(lines: Sequence[Line]) -> Iterator[Sighting]:
+    for place, line in enumerate(lines):
+        if not line.signs & (signs.MARKED | signs.CHANGED | signs.FIRST) or line.passage.form in ("code", "row"):
+            continue
+        if line.signs & signs.MARKED:
+            found = Sighting(line.entry, _marked_words(line, lines[place + 1 : place + 2]), "marked", line.signs)
+            found.stressed = bool(line.passage.stressed)
+        elif line.signs & (signs.QUESTION | signs.CARRIED) or _is_planned(line.text):
+            continue
+        else:
+            found = Sighting(line.entry, line.text, "changed" if line.signs & signs.CHANGED else "first", line.signs)
+        if len(found.words) >= 2:
+            yield found
+
+
+def _marked_words(line: Line, following: Sequence[Line]) -> str:
+    wording = re.sub(cues("distill")["marks"]["lead_in"], "", line.text, count=1)
+    if line.passage.form == "heading":
+        return re.sub(r"^#?\d{1,3}[.、:)]\s*", "", wording)
+    more = [after.text for after in following if after.entry is line.entry and not after.passage.opens]
+    return " ".join([wording, *more[: width(wording) < _LONG_ENOUGH and width(wording + "".join(more)) < 3 * _LONG_ENOUGH]])
+
+
+def _is_planned(text: str) -> bool:
+    return bool(re.search(cues("distill")["marks"]["planned"], text))
+
+
+def instructions_changed(calls: Sequence[Item]) -> list[Sighting]:
+    """The sentences that a tool added to a file of standing instructions."""
+    found = []
+    for call in calls:
+        given = call.body.get("arguments")
+        if call.body.get("failed") or not isinstance(given, dict):
+            continue
+        path = str(given.get("file_path") or given.get("path") or "")
+        if re.search(cues("distill")["files"]["instructions"], path):
+            old, new = (_edited(given, side) for side in ("old", "new"))
+            added = [p.text for p in passages(new) if p.form == "prose" and p.opens and p.text not in old]
+            # More than a few at once is a rewrite of the file, and no lesson.
+            if len(added) <= _RULES_AN_EDIT:
+                found += [Sighting(call, text, "changed") for text in added if len(meaning(text)) >= 2]
+    return with_signs(found)
+
+
+def _edited(arguments: dict[str, object], side: str) -> str:
+    return str(arguments.get(f"{side}_string") or arguments.get(f"{side}_text") or arguments.get(f"{side}Text") or "")
+
+
+def with_signs(sightings: list[Sighting]) -> list[Sighting]:
+    if sightings:
+        shown = signs_of([sighting.wording for sighting in sightings], signs.NEGATIVE | signs.ADVICE | signs.LEANING)
+        for sighting, sign in zip(sightings, shown, strict=True):
+            sighting.signs = sign
+    return sightings

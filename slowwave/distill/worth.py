@@ -1,0 +1,147 @@
+"""How much each line is worth keeping, and the order in which a summary takes them."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from slowwave.distill.lines import Line
+from slowwave.rules import signs
+from slowwave.rules.passages import width
+
+# Log-odds that a line holds something that will be asked for. The second group was fitted on locomo and rounded.
+_SIGNS = {
+    **{signs.HASH: 1.4, signs.FIGURES: 1.5, signs.ERROR: 1.6, signs.DECISION: 1.5, signs.SPEECH: 1.9},
+    **{signs.MARKED: 0.9, signs.CHANGED: 1.0, signs.FIRST: 1.2, signs.TROUBLE: 0.5, signs.CAUSE: 0.4},
+}
+_SPOKEN_SIGNS = {signs.OWN: 0.35, signs.OTHER: -0.65, signs.QUESTION: -0.9, signs.DATED: 0.45, signs.NAMED: 1.0}
+_BASE, _PER_WORD, _ANSWER, _ANSWER_OPENS = -4.2, 1.25, 0.6, 0.7
+_COMMON_WORD, _KNOWN_WORD = 0.3, 0.3  # what each counts for, beside a specific word at its first use
+# A note is dense throughout, so its lines are told apart by their signs and their place rather than their words.
+_NOTE_WORDS, _TITLE, _OPENS_ITEM, _NESTED, _TABULAR, _FRAGMENT = 12, 4.0, 0.4, -0.5, -0.7, -1.2
+_ON_TOPIC, _STRESSED, _LEANING = 0.35, 0.4, -1.0
+_AGENT_TALK = -0.8
+_SHORTEST_NOTE, _NOTE_OVERHEAD, _SPEECH_OVERHEAD = 36, 90, 3
+
+
+def appraise(lines: Sequence[Line]) -> None:
+    """Sets the worth of each line. They are in the order of their times."""
+    common, seen, previous = signs.common(), set[str](), None
+    titles = _title_words(lines)
+    for line in lines:
+        new = line.words - seen
+        seen |= new
+        if line.entry.kind == "note":
+            odds = _PER_WORD * math.log(0.5 + min(len(line.words), _NOTE_WORDS)) + _placing(line)
+            odds += _ON_TOPIC * min(3, len(line.words & titles.get(line.entry.conversation, frozenset())))
+        else:
+            fresh = len(new - common)
+            amount = fresh + _COMMON_WORD * (len(new) - fresh) + _KNOWN_WORD * (len(line.words - common) - fresh)
+            odds = _PER_WORD * math.log(0.5 + amount) + _AGENT_TALK * (line.entry.origin == "agent")
+            odds += line.answers * (_ANSWER + _ANSWER_OPENS * (line.entry is not previous))
+        odds += _BASE + _by_signs(line.signs, line.entry.kind != "note")
+        line.worth = math.exp(odds) if line.entry.kind == "note" else 1 / (1 + math.exp(-odds))
+        previous = line.entry
+
+
+def _title_words(lines: Sequence[Line]) -> dict[str | None, frozenset[str]]:
+    """What each file's title says that most other titles do not."""
+    titles = {line.entry.conversation: line.words for line in reversed(lines) if line.is_title}
+    spread = Counter(word for words in titles.values() for word in words)
+    usual = {word for word, count in spread.items() if count > max(3, len(titles) / 6)}
+    return {file: words - usual for file, words in titles.items()}
+
+
+@cache
+def _by_signs(shown: int, spoken: bool) -> float:
+    # The strongest sign counts in full and the rest for less, or one line with them all would outweigh a story.
+    found = sorted((odds for sign, odds in _SIGNS.items() if shown & sign), reverse=True)
+    total = sum(odds * 0.4**place for place, odds in enumerate(found))
+    return total + sum(odds for sign, odds in _SPOKEN_SIGNS.items() if shown & sign and (spoken or sign == signs.QUESTION))
+
+
+def _placing(line: Line) -> float:
+    passage = line.passage
+    if line.is_title:
+        return _TITLE
+    odds = _TABULAR * (passage.form in ("row", "code")) + _NESTED * bool(passage.depth and passage.form == "prose")
+    unfinished = line.text.endswith((":", "：")) or width(line.text) < _SHORTEST_NOTE
+    odds += _STRESSED * (width(passage.stressed) >= 16) + _LEANING * bool(line.signs & (signs.LEANING | signs.CARRIED))
+    return odds + _FRAGMENT * unfinished + _OPENS_ITEM * passage.opens
+
+
+def _density(line: Line) -> float:
+    return line.worth / (width(line.text) + (_NOTE_OVERHEAD if line.entry.kind == "note" else _SPEECH_OVERHEAD))
+
+
+def shortlist(lines: Sequence[Line], room: int) -> list[Line]:
+    """The lines that have a chance, in their order: it spares a heavy week the slower work on the rest."""
+    if len(lines) <= room // 4:
+        return list(lines)
+    best = set(heapq.nlargest(room // 4, lines, key=lambda line: _density(line) * (4 if _verbatim(line) else 1)))
+    return [line for line in lines if line in best]
+
+
+def telling(line: Line) -> bool:
+    """Whether it says enough to be read alone."""
+    return len(line.words) > 1 or line.answers or bool(line.signs & signs.NAMED) or _verbatim(line)
+
+
+def _verbatim(line: Line) -> bool:
+    return bool(line.signs & (signs.VERBATIM | signs.MARKED))
+
+
+def ranked(lines: Sequence[Line], room: int, heavy: bool) -> list[Line]:
+    """The best first, until there is more than enough. A line loses worth as others say the same.
+
+    What is kept word for word goes before all else whenever all of it fits.
+    """
+    kept = {line.text: line for line in reversed(lines) if _verbatim(line)}
+    first = sorted(kept.values(), key=_density, reverse=True) if sum(map(width, kept)) <= room else []
+    order, said, texts = first, {word for line in first for word in line.words}, {line.text for line in first}
+    taken: Counter[object] = Counter()
+
+    def merit(line: Line) -> float:
+        if line.is_title:
+            return _density(line)
+        fresh = len(line.words - said) / max(1, len(line.words))
+        crowd = sum(taken[group] * share for group, share in _crowds(line)) if heavy else 0
+        return _density(line) * (0.1 + min(0.9, 1.5 * fresh)) / (1 + crowd)
+
+    queue = [(-merit(line), place) for place, line in enumerate(lines)]
+    heapq.heapify(queue)
+    left = room * 1.3 + 200 - sum(map(width, texts))
+    while queue and left > 0:
+        _, place = heapq.heappop(queue)
+        line = lines[place]
+        if line.text in texts:
+            continue
+        if queue and (now := (-merit(line), place)) > queue[0]:
+            heapq.heappush(queue, now)
+            continue
+        order.append(line)
+        said |= line.words
+        texts.add(line.text)
+        taken.update(group for group, _ in _crowds(line))
+        left -= width(line.text)
+    return order
+
+
+def _crowds(line: Line) -> list[tuple[object, float]]:
+    """A heavy week is told broadly: how much each line taken from a group lowers the next."""
+    conversation, sort = line.entry.conversation, line.signs & (signs.VERBATIM | signs.MARKED)
+    return [((conversation,), 0.15), (line.entry.id, 0.3), ((conversation, sort), 0.8), (sort, 0.01)]
+
+
+def fitted(order: Sequence[Line], fits: Callable[[list[Line]], bool], tries: int = 24) -> list[Line]:
+    """The longest start of the order that fits, and then whichever of the next few still do."""
+    low, high = 0, len(order)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if fits(list(order[:middle])) else (low, middle - 1)
+    chosen = list(order[:low])
+    for line in order[low + 1 : low + 1 + tries]:
+        if fits([*chosen, line]):
+            chosen.append(line)
+    return chosen

@@ -1,0 +1,164 @@
+"""MEMORY.md: what an agent should read first, chosen to fit what its host will load."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from slowwave.distill.extracting import read
+from slowwave.distill.lessons import Lesson, count_lessons, current_lessons
+from slowwave.distill.summaries import ENTRY, standing, unindexed
+from slowwave.distill.telling import day_of, quoted, speaker_of
+from slowwave.distill.worth import ranked, shortlist
+from slowwave.export.blocks import inert
+from slowwave.export.pages import page_name, standing_lines
+from slowwave.model.item import Item
+from slowwave.model.report import counted, one_line
+from slowwave.model.times import to_micros
+from slowwave.rules import signs
+from slowwave.rules.citations import cite, cited, prose
+from slowwave.rules.periods import day_name, span_of, tier_of, week_of
+from slowwave.warehouse.snapshot import Snapshot
+
+MOST_LINES, MOST_BYTES = 200, 25_000
+_NOMINATIONS, _LONGEST_LESSON = 15, 600
+_RECENT_ENTRIES, _RECENT_CHARACTERS = 1000, 200_000  # how much of this week is read
+_FRAME_LINES, _FRAME_BYTES = 2, 170  # the markers
+_PREFACE = (
+    "Kept by slowwave. Edit a line, or delete a lesson, and it takes that in as your correction. "
+    "`slowwave expand ID` opens a citation."
+)
+
+
+@dataclass
+class Part:
+    """A section. Its lines are taken in the order of `wanted`, and shown in their own."""
+
+    title: str
+    noun: str
+    rest: str  # where to find what is left out
+    share: float  # of the room, before any part gets more
+    lines: list[str] = field(default_factory=list)
+    wanted: list[list[int]] = field(default_factory=list)  # each statement's line, after the headings above it
+    total: int = 0
+    shown: set[int] = field(default_factory=set)
+    taken: int = 0
+
+    def take(self, lines: float, size: float) -> tuple[int, int]:
+        """Adds statements while they fit, and returns the lines and bytes that they took."""
+        used_lines = used_bytes = 0
+        for group in self.wanted:
+            if group[-1] in self.shown:
+                continue
+            new = [self.lines[place] for place in group if place not in self.shown]
+            new += ["", f"## {self.title}"] * (not self.shown)
+            cost = sum(len(line.encode()) + 2 for line in new)
+            if used_lines + len(new) <= lines and used_bytes + cost <= size:
+                self.shown.update(group)
+                used_lines, used_bytes = used_lines + len(new), used_bytes + cost
+        self.taken = sum(group[-1] in self.shown for group in self.wanted)
+        return used_lines, used_bytes
+
+
+def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Sequence[Item]) -> list[Part]:
+    permanent = current_lessons(snapshot, "permanent")
+    # A tool or a web page may nominate, but its words are not put before the agent until someone accepts them.
+    nominated = [lesson for lesson in current_lessons(snapshot, "nominated", limit=3 * _NOMINATIONS) if not lesson.outside]
+    parts = [
+        _listed(Part("Permanent lessons", "permanent lesson", "`slowwave lessons --status permanent`", 0.6), [_lesson(lesson) for lesson in permanent]),
+        _listed(Part("Your corrections, until the next cycle", "correction", "`slowwave sleep`", 0.1), [f"- {one_line(item.body['edit'], 400)} {cite([item.id])}" for item in corrections]),
+        _listed(Part("Nominated lessons", "nominated lesson", "`slowwave lessons`", 0.13), [_lesson(lesson) for lesson in nominated[:_NOMINATIONS]]),
+        _this_week(snapshot),
+    ]
+    parts[2].total = max(parts[2].total, count_lessons(snapshot, "nominated"))
+    for tier, name, share in (("week", "Latest digest", 0.27), ("month", "Latest essential", 0.35)):
+        if period := max((period for period in summaries if tier_of(period) == tier), default=None):
+            link = f"[{period}]({page_name(period)})"
+            parts.append(_summary(Part(f"{name}: {link}", "line", link, share), standing_lines(snapshot, summaries[period])))
+    return parts
+
+
+def _lesson(lesson: Lesson) -> str:
+    where = f" (in {', '.join(lesson.context)})" if lesson.context else ""
+    why = ", ".join([*lesson.reasons, *[f"{lesson.roots} roots"] * (lesson.roots > 1)])
+    mark = f" (unconfirmed: {why})" if lesson.status == "nominated" else ""
+    return f"- {one_line(lesson.text + where, _LONGEST_LESSON)}{mark} {cite([lesson.id])}"
+
+
+def _listed(part: Part, lines: list[str]) -> Part:
+    part.lines, part.wanted, part.total = list(map(inert, lines)), [[place] for place in range(len(lines))], len(lines)
+    return part
+
+
+def _this_week(snapshot: Snapshot) -> Part:
+    zone = snapshot.policy.zone
+    week = week_of(snapshot.clock, zone)
+    where, start = f"occurred_at >= ? AND {unindexed(ENTRY)}", to_micros(span_of(week, zone)[0])
+    entries, size = [], 0
+    for entry in snapshot.select(where, start, derived=False, order="occurred_at DESC", limit=_RECENT_ENTRIES):
+        entries.append(entry)
+        if (size := size + len(entry.text)) > _RECENT_CHARACTERS:
+            break
+    part = Part(f"This week so far: {week}", "line", "this week, `slowwave recall`", 0.25)
+    if not entries:
+        return part
+    lines = read([standing(snapshot, entries)], MOST_BYTES).lines
+    best = ranked(shortlist(lines, 4000), 6000, heavy=len(lines) > MOST_LINES)
+    places = {line: place for place, line in enumerate(filter(set(best).__contains__, lines))}
+    for line in places:
+        label = ", ".join(filter(None, (day_name(day_of(line, zone)), speaker_of(line.entry))))
+        part.lines.append(inert(f"- {label}: {quoted(line, zone)} {cite(line.sources)}"))
+    part.wanted, part.total = [[places[line]] for line in best], len(lines)
+    return part
+
+
+def _summary(part: Part, lines: list[str]) -> Part:
+    """The first statement of every section, then the second, and so on; what is kept word for word goes sooner."""
+    part.lines = [f"#{line}" if line.startswith("#") else line for line in lines if line.strip()]
+    shown = signs.signs_of(list(map(prose, part.lines)), signs.VERBATIM) if part.lines else []
+    above: list[tuple[int, int]] = []  # the level and place of each heading or title that the line stands under
+    turns, turn = [], 0
+    for place, line in enumerate(part.lines):
+        level = len(line) - len(line.lstrip("#")) or (8 if line.startswith(" ") else 7)
+        above = [(outer, at) for outer, at in above if outer < level] + [(level, place)]
+        turn = 0 if level < 7 else turn + 1
+        if cited(line):
+            turns.append((turn - 1.5 * bool(shown[place]), [at for _, at in above]))
+    part.wanted, part.total = [group for _, group in sorted(turns, key=lambda pair: pair[0])], len(turns)
+    return part
+
+
+def index_page(parts: Sequence[Part], periods: Sequence[str], around: str = "") -> str:
+    """The block, in what room the user's own text `around` it leaves."""
+    lines = MOST_LINES - _FRAME_LINES - around.count("\n") - 2 * bool(around)
+    size = MOST_BYTES - _FRAME_BYTES - len(around.encode(errors="replace")) - 4
+    head, older = ["# Memory", "", _PREFACE], _older(periods)
+    for part in parts:
+        part.shown, part.taken = set(), 0
+    # Room is kept for the longest that the closing lines could be.
+    fixed = [*head, *older, "", _left_out(parts)]
+    lines, size = lines - len(fixed), size - sum(len(line.encode()) + 2 for line in fixed)
+    if lines < 0 or size < 0:
+        return "Left out, as this file is full: everything. Run `slowwave wake`."
+    room = (lines, size)
+    for first_round in (True, False):
+        for part in parts:
+            share = part.share if first_round else 1
+            used = part.take(min(lines, room[0] * share), min(size, room[1] * share))
+            lines, size = lines - used[0], size - used[1]
+    text = list(head)
+    for part in (part for part in parts if part.shown):
+        text += ["", f"## {part.title}", *(part.lines[place] for place in sorted(part.shown))]
+    return "\n".join([*text, *older, "", _left_out(parts)]).strip()
+
+
+def _older(periods: Sequence[str]) -> list[str]:
+    links = []
+    for tier, name, folder in (("week", "Digests", "digests/"), ("month", "Essentials", "essential/")):
+        if own := [period for period in periods if tier_of(period) == tier]:
+            latest = ", ".join(f"[{period}]({page_name(period)})" for period in own[:-5:-1])
+            links.append(f"{name}: {latest}" + f", and {len(own) - 4:,} more in [{folder}]({folder})" * (len(own) > 4) + ".")
+    return ["", " ".join(links)] if links else []
+
+
+def _left_out(parts: Sequence[Part]) -> str:
+    missing = [f"{counted(p.total - p.taken, p.noun)} ({p.rest})" for p in parts if p.total > p.taken]
+    return f"Left out to fit: {'; '.join(missing)}." if missing else ""
