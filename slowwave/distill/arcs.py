@@ -120,7 +120,9 @@ def name_arc(arc: Sequence[Strand], spread: Counter[str], total: int) -> str:
     """The phrases that its strands share and others lack. `spread` counts the strands, of `total`, with each word."""
     titles = [strand.title for strand in arc if strand.title]
     titled = len(titles) == len(arc)
-    within = Counter(w for strand in arc for w in strand.words if not titled or (strand.title and w in strand.title.words))
+    within = Counter(
+        w for strand in arc for w in strand.words if not titled or (strand.title and w in strand.title.words)
+    )
     uses = sum((strand.words for strand in arc), Counter[str]())
     weights = {
         word: count * count / spread[word] * math.log(1 + uses[word]) * math.log(1 + total / spread[word])
@@ -128,7 +130,11 @@ def name_arc(arc: Sequence[Strand], spread: Counter[str], total: int) -> str:
         if count >= min(2, len(arc)) and uses[word] > 1 and spread[word] <= max(2 * len(arc), total / 3)
     }
     key = set(sorted(weights, key=lambda word: (-weights[word], word))[:16])
-    best = titles if titled else [line for strand in arc for line in sorted(strand.lines, key=lambda line: -line.worth)[:30]]
+    best = (
+        titles
+        if titled
+        else [line for strand in arc for line in sorted(strand.lines, key=lambda line: -line.worth)[:30]]
+    )
     phrases = Counter(phrase for line in best if line.words & key for phrase in _phrases(line.text, key))
 
     def merit(phrase: str) -> float:

@@ -19,8 +19,14 @@ from slowwave.rules.periods import day_name, span_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
 _WHY = {
-    **{signs.HASH: "commit", signs.FIGURES: "figures", signs.ERROR: "error", signs.DECISION: "decision"},
-    **{signs.SPEECH: "said", signs.MARKED: "lesson", signs.CHANGED: "change", signs.FIRST: "first"},
+    signs.HASH: "commit",
+    signs.FIGURES: "figures",
+    signs.ERROR: "error",
+    signs.DECISION: "decision",
+    signs.SPEECH: "said",
+    signs.MARKED: "lesson",
+    signs.CHANGED: "change",
+    signs.FIRST: "first",
 }
 _OFFERED = 2.5  # times the length of the summary
 _ROUTINES_SHOWN, _LESSONS_SHOWN = 12, 30
@@ -119,7 +125,11 @@ def candidates_of(snapshot: Snapshot, period: str) -> Candidates:
         tier=tier,
         limit=limit,
         instructions=_HOW.format(name=name, period=period, limit=limit, longest=longest, shape=_SHAPES[tier]),
-        candidates=[*(kept for section in sections for kept in _kept(snapshot, section, offered)), *routine, *nominated],
+        candidates=[
+            *(kept for section in sections for kept in _kept(snapshot, section, offered)),
+            *routine,
+            *nominated,
+        ],
         left_out=len(lines) - len(offered),
         current=current.id if current else None,
     )
@@ -137,7 +147,8 @@ def _kept(snapshot: Snapshot, section: Section, offered: set[Line]) -> list[Cand
     return [
         Candidate(
             action="keep",
-            text=", ".join(filter(None, (day_name(day_of(line, zone)), speaker_of(line.entry)))) + f": {quoted(line, zone)}",
+            text=", ".join(filter(None, (day_name(day_of(line, zone)), speaker_of(line.entry))))
+            + f": {quoted(line, zone)}",
             sources=list(line.sources),
             why=[why for sign, why in _WHY.items() if line.signs & sign],
             arc=arc,
@@ -150,8 +161,14 @@ def _kept(snapshot: Snapshot, section: Section, offered: set[Line]) -> list[Cand
 
 def _routine(lines: Sequence[Line]) -> list[Candidate]:
     told = {line.entry.id for line in lines if not line.routine}
-    routine = [line for line in lines if line.routine in ("checks", "repeats") or (line.routine == "greetings" and line.entry.id not in told)]
-    sorts = [line.routine if line.routine == "greetings" else "".join(filter(str.isalpha, line.text)) for line in routine]
+    routine = [
+        line
+        for line in lines
+        if line.routine in ("checks", "repeats") or (line.routine == "greetings" and line.entry.id not in told)
+    ]
+    sorts = [
+        line.routine if line.routine == "greetings" else "".join(filter(str.isalpha, line.text)) for line in routine
+    ]
     examples = dict(zip(reversed(sorts), reversed(routine), strict=True))
     return [
         Candidate(action="compress", text=one_line(line.text), sources=[line.entry.id], why=[line.routine], count=count)

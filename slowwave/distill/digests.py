@@ -46,7 +46,7 @@ def moved(snapshot: Snapshot, summary: Item) -> bool:
 
 
 def amend(snapshot: Snapshot, earlier: Item) -> Item | None:
-    """A judge's summary, less the lines whose sources fell, plus an extract of what arrived since. None if none is left."""
+    """A judge's summary, less the lines whose sources fell, plus an extract of what arrived since."""
     if earlier.body.get("method", EXTRACTIVE) == EXTRACTIVE:
         return None
     period, policy = earlier.key or "", snapshot.policy

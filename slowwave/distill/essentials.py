@@ -111,7 +111,9 @@ def _strands(digest: str, entries: dict[str, Item]) -> Iterator[Strand]:
                 text = _DATES.sub("", text).strip("*") if titled else text
                 passage = Passage(text, "heading" if titled else "prose", depth=int(titled))
                 if text:
-                    strand.lines.append(Line(entry, passage, text, 0, signs.content(text), 2 * place, cites=statement.sources))
+                    strand.lines.append(
+                        Line(entry, passage, text, 0, signs.content(text), 2 * place, cites=statement.sources)
+                    )
                     strand.title = strand.lines[-1] if titled else strand.title
     yield from [strand] if strand.lines else []
 
@@ -129,12 +131,18 @@ def _arcs(snapshot: Snapshot, told: Month, elsewhere: set[Line], room: int) -> l
         for strand in section.strands:
             # A title comes with its lines, and what a digest told at length mattered more.
             for line in (lines := [line for line in strand.lines if line is not strand.title] or strand.lines):
-                line.worth *= (_ACROSS_WEEKS if across else 1) * min(len(lines), 6) ** 0.5 * (_BARE_TITLE if line is strand.title else 1)
+                line.worth *= (
+                    (_ACROSS_WEEKS if across else 1)
+                    * min(len(lines), 6) ** 0.5
+                    * (_BARE_TITLE if line is strand.title else 1)
+                )
                 offered += [line] * (line not in elsewhere)
 
     def lines_of(chosen: list[Line]) -> list[str]:
         wanted = set(chosen)
-        across = [s for s in sections if spans_weeks(line for strand in s.strands for line in strand.lines if line in wanted)]
+        across = [
+            s for s in sections if spans_weeks(line for strand in s.strands for line in strand.lines if line in wanted)
+        ]
         rest = [strand for section in sections if section not in across for strand in section.strands]
         rest.sort(key=lambda strand: strand.lines[0].entry.occurred_at)
         spanning, others = tell(across, chosen, zone, "###"), tell([Section("", rest)], chosen, zone, "")
@@ -150,7 +158,9 @@ def _dated(snapshot: Snapshot, line: Line) -> Statement:
     return Statement(f"{label}: {line.text}", line.sources)
 
 
-def lessons_within(snapshot: Snapshot, period: str, most: int = 40, status: Status | None = None) -> list[tuple[Lesson, Statement]]:
+def lessons_within(
+    snapshot: Snapshot, period: str, most: int = 40, status: Status | None = None
+) -> list[tuple[Lesson, Statement]]:
     """The weightiest lessons that have a root in the period, each in the words of that root."""
     start, end = map(to_micros, span_of(period, snapshot.policy.zone))
     where = f"occurred_at >= ? AND occurred_at < ? AND {unindexed('kind = ?')}"

@@ -28,7 +28,12 @@ class Raw(Record):
 
     def __str__(self) -> str:
         place = self.source and self.source + (f", line {self.position}" if self.position else "")
-        facts = [f"{self.occurred_at:%Y-%m-%d %H:%M} UTC", self.actor, place, self.standing != "active" and self.standing]
+        facts = [
+            f"{self.occurred_at:%Y-%m-%d %H:%M} UTC",
+            self.actor,
+            place,
+            self.standing != "active" and self.standing,
+        ]
         about = "forgotten" if self.kind == "erased" else ", ".join(fact for fact in facts if fact)
         return "\n".join([f"[#{self.id}] {about}", *(f"  {line}".rstrip() for line in self.text.split("\n"))])
 
@@ -80,7 +85,9 @@ def expansion_of(snapshot: Snapshot, name: str, line: int | None = None) -> Expa
         validity=validities(snapshot, [item])[item.id],
         through=[id for id in through if id != item.id],
         lines=lines,
-        sources=[Raw(standing=states[id], **{name: getattr(each, name) for name in fields}) for id, each in raw.items()],
+        sources=[
+            Raw(standing=states[id], **{name: getattr(each, name) for name in fields}) for id, each in raw.items()
+        ],
     )
 
 

@@ -34,7 +34,9 @@ class Extract:
     entries: list[Item]
 
 
-def read(chunks: Iterable[Sequence[Item]], longest: int, known: Sequence[Item] = (), tally: Tally | None = None) -> Extract:
+def read(
+    chunks: Iterable[Sequence[Item]], longest: int, known: Sequence[Item] = (), tally: Tally | None = None
+) -> Extract:
     """Reads chunk after chunk, carrying only the best entries forward. `known` ones are already in the tally."""
     extract = Extract([], tally or Tally(), list(known))
     for chunk in chunks:
@@ -86,7 +88,9 @@ def compose(extract: Extract, zone: tzinfo, longest: int, characters: int | None
         lines = [part for line in lines for part in parts.get(line, [line])]
         if len(parts) == len(extract.lines):
             appraise(candidates)
-    order = ranked([line for line in candidates if len(line.text) < characters and (whole or telling(line))], room, heavy)
+    order = ranked(
+        [line for line in candidates if len(line.text) < characters and (whole or telling(line))], room, heavy
+    )
     wanted = set(order)
     strands = [strand for strand in strands_of(lines, zone) if not wanted.isdisjoint(strand.lines)]
     sections = sections_of(strands, zone, room)

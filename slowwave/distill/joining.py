@@ -40,7 +40,11 @@ class Wordings:
         """The key of the lesson that says the same, or else of a new one."""
         words = meaning(wording)
         for known in self._near(words):
-            if alike(words, known.words, True) if recurring and known.recurring else _same(wording, words, negative, known):
+            if (
+                alike(words, known.words, True)
+                if recurring and known.recurring
+                else _same(wording, words, negative, known)
+            ):
                 return known.key
         key = make_id("lesson", sorted(words), negative)
         self.add(key, wording, negative, recurring)

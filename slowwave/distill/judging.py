@@ -27,7 +27,9 @@ class RefusedError(SlowwaveError):
     """The gate refused a summary. The message names each faulty line."""
 
     def __init__(self, period: str, reasons: list[str]):
-        shown = reasons[:_FAULTS_SHOWN] + [f"and {len(reasons) - _FAULTS_SHOWN:,} more"] * (len(reasons) > _FAULTS_SHOWN)
+        shown = reasons[:_FAULTS_SHOWN] + [f"and {len(reasons) - _FAULTS_SHOWN:,} more"] * (
+            len(reasons) > _FAULTS_SHOWN
+        )
         super().__init__("\n  ".join([f"The summary of {period} was refused, and nothing was stored:", *shown]))
         self.reasons = reasons
 

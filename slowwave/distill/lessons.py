@@ -111,5 +111,8 @@ def _lesson(version: Item, decision: Item | None) -> Lesson:
         status=status_by(decision),
         context=version.context,
         sources=list(dict.fromkeys(version.sources)),
-        **{name: version.body[name] for name in ("roots", "reasons", "weight", "vouched", "outside", "first_seen", "last_seen")},
+        **{
+            name: version.body[name]
+            for name in ("roots", "reasons", "weight", "vouched", "outside", "first_seen", "last_seen")
+        },
     )

@@ -12,7 +12,8 @@ from slowwave.rules.signs import content, signs_of
 
 # Where a spoken sentence can be cut without changing what either side says.
 _CLAUSE = re.compile(
-    r"\s+[-–—]\s+|(?<=[a-z])[-–—]\s+|;\s+|(?:,\s+(?:and\s+|so\s+)?|\s+and\s+)(?=(?:I|[Ii]t|we|they)(?:['’]\w+| was| is)\b)"
+    r"\s+[-–—]\s+|(?<=[a-z])[-–—]\s+|;\s+"
+    r"|(?:,\s+(?:and\s+|so\s+)?|\s+and\s+)(?=(?:I|[Ii]t|we|they)(?:['’]\w+| was| is)\b)"
 )
 _BOUND = re.compile(r"\b(?:if|unless|until|except|only|when|whether)\b|[`\"“(]", re.IGNORECASE)
 _OPENER = re.compile(r"(?:[\w'’]+ ){0,3}[\w'’]+[,!] +|(?:And|But|So|Also|Plus|Oh|Well) +")
@@ -65,7 +66,11 @@ def _mark_lessons(lines: list[Line]) -> None:
     lead: Line | None = None
     for line in lines:
         passage, entry = line.passage, line.entry
-        if heading and heading.entry is not entry and (entry.kind, entry.conversation) != ("note", heading.entry.conversation):
+        if (
+            heading
+            and heading.entry is not entry
+            and (entry.kind, entry.conversation) != ("note", heading.entry.conversation)
+        ):
             heading = None
         if passage.form == "heading":
             heading = heading if heading and passage.depth > heading.passage.depth else None
@@ -77,9 +82,19 @@ def _mark_lessons(lines: list[Line]) -> None:
             line.signs &= ~signs.MARKED
         elif line.signs & signs.MARKING and line.text.endswith((":", "：")):
             lead, line.signs = line, line.signs & ~signs.MARKED
-        elif lead and lead.entry is entry and (lead.place + 1 == line.place or (passage.lead == lead.text and passage.opens)):
+        elif (
+            lead
+            and lead.entry is entry
+            and (lead.place + 1 == line.place or (passage.lead == lead.text and passage.opens))
+        ):
             line.signs |= signs.MARKED
-        elif heading and heading.entry is entry and passage.opens and not passage.depth and not line.text.endswith((":", "：")):
+        elif (
+            heading
+            and heading.entry is entry
+            and passage.opens
+            and not passage.depth
+            and not line.text.endswith((":", "："))
+        ):
             line.signs |= signs.MARKED * (passage.form == "prose")
 
 

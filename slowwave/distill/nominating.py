@@ -53,9 +53,13 @@ def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
     )
     reviews = [e for e in arrived if e.kind == "review" and e.trusted and (e.target or "").startswith("lesson-")]
     keys = {key_of(item.id) for item in again} | {key_of(e.target or "") for e in reviews} | _bereft(snapshot)
-    kept = [kept_decision(key_of(e.target or ""), e.body["decision"], e.principal, e.occurred_at, e.id) for e in reviews]
+    kept = [
+        kept_decision(key_of(e.target or ""), e.body["decision"], e.principal, e.occurred_at, e.id) for e in reviews
+    ]
     # What the owner wrote under the permanent lessons of MEMORY.md is a decision too.
-    written = {key: s.entry for key, s in found if s.entry.body.get("permanent") and s.entry.key == EDIT and s.entry.trusted}
+    written = {
+        key: s.entry for key, s in found if s.entry.body.get("permanent") and s.entry.key == EDIT and s.entry.trusted
+    }
     kept += [kept_decision(key, "accept", e.principal, e.occurred_at, e.id) for key, e in written.items()]
     return [*kept, *lessons_from(snapshot, found, keys)]
 
@@ -117,7 +121,8 @@ def _within(entries: list[Item], characters: int) -> list[Item]:
 def _bereft(snapshot: Snapshot) -> set[str]:
     """The keys whose lesson was erased with one of its roots. Only an index is read."""
     orphans = f"""seq IN (SELECT min(seq) FROM items WHERE kind = '{NOMINATION}' AND key IN (
-        SELECT key FROM items WHERE kind = '{NOMINATION}' EXCEPT SELECT key FROM items WHERE kind = 'lesson') GROUP BY key)"""
+        SELECT key FROM items WHERE kind = '{NOMINATION}' EXCEPT SELECT key FROM items WHERE kind = 'lesson'
+    ) GROUP BY key)"""
     markers = snapshot.select("kind = 'erased' AND +id GLOB 'lesson-*-n*'", derived=True)
     return {key_of(item.id) for item in (*snapshot.select(orphans, derived=True), *markers)}
 

@@ -42,7 +42,11 @@ def alike(ours: frozenset[str], theirs: frozenset[str], troubled: bool) -> bool:
     # Pairs of Chinese characters overlap, so one long word gives several.
     specific = sum(1 if word.isascii() else 0.7 for word in shared - signs.common())
     if troubled:
-        return specific >= 2 and len(shared) >= 0.5 * min(len(ours), len(theirs)) and len(shared) >= 0.3 * max(len(ours), len(theirs))
+        return (
+            specific >= 2
+            and len(shared) >= 0.5 * min(len(ours), len(theirs))
+            and len(shared) >= 0.3 * max(len(ours), len(theirs))
+        )
     return specific >= 3.5 and len(shared) >= 0.6 * max(len(ours), len(theirs))
 
 
@@ -67,7 +71,9 @@ def recurring(new: Sequence[Line], earlier: Sequence[Line], policy: Distill) -> 
         rarest = sorted(rarity[word] for word in form if word in rarity)[: 6 if troubled else 4]
         near = Counter(number for _, word in rarest for number in holders[word][-_COMPARED:])
         close = [forms[number] for number, count in near.most_common(_COMPARED) if count > 1]
-        group = _with_core(form, [other for other in close if other not in taken and alike(form, other, troubled)], troubled)
+        group = _with_core(
+            form, [other for other in close if other not in taken and alike(form, other, troubled)], troubled
+        )
         lines = [line for member in group for line in copies[member]]
         taken.add(form)
         # Words copied from place to place are a template, unless they tell of trouble.

@@ -57,7 +57,9 @@ def _marked_words(line: Line, following: Sequence[Line]) -> str:
     if line.passage.form == "heading":
         return re.sub(r"^#?\d{1,3}[.、:)]\s*", "", wording)
     more = [after.text for after in following if after.entry is line.entry and not after.passage.opens]
-    return " ".join([wording, *more[: width(wording) < _LONG_ENOUGH and width(wording + "".join(more)) < 3 * _LONG_ENOUGH]])
+    return " ".join(
+        [wording, *more[: width(wording) < _LONG_ENOUGH and width(wording + "".join(more)) < 3 * _LONG_ENOUGH]]
+    )
 
 
 def _is_planned(text: str) -> bool:

@@ -15,7 +15,9 @@ def stale_periods(snapshot: Snapshot, tier: Tier, arrived: Sequence[Item]) -> li
     stale = {period for period in finished_periods(snapshot, tier) if period not in latest}
     erased = snapshot.fetch((f"digest-{period}-v{version_of(s) + 1}" for period, s in latest.items()), any_time=True)
     stale |= {period for period, s in latest.items() if f"digest-{period}-v{version_of(s) + 1}" in erased}
-    stale |= {period for period, s in latest.items() if parse_time(s.body["covers"]["from"]) != span_of(period, zone)[0]}
+    stale |= {
+        period for period, s in latest.items() if parse_time(s.body["covers"]["from"]) != span_of(period, zone)[0]
+    }
 
     # Zones differ from UTC by whole quarters of an hour, so one entry stands for all in its quarter.
     entries = {int(event.occurred_at.timestamp() // 900): event for event in arrived if _is_entry(event)}

@@ -33,7 +33,9 @@ def strands_of(lines: Sequence[Line], zone: tzinfo) -> list[Strand]:
     for line in lines:
         entry = line.entry
         parts[entry.conversation] += line.is_title
-        sittings.setdefault((entry.conversation or entry.id, day_of(line, zone), parts[entry.conversation]), []).append(line)
+        sittings.setdefault((entry.conversation or entry.id, day_of(line, zone), parts[entry.conversation]), []).append(
+            line
+        )
     strands = []
     for sitting in sittings.values():
         titles = [line for line in sitting if line.is_title]
@@ -108,7 +110,9 @@ def _bullets(lines: list[Line], zone: tzinfo, dated: bool = False, by_speaker: b
     """What one speaker said on a day runs on as a paragraph, so that the name is paid for once."""
     paragraphs: dict[object, list[Line]] = {}
     for line in lines:
-        together = (day_of(line, zone), speaker_of(line.entry)) if by_speaker and speaker_of(line.entry) else line.entry.id
+        together = (
+            (day_of(line, zone), speaker_of(line.entry)) if by_speaker and speaker_of(line.entry) else line.entry.id
+        )
         paragraphs.setdefault(together, []).append(line)
     bullets, last_day = [], None
     for paragraph in paragraphs.values():

@@ -12,8 +12,16 @@ from slowwave.rules.passages import width
 
 # Log-odds that a line holds something that will be asked for. The second group was fitted on locomo and rounded.
 _SIGNS = {
-    **{signs.HASH: 1.4, signs.FIGURES: 1.5, signs.ERROR: 1.6, signs.DECISION: 1.5, signs.SPEECH: 1.9},
-    **{signs.MARKED: 0.9, signs.CHANGED: 1.0, signs.FIRST: 1.2, signs.TROUBLE: 0.5, signs.CAUSE: 0.4},
+    signs.HASH: 1.4,
+    signs.FIGURES: 1.5,
+    signs.ERROR: 1.6,
+    signs.DECISION: 1.5,
+    signs.SPEECH: 1.9,
+    signs.MARKED: 0.9,
+    signs.CHANGED: 1.0,
+    signs.FIRST: 1.2,
+    signs.TROUBLE: 0.5,
+    signs.CAUSE: 0.4,
 }
 _SPOKEN_SIGNS = {signs.OWN: 0.35, signs.OTHER: -0.65, signs.QUESTION: -0.9, signs.DATED: 0.45, signs.NAMED: 1.0}
 _BASE, _PER_WORD, _ANSWER, _ANSWER_OPENS = -4.2, 1.25, 0.6, 0.7
@@ -58,7 +66,9 @@ def _by_signs(shown: int, spoken: bool) -> float:
     # The strongest sign counts in full and the rest for less, or one line with them all would outweigh a story.
     found = sorted((odds for sign, odds in _SIGNS.items() if shown & sign), reverse=True)
     total = sum(odds * 0.4**place for place, odds in enumerate(found))
-    return total + sum(odds for sign, odds in _SPOKEN_SIGNS.items() if shown & sign and (spoken or sign == signs.QUESTION))
+    return total + sum(
+        odds for sign, odds in _SPOKEN_SIGNS.items() if shown & sign and (spoken or sign == signs.QUESTION)
+    )
 
 
 def _placing(line: Line) -> float:

@@ -81,7 +81,9 @@ def read_page(path: Path, space: str) -> Page:
         raise BadInputError("it is not text") from None
     newline = "\r\n" if "\r\n" in text else "\n"
     # A marker inside the user's own code fence is an example, unless it carries this space's name.
-    ours = (m for m in _BEGIN.finditer(text) if m[1] == space or not (m[1] or len(_FENCE.findall(text, 0, m.start())) % 2))
+    ours = (
+        m for m in _BEGIN.finditer(text) if m[1] == space or not (m[1] or len(_FENCE.findall(text, 0, m.start())) % 2)
+    )
     if (begin := next(ours, None)) is None:
         return Page(path, raw, text, bom=bom, encoding=encoding, newline=newline)
     end, following = _END.search(text, begin.end()), _BEGIN.search(text, begin.end())

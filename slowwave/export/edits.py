@@ -68,7 +68,9 @@ def _lesson_edits(snapshot: Snapshot, line: str, page: Page) -> Iterator[Item]:
 def _review(snapshot: Snapshot, page: Page, lesson: Lesson, decision: str, wording: str = "") -> Item:
     body = {"decision": decision, "note": f"edited in {page.path.name}"} | ({"wording": wording} if wording else {})
     id = make_id("review", lesson.id, lesson.status, lesson.text, body, page.sum)
-    return Item(id=id, kind="review", occurred_at=snapshot.clock, time_exact=False, actor=OWNER, target=lesson.id, body=body)
+    return Item(
+        id=id, kind="review", occurred_at=snapshot.clock, time_exact=False, actor=OWNER, target=lesson.id, body=body
+    )
 
 
 def _corrections(snapshot: Snapshot, line: str, known: set[str], page: Page) -> Iterator[Item]:
@@ -113,7 +115,9 @@ def _unescaped(text: str) -> str:
     return re.sub(r"\\([<!])", r"\1", text)
 
 
-def _note(snapshot: Snapshot, page: Page, text: str, shown: str, about: list[str] | None = None, permanent: bool = False) -> Item:
+def _note(
+    snapshot: Snapshot, page: Page, text: str, shown: str, about: list[str] | None = None, permanent: bool = False
+) -> Item:
     return Item(
         id=make_id("edit", text, about),
         kind="note",

@@ -75,7 +75,9 @@ def export_to(snapshot: Snapshot, folders: Sequence[Path], caller: Caller = CYCL
         for folder, files in places.items():
             for name, written in files.items():
                 if not name.startswith("skills/") and not written.stamp.endswith(_stat(folder / name)):
-                    _guarded(report, folder / name, partial(_take_edits, snapshot, folder / name, written, caller, report))
+                    _guarded(
+                        report, folder / name, partial(_take_edits, snapshot, folder / name, written, caller, report)
+                    )
         try:
             with Snapshot(space, snapshot.clock) as present:  # with the edits, and all else in the inbox
                 writer = _Writer(present, report, thorough or bool(report.corrections))
@@ -159,13 +161,17 @@ class _Writer:
             self._pages[summary.id] = summary_page(self.snapshot, summary, set(self.summaries))
         return self._pages[summary.id]
 
-    def _write(self, folder: Path, name: str, files: dict[str, Written], source: str, text_for: Callable[[Page], str]) -> None:
+    def _write(
+        self, folder: Path, name: str, files: dict[str, Written], source: str, text_for: Callable[[Page], str]
+    ) -> None:
         space, path = self.snapshot.space.name, folder / name
         page = read_page(path, space)
         if page.raw is not None and page.body is None and name != INDEX:
             raise BadInputError("slowwave did not make it; move it away to have it written")
         if page.edited and name in self.skills:
-            raise BadInputError("it was edited, and a changed skill is a new revision; ingest that, then delete the file")
+            raise BadInputError(
+                "it was edited, and a changed skill is a new revision; ingest that, then delete the file"
+            )
         if page.edited and page.sum and (name not in files or files[name].seen != fingerprint(page.body)):
             raise BadInputError("its block has edits that could not be taken in; move them outside it, and delete it")
         body = text_for(page)

@@ -61,18 +61,31 @@ class Part:
 def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Sequence[Item]) -> list[Part]:
     permanent = current_lessons(snapshot, "permanent")
     # A tool or a web page may nominate, but its words are not put before the agent until someone accepts them.
-    nominated = [lesson for lesson in current_lessons(snapshot, "nominated", limit=3 * _NOMINATIONS) if not lesson.outside]
+    nominated = [
+        lesson for lesson in current_lessons(snapshot, "nominated", limit=3 * _NOMINATIONS) if not lesson.outside
+    ]
     parts = [
-        _listed(Part("Permanent lessons", "permanent lesson", "`slowwave lessons --status permanent`", 0.6), [_lesson(lesson) for lesson in permanent]),
-        _listed(Part("Your corrections, until the next cycle", "correction", "`slowwave sleep`", 0.1), [f"- {one_line(item.body['edit'], 400)} {cite([item.id])}" for item in corrections]),
-        _listed(Part("Nominated lessons", "nominated lesson", "`slowwave lessons`", 0.13), [_lesson(lesson) for lesson in nominated[:_NOMINATIONS]]),
+        _listed(
+            Part("Permanent lessons", "permanent lesson", "`slowwave lessons --status permanent`", 0.6),
+            [_lesson(lesson) for lesson in permanent],
+        ),
+        _listed(
+            Part("Your corrections, until the next cycle", "correction", "`slowwave sleep`", 0.1),
+            [f"- {one_line(item.body['edit'], 400)} {cite([item.id])}" for item in corrections],
+        ),
+        _listed(
+            Part("Nominated lessons", "nominated lesson", "`slowwave lessons`", 0.13),
+            [_lesson(lesson) for lesson in nominated[:_NOMINATIONS]],
+        ),
         _this_week(snapshot),
     ]
     parts[2].total = max(parts[2].total, count_lessons(snapshot, "nominated"))
     for tier, name, share in (("week", "Latest digest", 0.27), ("month", "Latest essential", 0.35)):
         if period := max((period for period in summaries if tier_of(period) == tier), default=None):
             link = f"[{period}]({page_name(period)})"
-            parts.append(_summary(Part(f"{name}: {link}", "line", link, share), standing_lines(snapshot, summaries[period])))
+            parts.append(
+                _summary(Part(f"{name}: {link}", "line", link, share), standing_lines(snapshot, summaries[period]))
+            )
     return parts
 
 
@@ -155,7 +168,9 @@ def _older(periods: Sequence[str]) -> list[str]:
     for tier, name, folder in (("week", "Digests", "digests/"), ("month", "Essentials", "essential/")):
         if own := [period for period in periods if tier_of(period) == tier]:
             latest = ", ".join(f"[{period}]({page_name(period)})" for period in own[:-5:-1])
-            links.append(f"{name}: {latest}" + f", and {len(own) - 4:,} more in [{folder}]({folder})" * (len(own) > 4) + ".")
+            links.append(
+                f"{name}: {latest}" + f", and {len(own) - 4:,} more in [{folder}]({folder})" * (len(own) > 4) + "."
+            )
     return ["", " ".join(links)] if links else []
 
 

@@ -101,7 +101,9 @@ def _misplaced(id: str, item: Item | None, period: str, zone: tzinfo) -> str | N
     return None
 
 
-def _unfounded(line: str, own: list[_Source], dates: Sequence[date], period: str, zone: tzinfo, size: int) -> str | None:
+def _unfounded(
+    line: str, own: list[_Source], dates: Sequence[date], period: str, zone: tzinfo, size: int
+) -> str | None:
     parts = [statement.text for statement in statements(line)]
     for part in parts:
         for found in _QUOTED.finditer(part):
@@ -135,7 +137,9 @@ def _undated(words: str, own: list[_Source], dates: Sequence[date], period: str,
                 words = words.replace(found[0], " ", 1)
     weeks = [period] if "W" in period else weeks_of(period)
     labels = [rf"(?:{week[:4]}-w|w|week |第 ?)0?{int(week[6:])}" for week in weeks]
-    labels += [period.lower(), rf"{_NAME},? {period[:4]}", rf"(?:{period[:4]} ?年 ?)?{dates[0].month} ?月"] if dates else []
+    labels += (
+        [period.lower(), rf"{_NAME},? {period[:4]}", rf"(?:{period[:4]} ?年 ?)?{dates[0].month} ?月"] if dates else []
+    )
     words = re.sub(rf"(?<![0-9a-z])(?:{'|'.join(labels)})(?!\d)", " ", words)
     times = {f"{source.item.occurred_at.astimezone(zone):%H:%M}" for source in own}
     return re.sub(r"(?<![\d:])\d\d?:\d\d(?![\d:])", lambda time: " " if time[0].zfill(5) in times else time[0], words)

@@ -13,7 +13,9 @@ _NAMES = (
     *("cause", "routine", "question", "own", "other", "dated", "named", "negative", "leaning", "advice", "carried"),
 )
 HASH, FIGURES, ERROR, DECISION, SPEECH, MARKED, MARKING, CHANGED, FIRST, TROUBLE = (1 << bit for bit in range(10))
-CAUSE, ROUTINE, QUESTION, OWN, OTHER, DATED, NAMED, NEGATIVE, LEANING, ADVICE, CARRIED = (1 << bit for bit in range(10, 21))
+CAUSE, ROUTINE, QUESTION, OWN, OTHER, DATED, NAMED, NEGATIVE, LEANING, ADVICE, CARRIED = (
+    1 << bit for bit in range(10, 21)
+)
 ALL = (1 << len(_NAMES)) - 1
 # What a digest keeps word for word.
 VERBATIM = HASH | FIGURES | ERROR | DECISION | SPEECH

@@ -54,7 +54,9 @@ def expand(
 @command("Ask", example="lessons --status nominated --limit 10")
 def lessons(
     memory: Memory,
-    status: Annotated[str | None, typer.Option(help="permanent, nominated or rejected. Default: the first two.")] = None,
+    status: Annotated[
+        str | None, typer.Option(help="permanent, nominated or rejected. Default: the first two.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most to show.")] = 30,
     accept: Annotated[list[str] | None, typer.Option(metavar="ID", help="Make it permanent. Repeatable.")] = None,
     reject: Annotated[list[str] | None, typer.Option(metavar="ID", help="Drop it for good. Repeatable.")] = None,

@@ -25,7 +25,7 @@ def _faults_of(snapshot: Snapshot, row: Row) -> str | None:
     if not row["text"] and row["body"].get("method") == "extractive":
         return None
     ids, zone = cited(row["text"]), snapshot.policy.zone
-    size = row["body"].get("tally", {}).get("characters") or row["body"].get("method") == "amended" and 2**62
+    size = row["body"].get("tally", {}).get("characters") or (row["body"].get("method") == "amended" and 2**62)
     size = size or snapshot.count("occurred_at >= ? AND occurred_at < ?", *map(to_micros, span_of(period, zone)))
     size = max(size, row["body"].get("routine", 0))
     found = list(faults(row["text"], period, snapshot.fetch(ids, any_time=True), zone, size))
