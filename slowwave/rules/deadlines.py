@@ -79,9 +79,8 @@ def _days(text: str, today: date) -> Iterator[tuple[date, str]]:
     if found := _words(rf"{lead}(\d{{1,2}})(?:st|nd|rd|th)(?! (?!at|and|or|so|if)\w)").search(text):
         yield _coming(today, None, int(found[1])), found[0]
     weekday = f"({'|'.join(data['weekdays'])})"
-    if found := _words(
-        f"(?:{lead}(?:end of (?:day )?|eod )?(?:(next) |this )?|(next) |this |(?=\\w+day\\W*$))(?<!last )(?<!from ){weekday}"
-    ).search(text):
+    before = f"{lead}(?:end of (?:day )?|eod )?(?:(next) |this )?|(next) |this |(?=\\w+day\\W*$)"
+    if found := _words(f"(?:{before})(?<!last )(?<!from ){weekday}").search(text):
         ahead = found[1] or found[2] or re.search("next week", text, re.IGNORECASE)
         yield _weekday(today, _place(data["weekdays"], found[3]), bool(ahead)), found[0]
     if found := re.search(

@@ -1,18 +1,17 @@
-"""Stage 2: take the tasks that a cycle can do, under a lease. The others wait for a worker or a person."""
+"""Stage 2: finish any interrupted erasure, then lease the tasks that a cycle can do."""
 
 from contextlib import suppress
 
 from slowwave.model.access import CYCLE
 from slowwave.model.errors import StaleError
 from slowwave.tasks.cycle import Cycle, Step
+from slowwave.tasks.forgetting import finish_erasures
 from slowwave.upkeep import leasing
 from slowwave.upkeep.backlog import CONSOLIDATED
-from slowwave.upkeep.queue import Task, tasks_of
+from slowwave.upkeep.queue import CYCLE_ACTIONS, Task, tasks_of
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
-# What every full cycle does, between this stage and `report_back`.
-CYCLE_ACTIONS = ("consolidate", "refresh_self_model")
 _MOST = 200  # tasks a cycle: each lease is a durable write
 
 
@@ -65,4 +64,4 @@ def _undone(snapshot: Snapshot, task: Task) -> str | None:
     return "the cycle's budget ran out first" if left else None
 
 
-STEPS: tuple[Step, ...] = (claim,)
+STEPS: tuple[Step, ...] = (finish_erasures, claim)

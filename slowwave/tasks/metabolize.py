@@ -4,6 +4,7 @@ from slowwave.model.item import SYSTEM
 from slowwave.tasks.cycle import Cycle, Step
 from slowwave.upkeep.metabolism import firsts, salience_rows, uses
 from slowwave.upkeep.strength import METABOLIZED
+from slowwave.upkeep.utility import credits
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -15,8 +16,9 @@ def metabolize(snapshot: Snapshot, cycle: Cycle) -> Changes:
         return Changes().processed(batch)
     salient, new = salience_rows(evidence), firsts(snapshot, evidence)
     used = list(uses([item for item in evidence if item.kind == "decision"]))
-    changes = Changes().add("salience", salient).derive([*new, *used]).processed(batch)
-    return changes.count(scored=len(evidence), salient=len(salient), firsts=len(new), uses=len(used))
+    credited = credits(snapshot, evidence)
+    changes = Changes().add("salience", salient).derive([*new, *used, *credited]).processed(batch)
+    return changes.count(scored=len(evidence), salient=len(salient), uses=len(used), credits=len(credited))
 
 
 STEPS: tuple[Step, ...] = (metabolize,)

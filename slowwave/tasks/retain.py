@@ -1,23 +1,93 @@
-"""Stage 8: archive what the policy calls stale. Nothing is deleted."""
+"""Stage 8: move what the policy calls stale down the ladder. By default nothing moves."""
 
-from datetime import timedelta
+from collections.abc import Iterable
 
 from slowwave.model.item import Item, make_id
+from slowwave.model.report import counted
 from slowwave.tasks.claim import report_back
 from slowwave.tasks.cycle import Cycle, Step
+from slowwave.tasks.forgetting import purge_approved
+from slowwave.upkeep import retention
+from slowwave.upkeep.archive import Tier, latest_marks, tombstoned
+from slowwave.upkeep.retention import AGEING, UNPROCESSED, days_earlier
 from slowwave.warehouse.changes import Changes
-from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.snapshot import Batch, Snapshot
 
 
 def archive_stale(snapshot: Snapshot, cycle: Cycle) -> Changes:
     if (days := snapshot.policy.retention.archive_after_days) is None:
         return Changes()
-    with Snapshot(snapshot.space, cycle.start - timedelta(days=days), with_inbox=False) as earlier:
-        batch = earlier.pending("archive", ("message", "note"))
-    marks = [
-        Item(id=make_id("archive", i.id), kind="archive", occurred_at=cycle.start, target=i.id) for i in batch.items
-    ]
-    return Changes().derive(marks).processed(batch).count(archived=len(marks))
+    batch = days_earlier(snapshot, days).pending(retention.ARCHIVED, AGEING)
+    return _step_down(snapshot, batch.items, "archived", batch)
 
 
-STEPS: tuple[Step, ...] = (report_back, archive_stale)
+def tombstone_archived(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    if (days := snapshot.policy.retention.tombstone_after_days) is None:
+        return Changes()
+    batch = days_earlier(snapshot, days).pending(retention.TOMBSTONED, ("archive",), derived=True)
+    stated = retention.stated_due(snapshot, "archived", days)
+    # One that was spared comes up again through its note.
+    stated -= {note.target or "" for note in snapshot.targeting(stated, "spared") if note.key == "tombstoned"}
+    items = snapshot.fetch([*_still_marked(snapshot, batch.items, "archived"), *sorted(stated)]).values()
+    return _step_down(snapshot, [item for item in items if item.kind in AGEING], "tombstoned", batch)
+
+
+def recheck_spared(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """A hold may have been released, or a conflict settled."""
+    policy = snapshot.policy.retention
+    rungs: dict[Tier, float | None] = {"archived": policy.archive_after_days, "tombstoned": policy.tombstone_after_days}
+    if not any(rungs.values()):
+        return Changes()
+    batch = days_earlier(snapshot, policy.recheck_days).pending(retention.RECHECKED, ("spared",), derived=True)
+    changes = Changes().processed(batch)
+    for tier in (tier for tier, days in rungs.items() if days):
+        items = snapshot.fetch(note.target or "" for note in batch.items if note.key == tier).values()
+        moved = _step_down(snapshot, [item for item in items if item.kind in AGEING], tier)
+        changes.items += moved.items
+        changes.figures += moved.figures
+    return changes
+
+
+def recommend_purge(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """A cycle never holds the purge permission, so it asks someone who does."""
+    if (days := snapshot.policy.retention.purge_after_days) is None:
+        return Changes()
+    batch = days_earlier(snapshot, days).pending(retention.RECOMMENDED, ("archive",), derived=True)
+    changes = Changes().processed(batch)
+    if ids := sorted(tombstoned(snapshot, _still_marked(snapshot, batch.items, "tombstoned"))):
+        task = Item(
+            id=make_id("task", "review_retention", ids, cycle.start),
+            kind="task",
+            occurred_at=cycle.start,
+            text=f"Purge {counted(len(ids), 'item')}, tombstoned for over {days:g} days. This cannot be undone.",
+            target=f"policy-{snapshot.policy_version}",
+            body={"action": "review_retention", "priority": 0, "items": ids},
+        )
+        changes.derive([task]).count(purge_recommended=len(ids))
+    return changes
+
+
+def _still_marked(snapshot: Snapshot, marks: Iterable[Item], tier: Tier) -> list[str]:
+    wanted = {mark.id: mark.target or "" for mark in marks if mark.key == tier}
+    return [id for id, mark in latest_marks(snapshot, wanted.values()).items() if mark.id in wanted]
+
+
+def _step_down(snapshot: Snapshot, items: list[Item], tier: Tier, batch: Batch | None = None) -> Changes:
+    # With the inbox, so that a hold placed while the cycle runs counts.
+    marks, spared = retention.step_down(Snapshot(snapshot.space, snapshot.clock), items, tier) if items else ([], {})
+    changes = Changes().derive(marks).count(**{tier: len(marks)})
+    if batch and UNPROCESSED in spared.values():
+        changes.unfinished = True  # the cursor stays, so the next cycle comes back to them
+        return changes
+    changes.derive(retention.spared_note(snapshot, id, tier, reason) for id, reason in spared.items())
+    return (changes.processed(batch) if batch else changes).count(spared=len(spared))
+
+
+STEPS: tuple[Step, ...] = (
+    report_back,
+    archive_stale,
+    tombstone_archived,
+    recheck_spared,
+    recommend_purge,
+    purge_approved,
+)

@@ -45,7 +45,9 @@ def stated_mark(id: str, tier: Tier, at: datetime) -> Item:
 def policy_mark(id: str, tier: Tier, before: Item | None, clock: datetime) -> Item:
     after = 0 if before is None else before.body.get("after", 0) if before.derived else before.seq
     body = {"tier": tier, "after": after}
-    return Item(id=make_id("archive", id, tier, after), kind="archive", occurred_at=clock, target=id, body=body)
+    return Item(
+        id=make_id("archive", id, tier, after), kind="archive", occurred_at=clock, key=tier, target=id, body=body
+    )
 
 
 def held(snapshot: Snapshot, ids: Iterable[str]) -> set[str]:

@@ -28,6 +28,10 @@ class Commitment(Record):
     sources: list[str]
     closed_by: list[str]  # the resolution, or the evidence that it cites
 
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN
+
     def __str__(self) -> str:
         notes = [f"due {self.due_at:%Y-%m-%d}"] if self.due_at else []
         notes += [self.status] if self.status != "open" else []

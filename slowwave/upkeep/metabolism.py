@@ -23,7 +23,12 @@ def uses(decisions: Sequence[Item]) -> Iterator[Item]:
         for id in dict.fromkeys(decision.body.get("used", ())):
             body = {"decision": decision.id}
             yield Item(
-                id=make_id("use", decision.id, id), kind="use", occurred_at=decision.occurred_at, target=id, body=body
+                id=make_id("use", decision.id, id),
+                kind="use",
+                occurred_at=decision.occurred_at,
+                target=id,
+                needs_all=[decision.id],
+                body=body,
             )
 
 

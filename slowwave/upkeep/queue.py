@@ -1,6 +1,6 @@
 """Tasks left by the agent or by a stage, and how far each has come."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -8,6 +8,9 @@ from slowwave.model.item import Item, make_id, to_json
 from slowwave.model.report import Record
 from slowwave.rules.leases import RECORDS, Progress, Status, progress_of
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+
+# What every full cycle does. Tasks of other actions wait for a worker or a person.
+CYCLE_ACTIONS = ("consolidate", "refresh_self_model")
 
 
 class Task(Record):
@@ -65,6 +68,20 @@ def tasks_of(snapshot: Snapshot, actions: Sequence[str] = ()) -> list[Task]:
         items = snapshot.of_kind("task")
     items.sort(key=lambda item: (-item.body.get("priority", 0), item.occurred_at, item.derived, item.seq))
     return described(snapshot, items)
+
+
+def claimable_tasks(snapshot: Snapshot) -> list[Task]:
+    """Those that a full cycle would claim and do now."""
+    return [task for task in tasks_of(snapshot, CYCLE_ACTIONS) if task.status == "waiting"]
+
+
+def task_counts(snapshot: Snapshot) -> Counter[Status]:
+    """By status. Only the tasks that someone has touched are read."""
+    touched = {record.target for record in snapshot.of_kind(*RECORDS, any_time=True)}
+    items = snapshot.select(f"id {ANY_OF} AND +kind = 'task'", to_json(list(touched)))
+    counts = Counter(state.status for state in progress(snapshot, [item.id for item in items]).values())
+    counts["waiting"] += sum(snapshot.count("kind = 'task'", derived=each) for each in (False, True)) - len(items)
+    return counts
 
 
 def described(snapshot: Snapshot, items: Sequence[Item]) -> list[Task]:

@@ -5,12 +5,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item
 from slowwave.rules.decay import NEVER_FADES, strength_at, utility_of
 from slowwave.rules.salience import reasons_for, salience_of
+from slowwave.rules.trials.lifecycle import digest_of
 from slowwave.upkeep import commitments
 from slowwave.upkeep.archive import held
+from slowwave.warehouse.skill_records import status_of
 from slowwave.warehouse.snapshot import Snapshot
 
 # The cursor past which decisions have no `use` items yet.
@@ -85,4 +88,10 @@ def resisting(snapshot: Snapshot, items: Collection[Item]) -> dict[str, str]:
     if by_kind["commitment"]:
         promises = commitments.described(snapshot, by_kind["commitment"])
         found |= {promise.id: "an open promise" for promise in promises if promise.status in commitments.OPEN}
+    if by_kind["lesson"]:
+        permanent = current_lessons(snapshot, "permanent", keys=[lesson.key or "" for lesson in by_kind["lesson"]])
+        found |= {lesson.id: "a permanent lesson" for lesson in permanent}
+    for skill in (*by_kind["skill"], *by_kind["revision"]):
+        if status_of(snapshot, digest_of(skill.body)) == "adopted":
+            found[skill.id] = "an adopted skill"
     return found | dict.fromkeys(held(snapshot, (item.id for item in items)), "held")

@@ -11,7 +11,7 @@ from slowwave.model.report import Record
 from slowwave.model.times import parse_time, to_micros
 from slowwave.rules import frontier
 from slowwave.rules.watches import FOUND_IN_TEXT, Arming, Status
-from slowwave.upkeep.backlog import oldest_unconsolidated, uncovered
+from slowwave.upkeep.backlog import CONSOLIDATED, PROMISES, oldest_unread, uncovered
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 RESULT = "watch_result"
@@ -127,15 +127,15 @@ class Settlement:
     waiting: int = 0  # of those, past their deadline
 
 
-def settle(snapshot: Snapshot) -> Settlement:
+def settle(snapshot: Snapshot, ids: list[str] | None = None) -> Settlement:
     """How each armed watch stands, having read every event that the snapshot holds."""
-    armed = [state.arming for state in states(snapshot) if state.status == "armed"]
+    armed = [state.arming for state in states(snapshot, ids) if state.status == "armed"]
     matches, settlement = _first_matches(snapshot, armed), Settlement([])
-    unread = oldest_unconsolidated(snapshot) if any(arming.reads_findings for arming in armed) else None
+    unread = {cursor: oldest_unread(snapshot, cursor) for cursor in {_finder(arming) for arming in armed} if cursor}
     for arming in armed:
         read_until = snapshot.clock
-        if arming.reads_findings and unread:
-            read_until = min(read_until, unread - timedelta(microseconds=1))
+        if oldest := unread.get(_finder(arming)):
+            read_until = min(read_until, oldest - timedelta(microseconds=1))
         match = matches.get(arming.watch.id)
         if (status := arming.status(match is not None, read_until)) == "armed":
             settlement.armed += 1
@@ -148,6 +148,11 @@ def settle(snapshot: Snapshot) -> Settlement:
             Item(id=id, kind=RESULT, occurred_at=snapshot.clock, key=status, target=arming.watch.id, body=body)
         )
     return settlement
+
+
+def _finder(arming: Arming) -> str:
+    """The cursor of the step that may yet find a match in text, if one can."""
+    return "" if not arming.reads_findings else PROMISES if arming.match.get("type") == "commitment" else CONSOLIDATED
 
 
 def marks_after_settling(snapshot: Snapshot) -> dict[str, frontier.Frontier]:

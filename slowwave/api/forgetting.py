@@ -1,0 +1,134 @@
+"""`forget`."""
+
+from collections import Counter
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Literal
+
+from slowwave.model.errors import BadInputError, NotFoundError
+from slowwave.model.item import SYSTEM
+from slowwave.model.report import Record, Report, counted, one_line, section
+from slowwave.session import Session
+from slowwave.warehouse.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from slowwave.upkeep.forget_plan import Plan
+
+
+class Doomed(Record):
+    id: str
+    kind: str
+    text: str  # its first words in a plan, and empty once it is erased
+
+
+class Copy(Record):
+    what: str  # source, backup, space, teacher or webhook
+    where: str
+
+
+class Forgotten(Report):
+    status: Literal["planned", "blocked", "partial", "completed"]
+    evidence: list[Doomed]
+    derived: dict[str, int]  # by kind, with the records about the evidence
+    quarantined: int
+    held: list[str]
+    kept: list[str]  # other evidence that holds the same words, or on which a named derived item rests
+    outside: list[Copy]
+    remaining: list[str]
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.status in ("blocked", "partial"))
+
+    def __str__(self) -> str:
+        total = counted(len(self.evidence) + sum(self.derived.values()), "item")
+        head = {
+            "planned": f"This would erase {total} for good. Nothing has changed yet: add --yes to go ahead.",
+            "blocked": "Nothing was erased, because of a hold. End it with: slowwave release ID",
+            "partial": "The erasure is not complete. Mend what is listed below, then run: slowwave forget --yes",
+            "completed": f"Erased {total}, and checked"
+            if self.evidence or self.derived
+            else "No erasure is left to do",
+        }[self.status] + ": nothing remains in the space." * (self.status == "completed")
+        made = [f"{number:,} {kind.replace('_', ' ')}" for kind, number in self.derived.items()]
+        made += [f"{self.quarantined:,} in quarantine"] * bool(self.quarantined)
+        lines = section("Held", self.held, most=20) + section("Remaining", self.remaining)
+        lines += section(
+            "Evidence", [f"{each.kind} {each.id}  {each.text}".rstrip() for each in self.evidence], most=20
+        )
+        lines += section("Made from it (rebuilt where other evidence remains)", [", ".join(made)] * bool(made))
+        lines += section("Not named, so kept, although it may say the same", self.kept, most=10)
+        copies = [f"{copy.what}: {copy.where}" for copy in self.outside]
+        return "\n".join([head, *lines, *section("Copies that slowwave cannot erase", copies, most=20)])
+
+
+def forget(
+    session: Session,
+    *ids: str,
+    conversation: str | None = None,
+    subject: str | None = None,
+    source: str | None = None,
+    tombstoned: bool = False,
+    yes: bool = False,
+) -> Forgotten:
+    """Plans the erasure of the items and all that was made from them. With `yes` it erases them, for good.
+
+    Everything that any selector names is erased. With `yes` alone, it finishes an interrupted erasure.
+    """
+    from slowwave.tasks.forgetting import erase, resume
+    from slowwave.upkeep import forget_selection as select
+    from slowwave.upkeep.erasures import unfinished_erasures
+    from slowwave.upkeep.forget_plan import plan_erasure
+    from slowwave.warehouse.locks import cycle_lock
+
+    caller, space = session.require("purge" if yes else "read"), session.space
+    if session.as_of:
+        raise BadInputError("An erasure is planned on the present, not as of a past cycle.")
+    selects = any(each is not None for each in (conversation, subject, source)) or tombstoned
+    if "" in (conversation, subject, source) or not (ids or selects or yes):
+        raise BadInputError("Name what to forget: ids, a conversation, a subject or a source.")
+    with cycle_lock(space, lambda: session.progress("Waiting for a cycle on this space")) if yes else nullcontext():
+        interrupted = unfinished_erasures(Snapshot(space))
+        remaining = resume(space, caller, session.progress) if yes else []
+        with select.everything(space) as snapshot:
+            # An interrupted run of this very command may have freed the id of a derived item.
+            just_erased = {row["was"] for order in interrupted if yes for row in order.body["rows"]}
+            named = select.by_id(snapshot, [id for id in ids if id not in just_erased])
+            pattern = select.subject_pattern(snapshot, subject) if subject else None
+            named += select.by_subject(snapshot, pattern) if pattern else []
+            named += select.by_conversation(snapshot, conversation) if conversation else []
+            named += select.by_source(snapshot, source) if source else []
+            named += select.all_tombstoned(snapshot) if tombstoned else []
+            plan = plan_erasure(snapshot, named, pattern)
+            if selects and not (plan.items or plan.refusals or interrupted):
+                raise NotFoundError(f'Nothing in space "{space.name}" matches, so nothing was erased.')
+            report = _report(session, snapshot, plan, with_text=not yes and caller.can("read"))
+            if yes and not plan.held:
+                remaining += erase(snapshot, plan, caller, session.progress) if plan.items or plan.refusals else []
+                report.status = "partial" if remaining else "completed"
+    report.remaining = remaining
+    return report
+
+
+def _report(session: Session, snapshot: Snapshot, plan: "Plan", with_text: bool) -> Forgotten:
+    evidence = {id: item for id, item in plan.items.items() if not item.derived and item.origin != SYSTEM}
+    sources = sorted({item.source for item in evidence.values() if item.source and not item.source.startswith("<")})
+    outside = [Copy(what="source", where=source) for source in sources]
+    if plan.items:
+        settings = session.settings
+        outside += [Copy(**copy.body) for copy in snapshot.of_kind("copy")]
+        outside += [Copy(what="teacher", where=f"{name}, if it was asked about this") for name in settings.teachers]
+        outside += [Copy(what="webhook", where="its receiver")] * bool(
+            settings.webhook.url and settings.webhook.include_text
+        )
+    return Forgotten(
+        status="blocked" if plan.held else "planned",
+        evidence=[
+            Doomed(id=id, kind=item.kind, text=one_line(item.text, 70) * with_text) for id, item in evidence.items()
+        ],
+        derived=dict(Counter(item.kind for id, item in plan.items.items() if id not in evidence).most_common()),
+        quarantined=len(plan.refusals),
+        held=plan.held,
+        kept=plan.kept,
+        outside=outside,
+        remaining=[],
+    )
