@@ -1,0 +1,1 @@
+"""Learns a business application in a real browser, without changing its data."""

@@ -1,0 +1,46 @@
+"""Reads the files that a user writes for the explorer: profiles, cases and contracts."""
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from charset_normalizer import from_bytes
+from pydantic import BaseModel, ValidationError
+
+from slowwave.model.errors import BadInputError
+from slowwave.model.report import explain
+
+Given = str | os.PathLike[str] | Mapping[str, Any]
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_text(given: str | os.PathLike[str]) -> str:
+    path = Path(given).expanduser()
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise BadInputError(f"{path} cannot be read: {error.strerror}.") from None
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = str(from_bytes(data, cp_isolation=["cp1252", "gb18030", "big5"]).best() or "\0")
+    if "\0" in text:
+        raise BadInputError(f"{path} is not a text file. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def load(model: type[M], given: Given) -> M:
+    """From a TOML or JSON file, or from a mapping."""
+    name = f"The {model.__name__.lower()}" if isinstance(given, Mapping) else os.fspath(given)
+    try:
+        if isinstance(given, Mapping):
+            return model.model_validate(given)
+        text = read_text(given)
+        return model.model_validate(json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text))
+    except ValidationError as error:
+        raise BadInputError(f"{name}: {explain(error)}") from None
+    except ValueError as error:
+        raise BadInputError(f"{name} is neither valid TOML nor valid JSON: {error}") from None

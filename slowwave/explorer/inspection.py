@@ -1,0 +1,179 @@
+"""Level 3: opens a page's tabs, filters, dialogs, blank form and one record. It types nothing."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from slowwave.explorer.browser import StuckError
+from slowwave.explorer.ledger import PAGE, Body
+from slowwave.explorer.login import asks_for_login
+from slowwave.explorer.navigation import Navigator
+from slowwave.explorer.pages import controls_of, record_controls, record_page, record_sample
+from slowwave.explorer.requests import objection
+from slowwave.explorer.screen import Control, Row, Screen
+from slowwave.explorer.walk import watch_for_side_effects
+from slowwave.explorer.words import cue, holds, spaced, starts
+
+_MOST_TABS, _MOST_SECTIONS, _MOST_DIALOGS, _ROWS_READ = 12, 8, 4, 20
+Controls = dict[tuple[str, str], Body]
+
+
+class Inspection:
+    def __init__(self, navigator: Navigator, node: Body):
+        self.navigator, self.node = navigator, node
+        self.browser, self.ledger = navigator.browser, navigator.ledger
+        self.page = self.ledger.items(PAGE)[node["page"]].body
+        self._tab_with_rows: str | None = None
+
+    def run(self) -> None:
+        first = self._reopen()
+        self._sample(self.page, first)
+        self._survey(self.page, first)
+        if not first.dialog and self.page["type"] != "form":
+            if self._new_button(first):
+                self._blank_form()
+            if (first.table and first.table.rows) or self._tab_with_rows:
+                self._one_record()
+        self.navigator.tidy()
+
+    def _reopen(self) -> Screen:
+        self.navigator.tidy()
+        self.navigator.open(self.node)
+        screen = self.browser.screen(_ROWS_READ)
+        if (screen.type, screen.title) != (self.page["type"], self.page["title"]) and asks_for_login(self.browser):
+            raise StuckError("The page asks for a login.")
+        return screen
+
+    def _click(self, target: Control | Row, before: Screen, action: str = "click") -> Screen:
+        self.browser.begin()
+        self.browser.act(target.handle, action)
+        after = self.browser.screen(_ROWS_READ)
+        watch_for_side_effects(self.navigator, before, after)
+        return after
+
+    def _safe(self, control: Control) -> bool:
+        return control.enabled and not self.navigator.refusal(control)
+
+    def _sample(self, page: Body, screen: Screen) -> None:
+        record_sample(self.ledger, page, screen, self.ledger.session.settings.explore.sample_rows)
+
+    def _survey(self, page: Body, screen: Screen) -> None:
+        screen = self._unfold(screen)
+        controls = controls_of(screen)
+        screen = self._tabs(page, screen, controls)
+        if not screen.dialog:
+            self._overlays(page, screen, controls)
+        record_controls(self.ledger, page, controls)
+
+    def _unfold(self, screen: Screen) -> Screen:
+        done: set[str] = set()
+        for _ in range(_MOST_SECTIONS if screen.of("field") else 0):
+            folded = (b for b in screen.of("button") if b.opens == "section" and b.label not in done and self._safe(b))
+            if not (button := next(folded, None)):
+                break
+            done.add(button.label)
+            after = self._click(button, screen)
+            if after.dialog and not screen.dialog:
+                self.navigator.dismiss(after)
+                after = self.browser.screen(_ROWS_READ)
+            screen = after
+        return screen
+
+    def _tabs(self, page: Body, screen: Screen, controls: Controls) -> Screen:
+        tabs = screen.of("tab")
+        done, alike = {tab.label for tab in tabs if tab.selected} or {tab.label for tab in tabs[:1] if not tab.href}, 0
+        for _ in range(_MOST_TABS):
+            left = [t for t in screen.of("tab") if t.label not in done and self._safe(t) and not self._is_new(t)]
+            # A list's tabs are mostly slices of it: the one for all rows, and one more, are enough to tell.
+            left.sort(key=lambda tab: spaced(tab.label) not in cue("labels.every"))
+            if not left or (page["type"] == "list" and alike == 2):
+                break
+            done.add(label := left[0].label)
+            was_dialog, screen = screen.dialog, self._click(left[0], screen)
+            if screen.dialog != was_dialog:
+                self.navigator.dismiss(screen)
+                screen = self.browser.screen(_ROWS_READ)
+                continue
+            shown = controls_of(screen)
+            own = {key: control for key, control in shown.items() if key not in controls}
+            for key in shown.keys() & controls.keys():
+                controls[key]["values"] += shown[key]["values"]
+            if page is self.page and not self._tab_with_rows and screen.table and screen.table.rows:
+                self._tab_with_rows = label
+                self._sample(page, screen)
+            if any(kind != "button" for kind, _ in own):
+                where = {"route": page["route"], "type": page["type"], "tab": label, "opened_by": label}
+                record_controls(self.ledger, record_page(self.ledger, screen, label, parent=page, **where), own)
+            else:
+                alike += 1
+        return screen
+
+    def _overlays(self, page: Body, screen: Screen, controls: Controls) -> None:
+        """Filter panels, and buttons that say they open a dialog."""
+        done: set[str] = set()
+        for _ in range(_MOST_DIALOGS):
+            filters = [b for b in screen.of("button") if spaced(b.label) in cue("labels.filters")]
+            dialogs = [b for b in screen.of("button") if b.opens == "dialog" and not self._is_new(b)]
+            if not (button := next((b for b in filters + dialogs if b.label not in done and self._safe(b)), None)):
+                return
+            done.add(button.label)
+            before, screen = controls_of(screen), self._click(button, screen)
+            appeared = {key: control for key, control in controls_of(screen).items() if key not in before}
+            if button in filters:
+                inputs = {name: c for (kind, name), c in appeared.items() if kind in ("field", "filter")}
+                controls |= {("filter", name): control | {"control": "filter"} for name, control in inputs.items()}
+            elif screen.dialog:
+                where = {"route": page["route"], "opened_by": button.label}
+                dialog = record_page(self.ledger, screen, button.label, parent=page, **where)
+                record_controls(self.ledger, dialog, controls_of(screen))
+            if screen.dialog:
+                self.navigator.dismiss(screen)
+                screen = self.browser.screen(_ROWS_READ)
+
+    def _is_new(self, control: Control) -> bool:
+        return starts(control.label, cue("labels.new")) and not holds(control.label, cue("labels.filters"))
+
+    def _new_button(self, screen: Screen) -> Control | None:
+        offered = [c for c in screen.of("button", "tab", "link") if self._is_new(c) and self._safe(c)]
+        named = [control for control in offered if holds(control.label, spaced(self.page["title"]).split())]
+        return min(named or offered, key=lambda control: control.kind == "link", default=None)
+
+    def _blank_form(self) -> None:
+        listing = self._reopen()
+        if button := self._new_button(listing):
+            self._enter(listing, lambda: self._click(button, listing), button.label, record=False)
+
+    def _one_record(self) -> None:
+        listing = self._reopen()
+        if not (listing.table and listing.table.rows):
+            tab = next((tab for tab in listing.of("tab") if tab.label == self._tab_with_rows), None)
+            listing = self._click(tab, listing) if tab else listing
+        if not (listing.table and listing.table.rows):
+            return
+        row = listing.table.rows[0]
+        if row.href and objection(self.browser.guard.rules.judge("GET", row.href)):
+            return
+        if row.link and starts(row.link, [*cue("labels.destructive"), *cue("labels.acting")]):
+            return
+
+        def open_row() -> Screen:
+            screen = self._click(row, listing)
+            if not row.href and not _new_fields(listing, screen):
+                with suppress(StuckError):
+                    return self._click(row, listing, "dblclick")
+            return screen
+
+        self._enter(listing, open_row, "a row", record=True)
+
+    def _enter(self, listing: Screen, go: Callable[[], Screen], opened_by: str, record: bool) -> None:
+        screen = go()
+        failed = any(type == "document" and status >= 400 for _, type, status in self.browser.answers)
+        if failed or not _new_fields(listing, screen):
+            return
+        type = "dialog" if screen.dialog else "detail" if record else "form"
+        fixed = self.page["route"] if "~" in self.page["route"] or screen.dialog else None
+        where = {"route": fixed, "type": type, "record": record, "opened_by": opened_by}
+        self._survey(record_page(self.ledger, screen, opened_by, parent=self.page, **where), screen)
+
+
+def _new_fields(before: Screen, after: Screen) -> bool:
+    return bool({c.label for c in after.of("field")} - {c.label for c in before.of("field")})

@@ -1,0 +1,127 @@
+"""What the scripts report of a page. Handles are good until the page changes; none of this is stored as it is."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from slowwave.model.item import fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class Handle:
+    frame: Any
+    number: int
+
+
+@dataclass(slots=True)
+class Entry:
+    """A visible menu entry. `path` is what the layout shows, and may lack the section that it belongs to."""
+
+    handle: Handle
+    path: list[str]
+    href: str | None
+    region: str
+    group: int
+    top: float
+    expander: Handle | None
+    inert: bool
+    brand: bool
+    in_tree: bool
+    toggle: bool
+    sends: bool
+    download: bool
+    fresh: bool  # its list changed since the last reading
+
+    @property
+    def label(self) -> str:
+        return self.path[-1]
+
+
+@dataclass(slots=True)
+class Control:
+    handle: Handle
+    kind: str  # field, filter, tab, button, link or choice
+    label: str
+    name: str | None = None
+    type: str | None = None
+    required: bool = False
+    enabled: bool = True
+    selected: bool = False
+    sends: bool = False
+    help: str = ""
+    value: str = ""
+    href: str | None = None
+    opens: str | None = None
+    options: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Row:
+    handle: Handle
+    cells: list[str]
+    href: str | None
+    link: str | None
+
+
+@dataclass(slots=True)
+class Table:
+    handle: Handle
+    columns: list[str]
+    count: int
+    rows: list[Row]
+
+    def record(self, row: Row) -> dict[str, str]:
+        return {column: cell for column, cell in zip(self.columns, row.cells, strict=False) if column}
+
+
+@dataclass(slots=True)
+class Screen:
+    url: str
+    title: str = ""
+    document_title: str = ""
+    dialog: bool = False
+    text: str = ""
+    charts: int = 0
+    alerts: list[str] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    controls: list[Control] = field(default_factory=list)
+    closers: list[Handle] = field(default_factory=list)  # of the tabs in which a workspace keeps its open pages
+
+    @classmethod
+    def read(cls, frame: Any, found: dict[str, Any]) -> Self:
+        def held(part: dict[str, Any]) -> dict[str, Any]:
+            return {**part, "handle": Handle(frame, part["handle"])}
+
+        tables = [Table(**{**held(t), "rows": [Row(**held(row)) for row in t["rows"]]}) for t in found["tables"]]
+        controls = [Control(**held(control)) for control in found["controls"]]
+        closers = [Handle(frame, number) for number in found["closers"]]
+        return cls(**{**found, "tables": tables, "controls": controls, "closers": closers})
+
+    def of(self, *kinds: str) -> list[Control]:
+        return [control for control in self.controls if control.kind in kinds]
+
+    @property
+    def table(self) -> Table | None:
+        return max(self.tables, key=lambda table: (table.count > 0, len(table.columns)), default=None)
+
+    @property
+    def signature(self) -> str:
+        """Changes when another page is shown, but not when a clock ticks."""
+        text = "".join(character for character in self.text[:2000] if not character.isdigit())
+        return fingerprint(self.url, self.title, self.dialog, text, [control.label for control in self.controls])
+
+    @property
+    def type(self) -> str:
+        fields = self.of("field")
+        editable = [control for control in fields if control.enabled]
+        if self.dialog:
+            return "dialog"
+        if self.charts:
+            return "report"
+        if len(self.tables) > 2 and not editable:
+            return "dashboard"
+        saves = any(control.sends for control in self.of("button"))
+        if self.tables and (len(editable) <= (2 if saves else 3) or (self.of("filter") and not saves)):
+            return "list"
+        if editable:
+            return "form"
+        return "detail" if fields else "list" if self.of("filter") else "page"

@@ -1,0 +1,196 @@
+"""Levels 1 and 2: the top of the menu, then every entry and the type of page that it opens."""
+
+from collections import defaultdict
+from urllib.parse import urlsplit
+
+from slowwave.explorer.browser import StuckError
+from slowwave.explorer.changes import note_change, reconcile_menu, shown
+from slowwave.explorer.ledger import MENU, OBSTACLE, Body
+from slowwave.explorer.login import asks_for_login
+from slowwave.explorer.menus import MenuTree
+from slowwave.explorer.navigation import Navigator
+from slowwave.explorer.pages import record_page
+from slowwave.explorer.rounds import Round
+from slowwave.explorer.routes import route_of
+from slowwave.explorer.screen import Entry, Screen
+from slowwave.explorer.words import cue, holds, spaced
+
+
+class SideEffectError(Exception):
+    """A step that should only have read seems to have changed something."""
+
+
+def watch_for_side_effects(navigator: Navigator, before: Screen, after: Screen) -> None:
+    if any(status == 201 for _, _, status in navigator.browser.answers):
+        raise SideEffectError("the server answered 201 Created")
+    for alert in set(after.alerts) - set(before.alerts):
+        brief = len(alert) < 160 and not holds(alert, cue("labels.negation")) and not holds(alert, cue("labels.future"))
+        if brief and (word := holds(alert, cue("labels.changed"))):
+            raise SideEffectError(f'a notice said "{word}"')
+
+
+class Walk:
+    def __init__(self, navigator: Navigator, round: Round):
+        self.navigator, self.round = navigator, round
+        self.browser, self.ledger = navigator.browser, round.ledger
+        self.tree = MenuTree(self.ledger, {job["subject"] for job in round.jobs("open")})
+
+    def start(self, job: Body) -> None:
+        entries = self.browser.entries(self.navigator.loose)
+        if sectional := self._sectional(entries):
+            entries = [entry for entry in entries if (entry.label, entry.href) not in sectional]
+        if self.round.state["level"] == 1:
+            entries = [entry for entry in entries if len(entry.path) == 1]
+        self._queue(self.tree.adopt(entries))
+        if not self.tree.seen:
+            raise StuckError("The first page shows no menu.")
+        self.round.add("leftovers")
+        self.round.add("compare")
+
+    def _sectional(self, entries: list[Entry]) -> set[tuple[str, str | None]]:
+        """The first page often shows the menu of one section. It is told by going away when another is opened."""
+        bars: defaultdict[tuple[int, int], list[Entry]] = defaultdict(list)
+        for entry in entries:
+            if entry.region != "loose" and not entry.brand:
+                bars[id(entry.handle.frame), entry.group].append(entry)
+        if len(bars) < 2:
+            return set()
+        main, *others = sorted(bars.values(), key=lambda bar: (_sections(self.navigator, bar) == [], bar[0].top))
+        gone: set[tuple[str, str | None]] = set()
+        for label in _sections(self.navigator, main)[:2]:
+            if entry := next((e for e in self.browser.entries() if e.path == [label]), None):
+                self.browser.act(entry.handle, "click")
+                now_shown = {(e.label, e.href) for e in self.browser.entries()}
+                for bar in others if (entry.label, entry.href) in now_shown else ():
+                    keys = {(e.label, e.href) for e in bar}
+                    tops = {(e.label, e.href) for e in bar if len(e.path) == 1}
+                    gone |= keys if len(tops & now_shown) <= len(tops) / 2 else set()
+        if _sections(self.navigator, main):
+            self.navigator.home()
+        return gone - {(entry.label, entry.href) for entry in main}
+
+    def leftovers(self, job: Body) -> None:
+        """Entries of the first page that turned out to belong to no section."""
+        self.navigator.home()
+        self._queue(self.tree.adopt(self.browser.entries(self.navigator.loose), stale=True))
+
+    def compare(self, job: Body) -> None:
+        jobs = self.round.jobs("open")
+        unsure = {job["subject"] for job in jobs if job["status"] != "done"}
+        unsure |= {obstacle["ref"] for obstacle in self.ledger.all(OBSTACLE) if obstacle["open"]}
+        seen = {job["subject"] for job in jobs}
+        reconcile_menu(self.ledger, seen, unsure & seen)
+
+    def _queue(self, nodes: list[Body]) -> None:
+        for node in nodes:
+            self.round.add("open", node["ref"], node["path"])
+
+    def open(self, job: Body) -> None:
+        node = self.ledger.items(MENU)[job["subject"]].body
+        entry = self.navigator.reach(node)
+        if refusal := self.navigator.refusal(entry):
+            return self._unopened(node, *refusal)
+        if entry.inert:
+            return self._opened(node, "group")
+        before = self.browser.screen(rows=0)
+        self.browser.begin()
+        self.browser.guard.blocked.clear()
+        for how in ("hover", "expand"):
+            if not self.tree.children(node) and (entry.expander if how == "expand" else not entry.in_tree):
+                self.navigator.use(entry, node, how)
+                self._look_for_menus(node)
+                entry = self.navigator.reach(node)
+        self.navigator.use(entry, node, "click")
+        screen = self.browser.screen(rows=0)
+        self._check(before, screen)
+        if not self._failed_with() and self._within_application(screen):
+            self._look_for_menus(node, hub=self.navigator.loose and screen.type == "page" and len(node["path"]) < 4)
+        self._conclude(node, entry, before, screen)
+        return self.navigator.tidy()
+
+    def _check(self, before: Screen, screen: Screen) -> None:
+        watch_for_side_effects(self.navigator, before, screen)
+        refused = any(status == 401 for _, _, status in self.browser.answers)
+        if not refused and not 0 < len(screen.of("field")) <= 5:
+            return
+        if refused or (asks_for_login(self.browser) and (screen.dialog or not self._shows_menu())):
+            raise StuckError("The page asks for a login.")
+
+    def _failed_with(self) -> int | None:
+        pages = [status for _, type, status in self.browser.answers if type == "document"]
+        return pages[-1] if pages and pages[-1] >= 400 else None
+
+    def _within_application(self, screen: Screen) -> bool:
+        """False on a public site that the back office links to."""
+        base = urlsplit(self.navigator.start).path.rpartition("/")[0]
+        return urlsplit(screen.url).path.startswith(base) or self._shows_menu()
+
+    def _shows_menu(self) -> bool:
+        return sum(tuple(entry.path) in self.tree.seen for entry in self.browser.entries()) > 1
+
+    def _look_for_menus(self, node: Body, hub: bool = False) -> None:
+        entries = self.browser.entries(hub)
+        own = {tuple(n["layout"][:1]) for n in self.tree.seen.values()}
+        # A page's own header is not a menu, though what drops from the application's header is.
+        banners = {(e.handle.frame, e.group) for e in entries if e.region == "banner" and tuple(e.path) in own}
+        entries = [e for e in entries if e.region != "banner" or (e.handle.frame, e.group) in banners]
+        here = route_of(self.browser.page.url)
+        entries = [
+            e
+            for e in entries
+            if not (
+                e.href
+                and e.href != self.browser.page.url
+                and "?" in e.href
+                and route_of(e.href) == here
+                and tuple(e.path[:1]) not in own
+            )
+        ]
+        self._queue(self.tree.adopt(entries, node))
+
+    def _conclude(self, node: Body, entry: Entry, before: Screen, screen: Screen) -> None:
+        blocked = next((call for call in self.browser.guard.blocked if call.kind != "foreign"), None)
+        foreign = next((call for call in self.browser.guard.blocked if call.kind == "foreign"), None)
+        loaded = any(type == "document" for _, type, _ in self.browser.answers)
+        already_there = entry.href is not None and route_of(entry.href) == route_of(screen.url)
+        moved = screen.signature != before.signature or loaded or already_there
+        notice = screen.dialog and not screen.tables and not screen.of("field")
+        is_group = bool(self.tree.children(node))
+        if status := self._failed_with():
+            if status >= 500:
+                raise StuckError(f"The server answered {status}.")
+            self._unopened(node, "error", f"the server answered {status}")
+        elif is_group and (not moved or (entry.toggle and screen.url == before.url and not loaded)):
+            self._opened(node, "group")
+        elif blocked and (not moved or notice):
+            self._unopened(node, "action", f"it needs a request that was blocked: {blocked.name}")
+        elif foreign and (not moved or not screen.url.startswith("http")):
+            self._unopened(node, "external", f"it leads to another origin, {foreign.name}")
+        elif moved or spaced(screen.title) == spaced(entry.label):
+            # Where the address never changes, only the title tells pages apart.
+            fixed = screen.url == self.navigator.start and not (screen.dialog or entry.href or loaded)
+            route = f"{route_of(screen.url)}~{spaced(screen.title or entry.label)}" if fixed else None
+            page = record_page(self.ledger, screen, entry.label, route=route)
+            self._opened(node, page["type"], page)
+        elif entry.expander or entry.toggle:
+            self._opened(node, "group")  # with nothing in it for this role
+        else:
+            raise StuckError("Nothing happened when it was clicked.")
+
+    def _opened(self, node: Body, type: str, page: Body | None = None) -> None:
+        if page and node["page"] not in (None, page["ref"]):
+            note_change(self.ledger, "redirected", [node["ref"]], f'"{shown(node["path"])}" now opens another page.')
+        self.ledger.put(MENU, node["ref"], type=type, page=page and page["ref"])
+        self.round.clear(node["ref"])
+
+    def _unopened(self, node: Body, type: str, why: str) -> None:
+        self.ledger.put(MENU, node["ref"], type=type)
+        self.round.obstruct(node["ref"], f"Not opened: {why}.", passing=type == "error")
+
+
+def _sections(navigator: Navigator, bar: list[Entry]) -> list[str]:
+    """The labels of a bar's entries that may each open a section."""
+    parents = {entry.path[0] for entry in bar if len(entry.path) > 1}
+    plain = [e for e in bar if len(e.path) == 1 and not (e.toggle or e.in_tree or navigator.refusal(e))]
+    labels = [entry.label for entry in plain if entry.label not in parents]
+    return labels if len(labels) > 1 else []
