@@ -1,10 +1,18 @@
 """The `slowwave` command."""
 
+import sys
+
 
 def main() -> None:
-    from slowwave.cli.app import run
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        # Past the command-line library, which would double a capture's time.
+        from slowwave.hooks.entry import run_hook
 
-    run()
+        run_hook(sys.argv[2:])
+    else:
+        from slowwave.cli.app import run
+
+        run()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""An MCP server over `Memory`, acting as the agent's principal."""
