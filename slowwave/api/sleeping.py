@@ -88,7 +88,15 @@ def sleep(
 
 
 def _take_in(session: Session, paths: Sequence[Input], options: ReadOptions) -> IngestReport | None:
-    return take_in(session, paths, **options) if paths else None
+    """The paths, which are remembered from here on, and what is new in the other sources."""
+    from slowwave.readers.sources import take_in_sources
+
+    given = take_in(session, paths, remember=True, **options) if paths else None
+    routine = take_in_sources(session.space, session.progress)
+    if given and routine:
+        given.added += routine.added  # the paths were just counted, so only what else is new is told
+        given.rejected += routine.rejected
+    return given or routine
 
 
 def _rehearse(
@@ -121,7 +129,7 @@ def sleep_all(
         raise BadInputError("A Dask cluster is reached through Prefect, so --dask cannot go with --direct.")
     read_settings(session.space)
     home, clock = session.space.home, None if at is None else session.time(at)
-    taken = take_in(session, paths, **options) if paths else None
+    taken = take_in(session, paths, remember=True, **options) if paths else None
     scope: Scope = "quick" if quick else "full"
     if direct or not space_names(home):
         errors = {name: _directly(session, Space.at(home, name), clock, scope) for name in space_names(home)}

@@ -12,6 +12,10 @@ from slowwave.warehouse.space import Space
 _GATE = """
     SELECT stage, check_name, severity, sum(checked)::BIGINT AS checked, sum(failed)::BIGINT AS failed
     FROM gate_results WHERE cycle = ? GROUP BY ALL ORDER BY failed DESC, stage, check_name"""
+_VERDICTS = """
+    SELECT trial, revision_digest, result, attempts, successes, round(treatment_rate, 3) AS treatment_rate,
+        round(baseline_rate, 3) AS baseline_rate, round(low, 3) AS low, round(high, 3) AS high, p
+    FROM verdicts WHERE cycle = ? ORDER BY trial"""
 
 
 def publish(space: Space, cycle: CycleRecord) -> None:
@@ -19,8 +23,9 @@ def publish(space: Space, cycle: CycleRecord) -> None:
     key = space.name if plain else fingerprint(space.name)[:12]  # keys allow nothing else
     create_markdown_artifact(_report(space, cycle), key=f"report-{key}", description="What the cycle did")
     with Snapshot(space, with_inbox=False) as snapshot:
-        if rows := snapshot.sql(_GATE, cycle.id):
-            create_table_artifact(rows, key=f"gate-{key}", description="The gate's results")
+        for name, query in (("gate", _GATE), ("verdicts", _VERDICTS)):
+            if rows := snapshot.sql(query, cycle.id):
+                create_table_artifact(rows, key=f"{name}-{key}", description=f"The {name} of {cycle.id}")
 
 
 def _report(space: Space, cycle: CycleRecord) -> str:

@@ -65,17 +65,19 @@ class Runner:
             check_clock(last, clock)
             if not self.space.inbox.exists():
                 inbox.append(self.space, [], CYCLE)  # an empty space is a space all the same
-            if last and last.status == "running":
-                last = self._run(last.number, last.started_at, last.scope, drain=last.started_at == clock)
-            if last and last.started_at == clock and self.scope in (last.scope, "quick"):
-                if last.status == "failed":
-                    return self._run(last.number, clock, last.scope)
-                if not last.unfinished and not self._has_input_since(last):
-                    return last
+            if last and (last.status == "running" or (last.status == "failed" and last.started_at == clock)):
+                last = self._run(last.number, last.started_at, last.scope, drain=False)
+            if last and last.started_at == clock and not self._adds_to(last):
+                return last
             return self._run(last.number + 1 if last else 1, clock, self.scope)
 
-    def _has_input_since(self, last: CycleRecord) -> bool:
-        """What a cycle itself puts in the inbox, such as its leases and teacher calls, is no new input."""
+    def _adds_to(self, last: CycleRecord) -> bool:
+        """Whether another cycle with the same clock has anything to do."""
+        if last.status == "failed":
+            return False
+        if last.unfinished or (last.scope, self.scope) == ("quick", "full"):
+            return True
+        # What a cycle itself puts in the inbox, such as its leases and teacher calls, is no new input.
         where = "seq > ? AND principal <> ?"
         return bool(
             Snapshot(self.space).select(where, last.watermark, CYCLE.name, derived=False, any_time=True, limit=1)

@@ -19,7 +19,7 @@ def copy_space(source: Space, target: Space) -> None:
             (target.folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source.folder / path, target.folder / path)
     for database in source.folder.glob("*.sqlite"):
-        if database != source.lookup:
+        if database != source.lookup and not database.name.endswith(".cache.sqlite"):
             copy_database(database, target.folder / database.name)
     write_manifest(target, manifest)
     write_views(target, manifest)
