@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -60,3 +61,19 @@ def prefect_url(_prefect_url, monkeypatch):
     monkeypatch.setenv("PREFECT_API_URL", _prefect_url)
     with temporary_settings({PREFECT_API_URL: _prefect_url}):
         yield _prefect_url
+
+
+@pytest.fixture
+def page():
+    """A page in real Chromium that can reach loopback only."""
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-background-networking"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=offline)
+        page = browser.new_page()
+        page.set_default_timeout(90_000)
+        yield page
+        browser.close()

@@ -1,6 +1,9 @@
 """Shorthands for writing events and running parts of a cycle."""
 
 import json
+import socket
+import time
+from contextlib import contextmanager
 
 from slowwave.model.access import CYCLE
 from slowwave.model.times import parse_time
@@ -94,7 +97,17 @@ def contents(memory):
     """Every table's rows, less what says when or in which commit they were written."""
     from slowwave.warehouse.catalog import tables
 
-    incidental = ("commit_no", "received_at", "seconds", "flow_run", "stages", "seq", "watermark", "last_derived")
+    incidental = (
+        "commit_no",
+        "cycle",
+        "received_at",
+        "seconds",
+        "flow_run",
+        "stages",
+        "seq",
+        "watermark",
+        "last_derived",
+    )
     found = {}
     for table in tables():
         if table.name not in ("gate_results", "cycle_log"):
@@ -102,3 +115,20 @@ def contents(memory):
             found[table.name] = sorted(map(str, memory.sql(f"select {kept} from {table.name}").rows))
     found["cycles"] = memory.sql("select id, started_at, status, pending from cycles order by number").rows
     return found
+
+
+def eventually(condition, seconds=180, pause=0.25):
+    """Waits for another process. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(pause)
+    return found
+
+
+@contextmanager
+def reserved_port():
+    """A loopback port that is ours, and on which nothing listens."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]

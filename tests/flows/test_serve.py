@@ -1,0 +1,89 @@
+import json
+import re
+import subprocess
+import sys
+
+import httpx
+import psutil
+import pytest
+from support import column, eventually, noon, said
+
+from slowwave import Memory
+from slowwave.tasks.stages import STAGES
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """A home that slept once on the embedded server, and then `slowwave serve` on it."""
+    home = tmp_path_factory.mktemp("served")
+    (home / "slowwave.toml").write_text('[schedule]\ncheck_every = "1s"\nbacklog = 3\n')
+    slowwave, place = [sys.executable, "-m", "slowwave"], ["--home", home]
+    first = subprocess.run(
+        [*slowwave, "sleep", "--at", noon("01-07"), "--json", *place], capture_output=True, text=True
+    )
+    assert first.returncode == 0, first.stderr
+    with (home / "serve.log").open("w") as log:
+        server = subprocess.Popen(
+            [*slowwave, "serve", "--port", "0", *place], stdout=subprocess.PIPE, stderr=log, text=True
+        )
+    children = []
+    try:
+        address = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+        yield Memory(home), address, json.loads(first.stdout)["flow_run"]
+        children = psutil.Process(server.pid).children(recursive=True)
+    finally:
+        server.terminate()
+        server.communicate(timeout=90)
+    assert server.returncode == 0 and "Traceback" not in (home / "serve.log").read_text()
+    assert children and psutil.wait_procs(children, timeout=20)[1] == []
+
+
+def cycles(memory):
+    return memory.sql("select scope, flow_run from cycles where status = 'completed' order by number").rows
+
+
+def test_the_embedded_servers_history_shows_in_the_ui(served, page):
+    _, address, flow_run = served
+    tasks = httpx.post(f"{address}/api/task_runs/filter", json={"flow_runs": {"id": {"any_": [flow_run]}}}).json()
+    assert sorted((task["name"], task["state_name"]) for task in tasks) == sorted(
+        (name, "Completed") for name in STAGES
+    )
+    page.goto(f"{address}/runs/flow-run/{flow_run}")
+    page.get_by_text("default: full cycle as of 2025-01-07 12:00").first.wait_for()
+    page.get_by_role("tab", name="Artifacts").click()
+    page.get_by_text("report-default").first.wait_for()
+
+
+def test_a_backlog_triggers_a_run(served):
+    memory, address, _ = served
+    memory.ingest([said(f"m{n}", "01-08", f"Bowl {n}.") for n in range(3)])
+    eventually(lambda: len(cycles(memory)) == 2)
+    run = httpx.get(f"{address}/api/flow_runs/{cycles(memory)[1]['flow_run']}").json()
+    assert run["created_by"]["type"] == "AUTOMATION"
+    assert column(memory, "select pending from cycles order by number desc limit 1") == [0]
+
+
+def test_the_schedule_starts_a_run(served):
+    memory, address, _ = served
+    before = len(cycles(memory))
+    deployment = httpx.get(f"{address}/api/deployments/name/sleep-all/scheduled").json()
+    [schedule] = deployment["schedules"]
+    assert schedule["schedule"]["interval"] == 12 * 3600
+    # Twelve hours is too long to wait, so the same schedule is moved to fall due soon.
+    from datetime import UTC, datetime, timedelta
+
+    soon = {"interval": 12 * 3600, "anchor_date": (datetime.now(UTC) + timedelta(seconds=5)).isoformat()}
+    httpx.patch(
+        f"{address}/api/deployments/{deployment['id']}/schedules/{schedule['id']}", json={"schedule": soon}
+    ).raise_for_status()
+    httpx.post(f"{address}/api/deployments/{deployment['id']}/schedule").raise_for_status()
+
+    def completed():
+        wanted = {
+            "deployments": {"id": {"any_": [deployment["id"]]}},
+            "flow_runs": {"state": {"type": {"any_": ["COMPLETED"]}}},
+        }
+        return httpx.post(f"{address}/api/flow_runs/filter", json=wanted).json()
+
+    assert eventually(completed)[0]["auto_scheduled"]
+    assert len(cycles(memory)) == before + 1
