@@ -1,0 +1,65 @@
+"""A message as sentences in the speaker's own voice. Code, quotations and pasted text are blanked out in place."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from slowwave.rules.cues import cues
+from slowwave.rules.statements.notation import pattern
+
+QUOTED = "¤"
+_LONGEST_SENTENCE = 1000
+_MAY_HOLD_BLOCKS = re.compile(r"[\n`<\[:>$|/#]|^\s")
+_MAY_QUOTE = re.compile("[\"“「『`《]|(?<!\\w)'")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """`plain` is `text` folded and with quotations blanked, so a place in one is the same place in the other."""
+
+    text: str
+    plain: str
+    offset: int
+
+    @property
+    def is_question(self) -> bool:
+        return self.plain.rstrip("!！").endswith(("?", "？"))
+
+    @property
+    def corrects(self) -> bool:
+        return bool(pattern("prose", "correcting").match(self.plain))
+
+
+@cache
+def _folding() -> dict[int, str]:
+    pairs = [*cues("prose")["scripts"].split(), "’'", "‘'", "İi", "\u00a0 ", "\u3000 "]
+    return {ord(pair[0]): pair[1] for pair in pairs}
+
+
+def fold(text: str) -> str:
+    """Lower case and simplified script, character for character."""
+    return (text if text.isascii() else text.translate(_folding())).lower()
+
+
+def own_words(folded: str) -> str:
+    plain = folded.replace("\r", "\n")
+    if _MAY_HOLD_BLOCKS.search(plain):
+        plain = pattern("prose", "blocks").sub(lambda block: "\n" * len(block[0]), plain)
+    if _MAY_QUOTE.search(plain):
+        plain = pattern("prose", "quotations").sub(lambda quotation: QUOTED * len(quotation[0]), plain)
+    handover = pattern("prose", "handover").search(plain)
+    return plain[: handover.start()] if handover else plain
+
+
+def sentences(text: str, folded: str) -> Iterator[Sentence]:
+    plain, start = own_words(folded), 0
+    ends = [end.end() for end in pattern("prose", "sentence_end").finditer(plain)]
+    for end, following in zip([*ends, len(plain)], [*ends[1:], len(plain), len(plain)], strict=False):
+        words = plain[start:end].strip()
+        # A short sentence may take back the one before it: "Just kidding."
+        reach = following if following - end < 25 else end
+        if 2 < len(words) <= _LONGEST_SENTENCE and not pattern("prose", "joking").search(plain, start, reach):
+            offset = plain.index(words[0], start)
+            yield Sentence(text[offset : offset + len(words)], words, offset)
+        start = end
