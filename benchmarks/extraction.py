@@ -99,7 +99,9 @@ def main() -> None:
         for text in texts:
             statements(text, SAID_AT)
         each = (time.process_time() - began) / len(texts) * 1e6
-        print(f"{source}: {each:.0f} µs of CPU a message, of {sum(map(len, texts)) // len(texts)} characters on average")
+        print(
+            f"{source}: {each:.0f} µs of CPU a message, of {sum(map(len, texts)) // len(texts)} characters on average"
+        )
 
 
 if __name__ == "__main__":

@@ -43,6 +43,12 @@ def conflicts(snapshot: Snapshot) -> list[Conflict]:
     return [conflict for name, slot in slots.items() for conflict in _in_slot(name, slot, snapshot.clock)]
 
 
+def conflict_task(conflict: Conflict, at: datetime) -> Item:
+    body = {"action": "review_conflict", "priority": 2}
+    text, claims = str(conflict), conflict.claims
+    return Item(id=conflict.id, kind="task", occurred_at=at, text=text, target=claims[0], needs_any=claims, body=body)
+
+
 def unmarked(snapshot: Snapshot, limit: int | None = None) -> list[Batch]:
     """The claims and merges that `rival_marks` has yet to see."""
     return [

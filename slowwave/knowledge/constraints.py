@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from slowwave.knowledge.standing import standing_rules
 from slowwave.model.item import Item
+from slowwave.rules.authority import is_extracted
 from slowwave.rules.beliefs import said_order
 from slowwave.rules.names import name_key
 from slowwave.rules.supersession import disagree, successors
@@ -24,7 +25,7 @@ def rules_in_force(snapshot: Snapshot, context: Collection[str] | None) -> list[
     for rule in sorted(rules, key=said_order, reverse=True):
         if rule.id not in replaced:
             # A declared rule is folded only into one of the very same words.
-            meaning = (rule.derived and frozenset(positions[rule.id].items())) or name_key(rule.text)
+            meaning = (is_extracted(rule) and frozenset(positions[rule.id].items())) or name_key(rule.text)
             sayings[frozenset(rule.context), meaning].append(rule)
     if context is None:
         return list(sayings.values())

@@ -2,22 +2,24 @@
 
 from collections.abc import Collection
 
-from slowwave.model.item import OWNER, Item
+from slowwave.model.item import OWNER, SYSTEM, Item
 from slowwave.rules.names import name_key
 
 
 def is_extracted(item: Item) -> bool:
     """Whether it only restates the quoted words of one piece of evidence."""
-    return item.derived and "quote" in item.body and len(item.needs_all) == 1
+    return "quote" in item.body and len(item.needs_all) == 1
 
 
 def writer(item: Item) -> str:
     """The principal that stored it, or that stored the evidence from which it was extracted."""
-    return str(item.body.get("writer", item.principal)) if item.derived else item.principal
+    return str(item.body.get("writer", item.principal))
 
 
 def may_retract(retraction: Item, target: Item) -> bool:
     """A maintainer may, and so may the target's own actor, through the same writer or a trusted one."""
+    if target.origin == SYSTEM and not target.derived:
+        return False  # a merge, a hold or a decision is undone by its own command, under its own permission
     if retraction.trusted and (retraction.principal != OWNER or retraction.actor == OWNER):
         return True
     own = target.actor is not None and name_key(retraction.actor or "") == name_key(target.actor)

@@ -169,5 +169,5 @@ def _claims(
 
 
 def _unquoted(value: str) -> str:
-    whole = value[0] in _MARKS and value[-1] in _MARKS and not any(mark in value[1:-1] for mark in "`\"“「《")
+    whole = value[0] in _MARKS and value[-1] in _MARKS and not any(mark in value[1:-1] for mark in '`"“「《')
     return value[1:-1].strip(" .,") if whole else value

@@ -31,7 +31,9 @@ def positions(rule: str) -> dict[str, str]:
     negative = False
     for part in _cue("part").split(plain):
         # In "never use npm, yarn or bun", the later items are still forbidden.
-        commands = pattern("instructions", "command").match(part.strip()) or pattern("instructions", "zverb").search(part)
+        commands = pattern("instructions", "command").match(part.strip()) or pattern("instructions", "zverb").search(
+            part
+        )
         negative = bool(_cue("negative").search(part)) or (negative and not commands)
         if words := _words(_cue("negative").sub(" ", part)):
             found |= _of_part(words, conditions, negative, part)

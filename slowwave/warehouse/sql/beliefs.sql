@@ -36,7 +36,7 @@ SELECT c.id, c.actor, c.body->>'subject' AS subject, coalesce(m.entity, c.key) A
     if(len(c.needs_all) + len(c.needs_any) > 0, c.needs_all || c.needs_any, [c.id]) AS sources,
     coalesce(w.standing, 'active') AS standing,
     coalesce(v.validity, if(w.id IS NULL, 'current', 'needs_review')) AS validity, c.is_derived, c.body,
-    said_order(c.id, extracted_from(c.is_derived, c.body, c.needs_all), c.occurred_at, c.time_exact, c.position, c.body) AS said
+    said_order(c.id, extracted_from(c.body, c.needs_all), c.occurred_at, c.time_exact, c.position, c.body) AS said
 FROM items c LEFT JOIN merged_names m ON m.name = c.key LEFT JOIN withdrawn w ON w.id = c.id LEFT JOIN validity v ON v.id = c.id
 WHERE c.kind = 'claim';
 

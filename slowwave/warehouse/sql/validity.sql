@@ -4,9 +4,9 @@ CREATE MACRO name_key(name) AS trim(regexp_replace(replace(replace(lower(transla
     '!"#$%&''()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\]^_`abcdefghijklmnopqrstuvwxyz{|}~i台'
 )), 'ß', 'ss'), 'ς', 'σ'), '[\s\pZ\x0B\x1C-\x1F\x85\x{200B}]+', ' ', 'g'));
 
--- The evidence whose quoted words a derived item restates; null for any other item.
-CREATE MACRO extracted_from(is_derived, body, needs_all) AS
-CASE WHEN is_derived AND len(needs_all) = 1 THEN if(json_exists(body, '$.quote'), needs_all[1], NULL) END;
+-- The evidence whose quoted words an item restates; null for any other item.
+CREATE MACRO extracted_from(body, needs_all) AS
+CASE WHEN len(needs_all) = 1 THEN if(json_exists(body, '$.quote'), needs_all[1], NULL) END;
 
 -- Sorts statements by when they were made, whichever arrived first.
 CREATE MACRO said_order(id, said_in, occurred_at, time_exact, line, body) AS {
@@ -19,10 +19,10 @@ CREATE MACRO said_order(id, said_in, occurred_at, time_exact, line, body) AS {
 CREATE VIEW withdrawn_outright AS
 WITH directly AS (
     SELECT i.id, 'retracted' AS standing FROM items r JOIN items i ON i.id = r.target
-    WHERE r.kind = 'retract' AND (
+    WHERE r.kind = 'retract' AND (i.is_derived OR i.origin <> 'system') AND (
         r.trusted AND (r.principal <> 'owner' OR r.actor = 'owner')
         OR name_key(r.actor) = name_key(i.actor)
-        AND (r.trusted OR r.principal = coalesce(if(i.is_derived, i.body->>'writer', NULL), i.principal))
+        AND (r.trusted OR r.principal = coalesce(i.body->>'writer', i.principal))
     )
     UNION ALL
     SELECT replaces, 'superseded' FROM items WHERE replaces IS NOT NULL
@@ -31,7 +31,7 @@ SELECT id, min(standing) AS standing FROM (
     FROM directly
     UNION ALL
     SELECT i.id, d.standing FROM items i JOIN directly d ON d.id = i.needs_all[1]
-    WHERE i.is_derived AND extracted_from(i.is_derived, i.body, i.needs_all) IS NOT NULL
+    WHERE extracted_from(i.body, i.needs_all) IS NOT NULL
 ) GROUP BY id;
 
 -- Items that no longer stand: those withdrawn outright, and rules that a later rule contradicts.
@@ -39,7 +39,7 @@ SELECT id, min(standing) AS standing FROM (
 CREATE VIEW withdrawn AS
 WITH positioned AS (
     SELECT c.id, list_sort(c.context) AS context, coalesce(r.body, c.body)->'positions' AS positions,
-        said_order(c.id, extracted_from(c.is_derived, c.body, c.needs_all), c.occurred_at, c.time_exact, c.position, c.body) AS said
+        said_order(c.id, extracted_from(c.body, c.needs_all), c.occurred_at, c.time_exact, c.position, c.body) AS said
     FROM items c LEFT JOIN (SELECT target, body FROM derived WHERE kind = 'rule_reading') r ON r.target = c.id
     WHERE c.kind = 'constraint' AND c.trusted AND c.id NOT IN (SELECT id FROM withdrawn_outright)
 ), chosen AS (

@@ -1,0 +1,122 @@
+"""Turns what a message states into claims, constraints and insights, each citing its exact words."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from slowwave.knowledge.standing import RULE_READING
+from slowwave.model.item import Item, make_id
+from slowwave.model.policy import Policy
+from slowwave.rules.authority import speaks_with_authority
+from slowwave.rules.names import name_key
+from slowwave.rules.statements import Statement, statements
+from slowwave.rules.statements.positions import positions
+
+# What one uses or decides belongs to a project; where one lives does not.
+_SCOPED = ("uses", "decided")
+_MOST_STATEMENTS = 200  # more than this in one message is a pasted document
+
+
+def is_spoken(item: Item) -> bool:
+    """Whether it is a named person's words, or those of a principal with maintain."""
+    if item.kind not in ("message", "note") or not item.actor:
+        return False
+    return item.origin == "person" or speaks_with_authority(item, ())
+
+
+def stated_in(evidence: Item, policy: Policy) -> list[Statement]:
+    return statements(evidence.text, evidence.occurred_at.astimezone(policy.zone))[:_MOST_STATEMENTS]
+
+
+def extracted(evidence: Item, policy: Policy) -> list[Item]:
+    return as_items(evidence, stated_in(evidence, policy), policy, evidence.origin)
+
+
+def as_items(evidence: Item, stated: Iterable[Statement], policy: Policy, origin: str) -> list[Item]:
+    """A rule is only nominated unless the owner said it. A note may be an agent's work, and a teacher may be wrong."""
+    items = []
+    for statement in stated:
+        item = _citing(evidence, statement, origin)
+        if statement.kind == "claim":
+            _fill_claim(item, statement)
+        elif statement.kind == "constraint":
+            item.context = [] if statement.everywhere else item.context
+            item.body["positions"] = positions(statement.value)
+            direct = origin != "teacher" and evidence.kind == "message"
+            if not direct or not speaks_with_authority(evidence, policy.beliefs.owners):
+                item = nomination(item, evidence)
+        items.append(item)
+    return items
+
+
+def _citing(evidence: Item, statement: Statement, origin: str) -> Item:
+    body: dict[str, Any] = {"quote": statement.quote, "offset": statement.offset, "writer": evidence.principal}
+    if statement.correction:
+        body["correction"] = True
+    return Item(
+        id=make_id(statement.kind, evidence.id, statement.identity),
+        kind=statement.kind,
+        occurred_at=evidence.occurred_at,
+        time_exact=evidence.time_exact,
+        text=statement.value,
+        actor=evidence.actor,
+        origin=origin,
+        context=evidence.context,
+        needs_all=[evidence.id],
+        body=body,
+        source=evidence.source,
+        position=evidence.position,
+        trusted=evidence.trusted and origin != "teacher",
+    )
+
+
+def _fill_claim(claim: Item, statement: Statement) -> None:
+    subject = statement.subject or claim.actor or ""
+    stance = "reject" if statement.denied else "support"
+    claim.key = name_key(subject)
+    claim.context = claim.context if statement.predicate in _SCOPED else []
+    claim.body |= {"subject": subject, "predicate": statement.predicate, "value": statement.value, "stance": stance}
+    claim.text = "" if statement.implied else claim_text(claim.body)
+    if since := statement.since:
+        claim.body["when"] = since.words
+        if since.earliest and since.latest:
+            claim.body |= {"valid_from": since.latest.isoformat(), "ongoing": True}
+            if since.earliest < since.latest:
+                claim.body["perhaps_from"] = since.earliest.isoformat()
+
+
+def claim_text(body: dict[str, Any]) -> str:
+    verb = "not " * (body["stance"] == "reject") + body["predicate"].replace("_", " ")
+    return f"{body['subject']} {verb} {body['value']}"
+
+
+def nomination(rule: Item, evidence: Item) -> Item:
+    """A task for a person. A rule is nominated once, however often and by whomever it is asked for."""
+    meaning = sorted((rule.body.get("positions") or {}).items()) or name_key(rule.text)
+    return Item(
+        id=make_id("task", "review_constraint", meaning, sorted(rule.context)),
+        kind="task",
+        occurred_at=evidence.occurred_at,
+        text=f"{evidence.actor or evidence.principal} asks for a standing rule: {rule.text}",
+        context=rule.context,
+        target=evidence.id,
+        needs_all=[evidence.id],
+        body={"action": "review_constraint", "priority": 0 if evidence.kind == "constraint" else -1, "rule": rule.text},
+    )
+
+
+def read_constraint(rule: Item) -> list[Item]:
+    """A declared rule is read for what it is about, so that later ones can replace it."""
+    if not rule.trusted:
+        return [nomination(rule, rule)]
+    if "positions" in rule.body:
+        return []
+    reading = Item(
+        id=make_id(RULE_READING, rule.id),
+        kind=RULE_READING,
+        occurred_at=rule.occurred_at,
+        context=rule.context,
+        target=rule.id,
+        body={"positions": positions(rule.text)},
+        trusted=True,
+    )
+    return [reading]

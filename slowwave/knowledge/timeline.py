@@ -1,0 +1,76 @@
+"""How the beliefs about one subject changed."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from slowwave.knowledge.beliefs import slot_statuses
+from slowwave.knowledge.entities import Entities
+from slowwave.knowledge.slots import Slot, weigh_slots
+from slowwave.model.item import Item, to_json
+from slowwave.model.report import Record
+from slowwave.model.times import parse_time
+from slowwave.rules.beliefs import FOREVER, Period
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+
+
+class Spell(Record):
+    """A stretch of time through which one actor held one thing."""
+
+    predicate: str
+    value: str
+    stance: str
+    actor: str | None
+    context: list[str]
+    since: datetime
+    until: datetime | None = None
+    when: str | None = None  # the speaker's own words for a beginning that has no exact date
+    status: str  # at the clock
+    claims: list[str]
+
+
+def spells(snapshot: Snapshot, entities: Entities, subject: str, predicate: str | None) -> list[Spell]:
+    """By predicate, then by time. Withdrawn claims are listed too."""
+    slots: dict[tuple[str, str], list[Item]] = {}
+    for claim in snapshot.select(f"kind = 'claim' AND key {ANY_OF}", to_json(entities.keys(subject))):
+        if predicate in (None, claim.body["predicate"]):
+            slots.setdefault((entities(subject), claim.body["predicate"]), []).append(claim)
+    found = [spell for slot in weigh_slots(snapshot, entities, slots).values() for spell in _of(slot, snapshot.clock)]
+    return sorted(found, key=lambda spell: (spell.predicate, spell.since, spell.value))
+
+
+def _of(slot: Slot, clock: datetime) -> Iterator[Spell]:
+    statuses = {context: slot_statuses(slot, clock, context) for context in {frozenset(c.context) for c in slot.claims}}
+    runs: dict[object, list[list[Period]]] = {}
+    reach: dict[object, datetime] = {}
+    for period in slot.periods:
+        said = period.actor, period.value, period.supports, period.context
+        if said not in runs or reach[said] < period.start:
+            runs.setdefault(said, []).append([])
+        runs[said][-1].append(period)
+        reach[said] = max(reach.get(said, period.end), period.end)
+    for run in (run for same in runs.values() for run in same):
+        # An implied denial is worth a line only if it ended something.
+        if any(p.claim.text for p in run) or any(p.ended_by is run[0].claim for p in slot.periods):
+            end = max(period.end for period in run)
+            now = {statuses[run[0].context].get(p.claim.id) for p in run if p.end > clock}
+            status = next((s for s in ("contested", "accepted", "uncertain", "rejected") if s in now), "superseded")
+            ids = list(dict.fromkeys(period.claim.id for period in run))
+            yield _spell(run[0].claim, run[0].start, None if end == FOREVER else end, status, ids)
+    spoken = {period.claim.id for period in slot.periods}
+    for claim in (claim for claim in slot.claims if claim.text and claim.id not in spoken):
+        start = parse_time(claim.body.get("valid_from", claim.occurred_at))
+        yield _spell(claim, start, start, statuses[frozenset(claim.context)].get(claim.id, "superseded"), [claim.id])
+
+
+def _spell(claim: Item, since: datetime, until: datetime | None, status: str, claims: list[str]) -> Spell:
+    body = claim.body
+    return Spell(
+        **{name: body[name] for name in ("predicate", "value", "stance")},
+        actor=claim.actor,
+        context=claim.context,
+        since=since,
+        until=until,
+        when=body.get("when") if "perhaps_from" in body or "valid_from" not in body else None,
+        status=status,
+        claims=claims,
+    )
