@@ -91,7 +91,8 @@ def _lessons(snapshot: Snapshot) -> list[Waiting]:
 
 
 def _questions(snapshot: Snapshot) -> list[Waiting]:
-    questions = snapshot.of_kind("question")
+    # A question about a conflict would only repeat it.
+    questions = [question for question in snapshot.of_kind("question") if question.body.get("gap") != "contested"]
     decided = {decision.target for decision in snapshot.targeting((each.id for each in questions), "review")}
     standing = standings(snapshot, questions)
     return [

@@ -88,7 +88,7 @@ def test_python_and_the_sql_views_agree(memory, seed):
         memory.unmerge(memory.merge("crew", "mei").id)
         memory.merge("林", "bo")
     if seed > 1:
-        memory.policy({"beliefs.precedence": ["林"], "beliefs.precedence_for": {"likes": ["mei", "bo"]}})
+        memory.policy({"beliefs.precedence": ["林"], "beliefs.precedence_for": {"likes": []}})
     with snapshot_of(memory) as snapshot:
         for date in ("01-20", "03-05", "06-01"):
             rows = snapshot.sql(f"FROM beliefs_at('{noon(date)}')")
