@@ -36,9 +36,9 @@ def brief(
     state = working_state(snapshot)
     watching = state.body["parts"].get("Watching", []) if state else []
     sections = [
-        Section("Warnings", [one_line(warning, 300) for warning in warnings]),
-        Section("Standing rules", [_cited(rule.text, rule.id) for rule in constraints_in_force(snapshot, context)]),
-        Section("Overdue", _overdue_lines(overdue)),
+        Section("Warnings", [one_line(warning, 300) for warning in warnings], 3),
+        Section("Standing rules", [_cited(rule.text, rule.id) for rule in constraints_in_force(snapshot, context)], 3),
+        Section("Overdue", _overdue_lines(overdue), 2),
         Section("Fired watches", [one_line(str(watch), 400) for watch in fired]),
         Section("Contested", [one_line(str(conflict), 400) for conflict in contested]),
         Section("Due within a week", list(map(str, soon))),

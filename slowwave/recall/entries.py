@@ -14,7 +14,9 @@ from slowwave.rules.names import name_key
 from slowwave.skills.revisions import searchable
 
 # As a condition for SQLite.
-SEARCHED = "(text <> '' OR +kind = 'skill') AND origin <> 'injected' AND +kind NOT IN ('task', 'working_state')"
+SEARCHED = (
+    "(text <> '' OR +kind = 'skill') AND origin <> 'injected' AND +kind NOT IN ('task', 'working_state', 'question')"
+)
 PASSAGE = 900  # characters
 TURN_BITS = 24
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "! ", "? ", "；", "，", " ")

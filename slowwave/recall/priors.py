@@ -1,13 +1,13 @@
 """What speaks for an entry apart from its words: its kind, its manner, its speaker and its time."""
 
 from slowwave.recall.entries import TURN_BITS, Entry
-from slowwave.recall.question import SPEAKER, Question
+from slowwave.recall.question import FRAMING, Question
 
 # A fact that was distilled beats the talk around it; a summary and a tool's output say a little of everything.
 KINDS = {"claim": 1.15, "lesson": 1.15, "insight": 1.1, "skill": 1.1, "digest": 0.8, "tool_call": 0.75}
 PERSONAL = 0.009  # for each step from speaking of "you" to speaking of "I"
 LONG, LONG_POWER = 500, -0.11  # in characters
-OTHER_SIDE = 0.8  # an agent's message, unless the query asks what the agent said; and then a person's
+OTHER_SIDE = 0.8  # a teacher's word; an agent's, unless the query asks what the agent said; and then a person's
 ASKS, PARTICULAR, STANDING, OPENING = 0.92, 1.1, 1.15, 1.07
 TELLS_WHEN, NAMED_SPEAKER, ON_THE_DAY, NEAR_THE_DAY = 1.4, 1.6, 1.75, 1.3
 DAYS_AFTER = 7  # what happened is often told some days later
@@ -18,7 +18,8 @@ def prior_of(entry: Entry, question: Question) -> tuple[float, bool]:
     prior = KINDS.get(entry.kind, 1.0) * (1 + PERSONAL * entry.personal)
     if entry.size > LONG:
         prior *= min(entry.size / LONG, 10) ** LONG_POWER
-    if entry.kind == "message" and entry.origin != ("agent" if question.asks_agent else "person"):
+    wanted = "agent" if question.asks_agent else "person"
+    if entry.origin == "teacher" or (entry.kind == "message" and entry.origin != wanted):
         prior *= OTHER_SIDE
     if entry.asks:
         prior *= ASKS
@@ -44,4 +45,6 @@ def prior_of(entry: Entry, question: Question) -> tuple[float, bool]:
 
 
 def _names_speaker(entry: Entry, question: Question) -> bool:
-    return any(term.weight == SPEAKER and f" {term.stem} " in entry.stems for term in question.terms)
+    return any(
+        not term.topical and term.weight > FRAMING and f" {term.stem} " in entry.stems for term in question.terms
+    )

@@ -110,8 +110,8 @@ def _weighed(word: str, alone: bool = False) -> Iterator[tuple[str, float]]:
         runs = [run for run in _chinese_stops().split(word) if run] or [word][:alone]
         for run in runs:
             yield from ((pair, _classes().get(pair, PAIR)) for pair in pairs(run))
-            if run not in _classes():
-                yield from ((character, CHARACTER if len(run) > 1 else 1.0) for character in run)
+            if len(run) != 2 or run not in _classes():
+                yield from ((each, _classes().get(each, CHARACTER if len(run) > 1 else 1.0)) for each in run)
     elif alone or word.lower() not in listed("idle"):
         found = stem(word).split()
         yield from ((each, _classes().get(each, 1.0 if len(found) == 1 else PAIR)) for each in found)
@@ -124,12 +124,24 @@ def _terms(weights: dict[str, tuple[float, bool]], same: dict[str, list[str]], s
         frequencies = {form: n for form in (*equals, *kin) if (n := shelf.frequency(form))}
         forms = {form: 1.0 if form in equals else KINDRED for form in frequencies}
         weight = min(weight, 1) if forms else weight
-        if not forms and CHINESE.match(found) and len(found) == 2:
-            weight /= 3  # most likely it straddles two words
         frequency = sum(n * forms[form] for form, n in frequencies.items())
         terms.append(Term(found, weight, forms, weight * shelf.rarity(frequency), topical))
+    _weigh_chinese(terms)
     known = sorted((term for term in terms if term.forms), key=lambda term: -term.worth)[:MOST_TERMS]
     return known + [term for term in terms if not term.forms]
+
+
+def _weigh_chinese(terms: list[Term]) -> None:
+    """A pair that the memory holds is taken for a word, and speaks for its characters. Others may straddle two words."""
+    chinese = [term for term in terms if CHINESE.match(term.stem)]
+    in_words = {character for term in chinese if len(term.stem) == 2 and term.forms for character in term.stem}
+    for term in chinese:
+        touches = not in_words.isdisjoint(term.stem)
+        if len(term.stem) == 1:
+            share = 0.4 if touches else 1
+        else:
+            share = 1.2 if term.forms else 0 if touches else 0.3
+        term.weight, term.worth = term.weight * share, term.worth * share
 
 
 def _kin(found: str, shelf: Shelf) -> list[str]:

@@ -16,12 +16,12 @@ from slowwave.recall.shelf import Shelf
 from slowwave.recall.words import CHINESE
 
 SATURATION, LENGTH = 0.8, 0.3  # BM25's k1 and b
-PHRASE = 0.6
+PHRASE = 0.8
 # What a turn gets of the score of the turn so many places before it.
 NEIGHBOURS = {1: 0.15, 2: 0.3, -1: 0.22, -2: 0.05}
 ANSWER = 0.5  # more, if the turn before it was a question
-REPLY = 0.3  # more, if the turn after it is an agent's reply
-WINDOW = 0.15  # for the share of the query that the five turns around it hold together
+REPLY = 0.45  # more, if the turn after it is an agent's reply
+WINDOW = 0.25  # for the share of the query that the five turns around it hold together
 THREAD = 0.6  # for the best turn of its conversation
 ALONE = 0.5  # what an item outside any conversation gets in place of neighbours
 BASE = 0.2

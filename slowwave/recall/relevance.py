@@ -6,7 +6,7 @@ from slowwave.model.policy.recall import Recall
 from slowwave.recall.question import Question
 from slowwave.recall.ranking import Nearness, Ranked
 
-TAIL = 0.35  # an item that scores less than this share of the best is not relevant
+TAIL = 0.25  # an item that scores less than this share of the best is not relevant
 _TERMS = 8  # a long query is related if so much of it is
 _CONSIDERED = 10
 # The share of the usual bar that is left when the query names a known speaker, or is a list of keywords.

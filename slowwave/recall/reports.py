@@ -29,7 +29,7 @@ class Recalled(Record):
 
     def __str__(self) -> str:
         marks = [mark.replace("_", " ") for mark in (self.status, self.validity) if mark not in _UNREMARKABLE]
-        what = self.actor if self.kind == "message" and self.actor else self.kind.replace("_", " ")
+        what = self.actor if self.kind in ("message", "answer") and self.actor else self.kind.replace("_", " ")
         label = one_line(_NOUNS.get(self.reason, what), 40)
         head = f"{self.occurred_at:%Y-%m-%d} {label}{''.join(f', {m}' for m in marks if m != self.reason)} [#{self.id}]"
         return f"{head}\n  {' '.join(self.text.split())}{' …' * (self.excerpt and not self.text.endswith('…'))}"

@@ -60,7 +60,7 @@ def find(
         stems = {form for term in question.terms if term.topical for form in term.forms}
         sieve = Sieve(snapshot, context or (), stems, archived, without)
         nearness = meaning.nearness(question) if meaning and shelf.size else None
-        depth = max(DEPTH, 3 * limit)
+        depth = max(DEPTH * (2 if nearness else 1), 3 * limit)
         while True:
             ranking = Ranking(question, shelf, scope)
             ranking.gather(depth, nearness)

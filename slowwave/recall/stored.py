@@ -16,7 +16,7 @@ from slowwave.recall.entries import Entry
 from slowwave.recall.scope import Scope
 from slowwave.recall.words import words
 
-VERSION = 3  # an index of another version is built anew
+VERSION = 5  # an index of another version is built anew
 _MARK = "mark"
 _KEPT_ENTRIES = 5000
 _PARTS = ("idx", "term", "pos", "store", "fast", "fieldnorm")
@@ -123,7 +123,7 @@ def open_stored(folder: Path) -> Stored | None:
     """None if there is no index. It stays open only while no file changes: a mapped file that shrank would crash."""
     try:
         with os.scandir(folder) as files:
-            stats = [(file.name, file.stat()) for file in files if not file.name.startswith(".")]
+            stats = [(file.name, file.stat()) for file in files if not file.name.endswith(".lock")]
     except FileNotFoundError:
         return open_stored(folder) if folder.is_dir() else None  # a merge took a file away meanwhile
     except OSError as error:

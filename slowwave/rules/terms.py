@@ -8,6 +8,7 @@ from typing import Any
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 _RUNS = re.compile(f"([{CJK}]+)|([^\\W_{CJK}]+)")
 _HAN = re.compile(f"[{CJK}]+")
+_TAIWAN = {"著": "着", "妳": "你", "牠": "它"}  # written so there, and left alone by the table
 
 
 def terms(text: str, singles: bool = False) -> list[str]:
@@ -30,11 +31,11 @@ def simplified(text: str) -> str:
 @cache
 def _simplified(character: str) -> str:
     # One character at a time: by phrase, a word could come out one way in a query and another in a sentence.
-    return str(_converter().convert(character))
+    return _TAIWAN.get(character) or str(_converter().convert(character))
 
 
 @cache
 def _converter() -> Any:
     from opencc import OpenCC
 
-    return OpenCC("tw2s")
+    return OpenCC("t2s")

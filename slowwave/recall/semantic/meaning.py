@@ -15,8 +15,8 @@ from slowwave.recall.semantic.vectors import VectorFile
 from slowwave.warehouse.snapshot import Snapshot
 
 # Cosines differ in scale between models, so a passage scores by how many deviations it stands out beyond the first.
-PER_DEVIATION = 0.16
-ALIKE = 0.2  # the least that a related passage gets: a memory of a few items has no deviation to speak of
+PER_DEVIATION, ORDINARY = 0.16, 1.0
+FEW, ALIKE = 50, 0.2  # so few passages have no deviation to speak of; a related one then gets at least this
 NEAREST = 1000
 RERANKED = 20
 PER_LOG_ODDS = 0.05
@@ -41,8 +41,9 @@ class Meaning:
         if not query.any() or not len(cosines):
             return None
         likeness = cosines / self._settings.semantic.similarity
-        scores = PER_DEVIATION * ((cosines - cosines.mean()) / max(float(cosines.std()), 1e-6) - 1)
-        scores = np.where(likeness >= 1, np.maximum(scores, ALIKE * likeness), scores)
+        scores = PER_DEVIATION * ((cosines - cosines.mean()) / max(float(cosines.std()), 1e-6) - ORDINARY)
+        if len(cosines) < FEW:
+            scores = np.where(likeness >= 1, np.maximum(scores, ALIKE * likeness), scores)
         rows = np.flatnonzero(scores > 0)
         found: dict[int, Closeness] = {}
         for row in rows[np.argsort(-scores[rows], kind="stable")[:NEAREST]]:

@@ -1,0 +1,170 @@
+import pytest
+from support import claimed, event, noon, run_steps, said, sleep, snapshot_of
+
+from slowwave.model.item import Item
+from slowwave.model.times import now, parse_time
+from slowwave.recall.index import update_index
+from slowwave.upkeep.archive import stated_mark
+from slowwave.warehouse.changes import Changes
+
+DEPLOYS = [said(f"m{n}", "01-05", f"Deploy the billing service, step {n}.") for n in range(40)]
+RULE = event("constraint", "rule", "01-02", text="Never act on Fridays.")
+
+
+def statuses(memory, query, **options):
+    return {item.id: item.status for item in memory.recall(query, **options).items}
+
+
+def test_rules_promises_and_warnings_come_before_similar_text(memory):
+    promise = event("commitment", "late", "01-03", text="Send the quote", due_at=noon("01-09"))
+    watch = event("watch", "w", "01-03", kind="silence", match={"actor": "supplier"}, due_at=noon("01-08"))
+    memory.ingest([RULE, promise, watch, *DEPLOYS])
+    sleep(memory, "01-12")
+    found = memory.recall("deploy the billing service", budget=300)
+    assert [(i.id, i.reason) for i in found.items[:3]] == [
+        ("rule", "constraint"),
+        ("late", "overdue"),
+        ("w", "warning"),
+    ]
+    assert found.items[3].reason == "match"
+    assert sum(len(item.text) for item in found.items) <= 300
+    assert not found.complete
+    assert {item.kind for item in memory.recall("deploy", kinds=["message"]).items} == {"message"}
+    assert list(statuses(memory.as_of(1), "deploy", limit=1)) == ["rule"]
+
+
+def test_rules_take_half_the_budget_and_the_rest_are_counted(memory):
+    rules = [event("constraint", f"r{n}", "01-02", text=f"Keep shelf {n} clear.") for n in range(10)]
+    memory.ingest([*rules, *DEPLOYS])
+    found = memory.recall("deploy", budget=160)
+    assert [item.reason for item in found.items].count("constraint") == 4  # of 19 characters each
+    assert (found.omitted["constraint"], found.complete) == (6, False)
+    assert "6 standing rules" in str(found)
+    assert [item.reason for item in memory.recall("deploy").items] == ["constraint"] * 5 + ["match"] * 5
+    assert memory.recall("shelf 7", limit=1).items[0].id == "r7"
+
+
+def test_complete_says_whether_anything_relevant_was_cut(memory):
+    memory.ingest(DEPLOYS[:3])
+    size = sum(len(each["text"]) for each in DEPLOYS[:3])
+    asked = [{"limit": 3}, {"limit": 2}, {"budget": size}, {"budget": size - 1}]
+    assert [memory.recall("deploy", **options).complete for options in asked] == [True, False, True, False]
+
+
+def test_a_match_cut_to_the_budget_keeps_the_sentence_that_matched(memory):
+    memory.ingest([said("m", "01-05", "We swept the floor. " * 20 + "The thermocouple was loose. Then we left.")])
+    found = memory.recall("thermocouple", budget=35)
+    assert found.items[0].text.startswith("…The thermocouple was loose.")
+    assert (len(found.items[0].text) <= 35, found.items[0].excerpt, found.complete) == (True, True, False)
+
+
+def test_what_comes_first_follows_new_events_and_the_clock(memory):
+    memory.ingest([event("commitment", "p", "01-03", text="Send the quote", due_at=noon("01-09"))])
+    memory.ingest([{**RULE, "at": noon("01-06"), "actor": "mei"}])
+    assert [list(statuses(memory, "x", at=noon(day))) for day in ("01-04", "01-07", "01-10", "01-04")] == [
+        [],
+        ["rule"],
+        ["rule", "p"],
+        [],
+    ]
+    assert list(statuses(memory, "x")) == ["rule", "p"]
+    memory.ingest([event("resolve", "done", "01-11", target="p", status="fulfilled")])
+    assert list(statuses(memory, "x")) == ["rule"]
+    assert statuses(memory, "quote")["p"] == "fulfilled"
+
+
+def test_a_rule_applies_in_its_own_context_only(memory):
+    memory.ingest([{**RULE, "context": ["shop"]}])
+    assert [len(memory.recall("x", context=[name]).items) for name in ("shop", "blog")] == [1, 0]
+
+
+def test_beliefs_are_marked_and_so_are_the_words_behind_them(memory):
+    memory.ingest(
+        [
+            said("m", "01-05", "Ghent is where I have settled."),
+            claimed("old", "01-05", "lives_in", "Ghent", evidence=["m"]),
+            claimed("new", "02-05", "lives_in", "Leuven"),
+            claimed("cet", "01-07", "timezone", "CET", subject="studio"),
+            claimed("cst", "01-09", "timezone", "CST", subject="studio", actor="lin"),
+        ]
+    )
+    found = statuses(memory, "Where does Mei live?", kinds=["belief"])
+    assert list(found.items())[:2] == [("new", "accepted"), ("old", "superseded")]
+    assert statuses(memory, "studio timezone") == {"cet": "contested", "cst": "contested"}
+    assert statuses(memory, "Ghent")["m"] == "outdated"
+    assert "superseded" in str(memory.recall("Ghent"))
+
+
+def test_a_fact_said_many_times_is_one_result(memory):
+    memory.ingest([claimed(f"c{n}", f"01-{n + 1:02}", "likes", "tea") for n in range(5)])
+    [item] = memory.recall("tea").items
+    assert sorted(item.sources) == [f"c{n}" for n in range(5)]
+
+
+def test_retracted_text_is_never_served_as_current(memory):
+    memory.ingest([said("m", "01-05", "The vault code is 9041."), said("k", "01-05", "The vault door is green.")])
+    memory.ingest([event("insight", "i", "01-06", text="The vault is easy to open.", needs_all=["m"])])
+    text = "- The vault code is 9041. [#m]\n- The vault door is green. [#k]\n- Lunch was late. [#k]"
+    digest = Item(id="d", kind="digest", key="2025-W01", occurred_at=parse_time(noon("01-06")), text=text)
+    digest.needs_all, digest.body = ["m", "k"], {"tier": "week"}
+    memory._session.record("maintain", digest)
+    update_index(snapshot_of(memory))
+    memory.ingest([event("retract", "r", "01-07", actor="mei", target="m")])
+    found = {item.id: item for item in memory.recall("vault").items}
+    assert {id: item.validity for id, item in found.items()} == {
+        "k": "current",
+        "i": "needs_review",
+        "d": "needs_review",
+    }
+    assert (found["d"].text, found["d"].sources) == ("- The vault door is green. [#k]", ["k"])
+    assert memory.recall("9041").items == []
+
+
+def test_many_retracted_matches_do_not_hide_one_that_stands(memory):
+    gone = [said(f"m{n}", "01-05", "Kiln kiln.", conversation=str(n)) for n in range(120)]
+    retractions = [event("retract", f"r{n}", "01-06", actor="mei", target=f"m{n}") for n in range(120)]
+    memory.ingest([*gone, *retractions, said("kept", "01-04", "The kiln is by the door.")])
+    assert list(statuses(memory, "kiln")) == ["kept"]
+
+
+@pytest.mark.parametrize(("tier", "on_request"), [("archived", ["m"]), ("tombstoned", [])])
+def test_archived_memory_is_found_only_on_request(memory, tier, on_request):
+    memory.ingest([said("m", "01-05", "The kiln is blue.")])
+    memory._session.record("maintain", stated_mark("m", tier, now()))
+    assert (list(statuses(memory, "kiln")), list(statuses(memory, "kiln", archived=True))) == ([], on_request)
+
+
+def test_a_skill_is_found_at_its_newest_revision_but_not_by_its_control(memory):
+    def skill(id, day, *steps):
+        return event("skill", id, day, name="bisque", family="firing", procedure=list(steps))
+
+    memory.ingest([skill("s1", "01-05", "ramp quickly"), skill("s2", "01-06", "ramp slowly")])
+    assert statuses(memory, "ramp", kinds=["skill"]) == {"s2": "proposed"}
+    run_steps(memory, "01-07", "compile")
+    assert list(statuses(memory, "ramp", kinds=["skill"])) == ["s2"]
+    memory.ingest([event("attempt", "a", "01-08", family="firing", control=True, conversation="control")])
+    assert statuses(memory, "ramp", conversation="control") == {}
+    assert list(statuses(memory, "ramp", conversation="another")) == ["s2"]
+
+
+def test_failures_and_any_derived_text_are_searchable(memory):
+    def call(id, failed):
+        body = {"tool": "deploy", "arguments": {}, "failed": failed, "step": 1}
+        at = parse_time(noon("01-05"))
+        return Item(id=id, kind="tool_call", origin="tool", occurred_at=at, key="deploy", text="Quota 9", body=body)
+
+    memory._session.record("observe", call("bad", True), call("good", False))
+    page = Item(
+        id="page", kind="page", occurred_at=parse_time(noon("01-05")), text="Quota settings", needs_all=["good"]
+    )
+    run_steps(memory, "01-06", lambda *_: Changes().derive([page]))
+    assert statuses(memory, "deploy quota", kinds=["failure"]) == {"bad": "failed"}
+    assert set(statuses(memory, "quota", kinds=["tool_call", "page"])) == {"bad", "good", "page"}
+
+
+def test_the_command_line_passes_its_options(memory, cli):
+    memory.ingest([RULE, *DEPLOYS, said("lin", "02-01", "Deploy it.", actor="lin")])
+    found = cli("recall", "deploy", "--kind", "message", "--actor", "lin", "--since", "2025-01-20", "--json")
+    assert ([item["id"] for item in found["items"]], found["complete"]) == (["lin"], True)
+    assert "Raise --limit or --budget" in cli("recall", "deploy", "--limit", 2).stdout
+    assert len(cli("wake", "--budget", 80, "--json")["text"]) <= 80
