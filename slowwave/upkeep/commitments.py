@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.standing import withdrawals
 from slowwave.model.item import Item
 from slowwave.model.report import Record, one_line
 from slowwave.model.times import parse_time
@@ -86,18 +86,13 @@ def _resolutions(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, Item]:
 
 def _withdrawn(snapshot: Snapshot, items: Sequence[Item]) -> set[str]:
     """Those retracted or replaced, or whose words were. An edit that keeps the words withdraws nothing."""
-    found_in = {item.id: item.needs_all[0] for item in items if item.derived and item.needs_all}
-    sources = snapshot.fetch(found_in.values())
-    standing = standings(snapshot, [*items, *sources.values()])
-    withdrawn = set()
-    for item in items:
-        source = found_in.get(item.id, item.id)
-        edited_out = standing.get(source) == "superseded" and item.body.get("quote", item.text) not in _latest_text(
-            snapshot, source
-        )
-        if standing[item.id] != "active" or standing.get(source) == "retracted" or edited_out:
-            withdrawn.add(item.id)
-    return withdrawn
+    causes = withdrawals(snapshot, items)
+
+    def only_edited(item: Item, cause: Item) -> bool:
+        source_replaced = item.derived and cause.replaces in item.needs_all
+        return source_replaced and item.body.get("quote", item.text) in _latest_text(snapshot, cause.replaces or "")
+
+    return {item.id for item in items if item.id in causes and not only_edited(item, causes[item.id])}
 
 
 def _latest_text(snapshot: Snapshot, id: str) -> str:

@@ -26,15 +26,15 @@ def _fault_of_result(snapshot: Snapshot, row: Row) -> str | None:
     body, watch = row["body"], snapshot.fetch([row["target"]]).get(row["target"])
     if watch is None or watch.kind != "watch":
         return "it is about no watch"
-    if row["id"] != make_id("settled", watch.id, body["generation"]):
+    if row["id"] != make_id("settled", watch.id, body.get("generation")):
         return "it does not have the one id under which its arming can end"
     armings = {each.body.get("generation", 1): each for each in (watch, *snapshot.targeting([watch.id], "rearm"))}
-    if body["generation"] not in armings:
+    if body.get("generation") not in armings:
         return "the watch has no such generation"
-    if (body["status"] == "fired") != (bool(body["event"]) == (watch.body["kind"] == "delta")):
+    if (body.get("status") == "fired") != (bool(body.get("event")) == (watch.body["kind"] == "delta")):
         return "a delta watch fires on a match, and a silence watch only without one"
-    due = armings[body["generation"]].body.get("due_at")
-    return None if body["event"] or (due and parse_time(due) <= snapshot.clock) else "its deadline has not come"
+    due = armings[body.get("generation")].body.get("due_at")
+    return None if body.get("event") or (due and parse_time(due) <= snapshot.clock) else "its deadline has not come"
 
 
 def _cites_working_state(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
