@@ -9,6 +9,7 @@ from slowwave.model.item import SYSTEM
 from slowwave.model.report import Record, Report, counted, one_line, section
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.space import Space
 
 if TYPE_CHECKING:
     from slowwave.upkeep.forget_plan import Plan
@@ -21,7 +22,7 @@ class Doomed(Record):
 
 
 class Copy(Record):
-    what: str  # source, backup, space, teacher or webhook
+    what: str  # source, backup, space, export, teacher or webhook
     where: str
 
 
@@ -74,7 +75,7 @@ def forget(
 
     Everything that any selector names is erased. With `yes` alone, it finishes an interrupted erasure.
     """
-    from slowwave.tasks.forgetting import erase, resume
+    from slowwave.tasks.forgetting import erase, exported_files, resume, rewrite_exports
     from slowwave.upkeep import forget_selection as select
     from slowwave.upkeep.erasures import unfinished_erasures
     from slowwave.upkeep.forget_plan import plan_erasure
@@ -89,6 +90,8 @@ def forget(
     with cycle_lock(space, lambda: session.progress("Waiting for a cycle on this space")) if yes else nullcontext():
         interrupted = unfinished_erasures(Snapshot(space))
         remaining = resume(space, caller, session.progress) if yes else []
+        if yes and (ids or selects) and exported_files(space):
+            rewrite_exports(space)  # takes in edits made there, which would otherwise arrive after the plan
         with select.everything(space) as snapshot:
             # An interrupted run of this very command may have freed the id of a derived item.
             just_erased = {row["was"] for order in interrupted if yes for row in order.body["rows"]}
@@ -101,12 +104,24 @@ def forget(
             plan = plan_erasure(snapshot, named, pattern)
             if selects and not (plan.items or plan.refusals or interrupted):
                 raise NotFoundError(f'Nothing in space "{space.name}" matches, so nothing was erased.')
-            report = _report(session, snapshot, plan, with_text=not yes and caller.can("read"))
+            report = _report(session, snapshot, plan, with_text=not yes)
             if yes and not plan.held:
                 remaining += erase(snapshot, plan, caller, session.progress) if plan.items or plan.refusals else []
                 report.status = "partial" if remaining else "completed"
+                report.outside += _in_exports(space, plan.probes)
     report.remaining = remaining
     return report
+
+
+def _in_exports(space: Space, probes: list[str]) -> list[Copy]:
+    """Around slowwave's own block, an exported file may hold the user's words; and a folder may be out of reach."""
+    from slowwave.tasks.forgetting import exported_files
+    from slowwave.warehouse.traces import holds_any
+
+    files = [path for path in exported_files(space) if not path.is_relative_to(space.folder.resolve())]
+    found = [str(path) for path in files if probes and holds_any(path, probes)]
+    found += sorted({f"{path.parent}, which is gone or out of reach" for path in files if not path.parent.exists()})
+    return [Copy(what="export", where=where) for where in found]
 
 
 def _report(session: Session, snapshot: Snapshot, plan: "Plan", with_text: bool) -> Forgotten:

@@ -41,7 +41,6 @@ def resume(space: Space, caller: Caller, progress: Progress = silent) -> list[st
 
 
 def _carry_out(space: Space, record: Item, probes: Sequence[str], caller: Caller, progress: Progress) -> list[str]:
-    from slowwave.export.folders import refresh_exports
     from slowwave.recall.index import rebuild_index
     from slowwave.tasks.rebuilding import rebuild
     from slowwave.teachers.cache import erase_cached
@@ -65,11 +64,7 @@ def _carry_out(space: Space, record: Item, probes: Sequence[str], caller: Caller
         remaining.append(f"what rested on the erased items could not be rebuilt ({type(error).__name__})")
     with Snapshot(space, with_inbox=False) as snapshot:
         rebuild_index(snapshot)
-    try:
-        with Snapshot(space) as snapshot:
-            refresh_exports(snapshot, read_settings(space))
-    except (OSError, SlowwaveError) as error:
-        remaining.append(f"the exports could not be rewritten: {error}")
+    remaining += rewrite_exports(space)
     progress("Checking")
     files = dict(_files_with_traces(space, record, probes))
     remaining += [*erasure.left_behind(space, items), *(f"{path} still holds erased words" for path in files)]
@@ -77,6 +72,26 @@ def _carry_out(space: Space, record: Item, probes: Sequence[str], caller: Caller
     if not earlier or earlier[-1].body["remaining"] != remaining:
         inbox.append(space, [receipt(record, remaining, files)], caller)
     return remaining
+
+
+def exported_files(space: Space) -> list[Path]:
+    from slowwave.export.ledger import OWN_FOLDER, read_ledger
+
+    folders = read_ledger(space).folders
+    return [(space.folder.resolve() if at == OWN_FOLDER else Path(at)) / name for at in folders for name in folders[at]]
+
+
+def rewrite_exports(space: Space) -> list[str]:
+    """Says which exported files are still as they were."""
+    from slowwave.export.folders import refresh_exports
+
+    try:
+        with Snapshot(space) as snapshot:
+            fresh = set(refresh_exports(snapshot, read_settings(space)))
+    except (OSError, SlowwaveError) as error:
+        return [f"the exports could not be rewritten: {error}"]
+    stale = (path for path in exported_files(space) if path not in fresh and path.exists())
+    return [f"{path} could not be rewritten: delete it, or see why with slowwave export" for path in stale]
 
 
 def _files_with_traces(space: Space, order: Item, probes: Sequence[str]) -> Iterator[tuple[str, str]]:

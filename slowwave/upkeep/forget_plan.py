@@ -28,7 +28,10 @@ class Plan:
 
 def plan_erasure(snapshot: Snapshot, named: Iterable[Item], subject: re.Pattern[str] | None = None) -> Plan:
     plan = Plan({item.id: item for item in named if item.kind not in PERMANENT})
-    _follow(snapshot, plan, [*plan.named.values(), *_other_versions(snapshot, plan.named.values())])
+    events = [item for item in plan.named.values() if not item.derived]
+    _follow(snapshot, plan, [*plan.named.values(), *_other_versions(snapshot, events, derived=False)])
+    for_good = [item for item in plan.named.values() if item.derived and item.id not in plan.rebuilt]
+    _follow(snapshot, plan, list(_other_versions(snapshot, for_good, derived=True)))
     probes = probes_of(item for item in plan.items.values() if not item.derived)
     others = [(item, found) for item, found in echoes(snapshot, probes) if item.id not in plan.items]
     said = [(item, found) for item, found in others if not item.derived and item.origin != SYSTEM]
@@ -37,7 +40,7 @@ def plan_erasure(snapshot: Snapshot, named: Iterable[Item], subject: re.Pattern[
     copies = [item for item, found in others if found - still_said and item.id not in plan.stripped]
     plan.rebuilt.update(item.id for item in copies if item.derived)
     _follow(snapshot, plan, copies)
-    behind = [id for item in plan.named.values() if item.derived and item.id not in plan.rebuilt for id in item.sources]
+    behind = [id for item in for_good for id in item.sources]
     plan.kept = [id for id in dict.fromkeys([*behind, *(item.id for item, _ in said)]) if id not in plan.items]
     plan.probes = [probe for probe in probes if probe not in still_said]
     plan.refusals = _refusals(snapshot, plan, subject)
@@ -55,15 +58,14 @@ def plan_stragglers(snapshot: Snapshot, order: Order) -> Plan:
     return plan
 
 
-def _other_versions(snapshot: Snapshot, items: Iterable[Item]) -> Iterator[Item]:
-    """An edited note or a corrected message says much the same in each of its versions."""
-    layer = [item for item in items if not item.derived]
+def _other_versions(snapshot: Snapshot, layer: list[Item], derived: bool) -> Iterator[Item]:
+    """An edited note, a corrected message or a lesson says much the same in each of its versions."""
     seen = {item.id for item in layer}
     while layer:
         ids, earlier = to_json([item.id for item in layer]), to_json([item.replaces for item in layer if item.replaces])
         where = f"""seq IN (SELECT seq FROM items WHERE replaces {ANY_OF} AND replaces IS NOT NULL
             UNION SELECT seq FROM items WHERE id {ANY_OF})"""
-        found = snapshot.select(where, ids, earlier, derived=False, any_time=True)
+        found = snapshot.select(where, ids, earlier, derived=derived, any_time=True)
         layer = [item for item in found if item.id not in seen and item.kind != ERASED]
         seen.update(item.id for item in layer)
         yield from layer
@@ -143,7 +145,7 @@ def order_for(snapshot: Snapshot, plan: Plan) -> Order:
     return Order(
         rows=rows,
         refusals=plan.refusals,
-        revisit=sorted({id for item in rebuilt for id in item.sources} - plan.items.keys()),
+        revisit=sorted({*plan.kept, *(id for item in rebuilt for id in item.sources)} - plan.items.keys()),
         spans=sorted({(to_micros(parse_time(span["from"])), to_micros(parse_time(span["until"]))) for span in covers}),
     )
 

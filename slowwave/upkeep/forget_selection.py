@@ -49,7 +49,7 @@ def by_source(snapshot: Snapshot, source: str) -> list[Item]:
     """From the file, from anything in the folder or archive, or from a source such as <stdin>."""
     path, found = Path(source).expanduser(), []
     for name in {source, os.path.normpath(path.absolute()), str(path.absolute()), str(path.resolve())}:
-        inside = f"substr(source, 1, length(?1) + 1) IN (?1 || '{os.sep}', ?1 || '/', ?1 || '!')"
+        inside = f"substr(source, 1, length(?1) + 1) IN (?1 || '{os.sep}', ?1 || '/')"
         found += snapshot.select(f"source = ?1 OR {inside}", name, derived=False, any_time=True)
     return found
 

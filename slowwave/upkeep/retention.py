@@ -17,7 +17,7 @@ AGEING = ("message", "note", "tool_call")
 ARCHIVED, TOMBSTONED, RECOMMENDED, RECHECKED = "archive", "tombstone", "purge", "retention_recheck"
 UNPROCESSED = "unprocessed"
 # These are rebuilt from what remains. Anything else that rests on an item keeps it from being tombstoned.
-_DISPENSABLE = ("digest", "working_state", "task", "surprise", "nomination")
+_DISPENSABLE = ("digest", "working_state", "task", "surprise", "nomination", "self", "world_model")
 _NEXT: dict[Tier, Tier] = {"active": "archived", "archived": "tombstoned"}
 
 
