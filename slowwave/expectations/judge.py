@@ -136,7 +136,9 @@ def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule) -> Baseline | 
     """
     if not (observers := records.observers(snapshot)):
         return None
-    family, names = revision.body["family"], records.names_of(snapshot, revision)
+    family = revision.body["family"]
+    skills = snapshot.select("kind IN ('skill', 'revision') AND json_extract(body, '$.family') = ?", family)
+    names = {name for skill in skills for name in (skill.id, skill.body.get("digest")) if name}
     found = records.attempts(snapshot, family, "json_extract(body, '$.control')", newest_first=True)
     controls, set_aside = [], []
     for each in islice(found, _CONTROLS_READ):

@@ -77,7 +77,8 @@ class Compiler:
         revision.key, revision.body, revision.replaces = name, body, current.id if current else None
         scrub(revision)  # first, so that the digest is that of what is stored
         revision.body["digest"] = digest_of(revision.body)
-        revision.id = make_id("revision", revision.body["digest"], revision.needs_any)
+        # Not from its sources: rebuilt after one is forgotten, it must keep the id that attempts name.
+        revision.id = make_id("revision", revision.body["digest"], revision.replaces)
         self.revisions.append(revision)
 
     def _has_proposed(self, name: str) -> bool:

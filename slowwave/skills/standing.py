@@ -13,6 +13,7 @@ from slowwave.warehouse.snapshot import Snapshot
 
 # How long an unanswered control keeps its skill from readers whose conversation is not known.
 _AT_WORK = timedelta(hours=2)
+_RECENT_EVENTS = 50_000  # so that the search stays in the index, however many attempts there are
 
 
 class Skill(Record):
@@ -65,8 +66,10 @@ def withheld_skills(snapshot: Snapshot, conversation: str | None) -> set[str]:
 
 
 def _controls_at_work(snapshot: Snapshot) -> set[str]:
-    where = """kind = 'attempt' AND +occurred_at > ?
+    where = """kind = 'attempt' AND +seq > ? AND +occurred_at > ?
         AND json_extract(body, '$.assigned') IS NOT NULL AND json_extract(body, '$.control')"""
-    recent = snapshot.select(where, to_micros(snapshot.clock - _AT_WORK), derived=False)
+    recent = snapshot.select(
+        where, snapshot.last_seq - _RECENT_EVENTS, to_micros(snapshot.clock - _AT_WORK), derived=False
+    )
     answered = {outcome.target for outcome in snapshot.targeting((attempt.id for attempt in recent), "outcome")}
     return {attempt.key or "" for attempt in recent if attempt.id not in answered}

@@ -125,6 +125,17 @@ def test_a_skill_is_not_revised_in_mid_trial(learn, memory, home):
     assert "exceeds the total" in memory.skills(first.key).text
 
 
+def test_a_skill_is_rebuilt_without_a_forgotten_experience(memory, tmp_path):
+    assert memory.sleep(write_lines(tmp_path / "runs.jsonl", map(refund, range(4))), direct=True).status == "completed"
+    before = memory.skills("issue-refund")
+    assert "kettle 0" in before.text
+    quoted, *_, other = (each.id for each in snapshot_of(memory).of_kind("experience"))
+    memory.forget(other, yes=True)
+    assert memory.skills().skills == before.skills
+    memory.forget(quoted, yes=True)
+    assert memory.skills().skills == []
+
+
 def test_the_gate_refuses_a_step_that_the_evidence_lacks(learn, memory):
     [skill] = learn(*map(refund, (1, 2, 3))).values()
     body = skill.body | {

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from skill_support import declared, results
-from support import refused_by, run_steps, snapshot_of, space_of
+from support import refused_by, run_steps, sleep, snapshot_of, space_of
 
 from slowwave.expectations.judge import rulings
 from slowwave.rules.trials.lifecycle import digest_of
@@ -74,3 +74,15 @@ def test_verdicts_hold_no_memory_text(deploys, memory):
     assert "acme" not in stored
     assert "deploy" not in stored
     assert deploys.skill.waits_for == '9 more attempts in "acme-lab"'
+
+
+def test_a_verdict_outlives_its_forgotten_inputs_and_replays_as_unavailable(deploys, memory):
+    deploys.adopted()
+    sleep(memory, "01-07")
+    assert memory.forget("t3", yes=True).status == "completed"
+    assert ([each.state for each in memory.replay().details], deploys.skill.status) == (
+        ["reproduced", "unavailable"],
+        "adopted",
+    )
+    memory.forget("r1", yes=True)
+    assert (memory.replay().unavailable, memory.replay().exit_code, memory.skills().skills) == (2, 0, [])

@@ -79,7 +79,8 @@ def test_none_of_these_attempts_is_enrolled(deploys, memory):
 
 def test_a_decision_counts_only_if_it_came_first(deploys):
     deploys.put(event("decision", "used", "01-02", choice="act", retrieved=["r1"], used=["r1"]))
-    deploys.controls(results(0, 5, decision="used"), "contaminated")
+    deploys.put(declared("s1", name="sibling"), event("decision", "other", "01-02", choice="act", used=["s1"]))
+    deploys.controls(results(0, 2, decision="used") + results(0, 2, decision="other"), "contaminated")
     deploys.opened().treat(results(3, 3, decision="used") + results(0, 9, decision="excuse"))
     deploys.put(event("decision", "excuse", "01-05", choice="act", retrieved=["r1"]))
     assert (deploys.status("01-06"), deploys.skill.attempts, deploys.skill.controls) == ("revoked", 12, 10)

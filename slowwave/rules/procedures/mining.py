@@ -102,7 +102,7 @@ def find_failures(runs: Sequence[Run], least: int) -> list[Failure]:
 
 
 def _recovery(run: Run, place: int) -> list[tuple[list[str], list[str]]]:
-    failed, between = run.actions[place], []
+    failed, between = run.actions[place], list[str]()
     for action in run.actions[place + 1 :]:
         if action.name == failed.name and not action.failed:
             before, after = failed.arguments, action.arguments

@@ -16,14 +16,13 @@ _CONTRAST = 0.3
 
 
 def name_for(procedure: Procedure, family: str | None) -> str:
-    """The family, or else what the goals share, and then the action that does the job."""
-    anchor, shared = procedure.anchor.rpartition("__")[2], procedure.keywords(0.6)
-    if family:
-        lead = parts(family)
-    else:
-        asked = any(shared_words(anchor, run.goal_words) for run in procedure.runs)
-        lead = [] if asked else shared[:1]
-    return "-".join(dict.fromkeys([*lead, *parts(anchor)]))[:64].rstrip("-")
+    """The action that does the job, after the family. A command or a bare verb takes a word from the goals instead."""
+    anchor = procedure.anchor.rpartition("__")[2]
+    own, lead = parts(anchor), parts(family or "")
+    terse = len(own) == 1 or " " in anchor
+    if not family and terse and not any(shared_words(anchor, run.goal_words) for run in procedure.runs):
+        lead = procedure.keywords(0.6)[:1]
+    return "-".join(own if {*lead} <= {*own} else dict.fromkeys([*lead, *own]))[:64].rstrip("-")
 
 
 def describe(procedure: Procedure, least: int) -> tuple[dict[str, Any], list[str]]:
