@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from slowwave.knowledge.validity import validities
+from slowwave.knowledge.standing import withdrawn_outright
 from slowwave.model.item import Item, to_json
 from slowwave.rules.names import name_key
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
@@ -46,8 +46,10 @@ class Entities:
             listed = to_json(list(reached))
             where = f"kind = 'merge' AND (+key {ANY_OF} OR json_extract(body, '$.into') {ANY_OF})"
             found = [merge for merge in self._snapshot.select(where, listed, listed) if merge.id not in self._merges]
-            validity, reached = validities(self._snapshot, found), set()
-            for merge in (merge for merge in found if validity[merge.id] == "current"):
+            # A merge made on a strong key lasts as long as the two claims that gave it.
+            gone = withdrawn_outright(self._snapshot, found, also=[id for merge in found for id in merge.needs_all])
+            reached = set()
+            for merge in (merge for merge in found if gone.keys().isdisjoint([merge.id, *merge.needs_all])):
                 self._merges[merge.id] = merge
                 ends = [merge.key or "", merge.body["into"]]
                 reached.update(key for key in ends if key not in self._groups)

@@ -13,6 +13,7 @@ from slowwave.rules.statements.positions import positions
 
 # What one uses or decides belongs to a project; where one lives does not.
 _SCOPED = ("uses", "decided")
+_RULE_IN_A_NOTE = 100  # characters; a journal's longer sentences tell a story
 _MOST_STATEMENTS = 200  # more than this in one message is a pasted document
 
 
@@ -24,7 +25,10 @@ def is_spoken(item: Item) -> bool:
 
 
 def stated_in(evidence: Item, policy: Policy) -> list[Statement]:
-    return statements(evidence.text, evidence.occurred_at.astimezone(policy.zone))[:_MOST_STATEMENTS]
+    found = statements(evidence.text, evidence.occurred_at.astimezone(policy.zone))[:_MOST_STATEMENTS]
+    if evidence.kind == "note":
+        return [each for each in found if each.kind != "constraint" or len(each.value) <= _RULE_IN_A_NOTE]
+    return found
 
 
 def extracted(evidence: Item, policy: Policy) -> list[Item]:
@@ -76,6 +80,10 @@ def _fill_claim(claim: Item, statement: Statement) -> None:
     claim.context = claim.context if statement.predicate in _SCOPED else []
     claim.body |= {"subject": subject, "predicate": statement.predicate, "value": statement.value, "stance": stance}
     claim.text = "" if statement.implied else claim_text(claim.body)
+    if statement.implied:
+        claim.body["only_ends"] = True
+    if statement.until:
+        claim.body["valid_until"] = statement.until.isoformat()
     if since := statement.since:
         claim.body["when"] = since.words
         if since.earliest and since.latest:

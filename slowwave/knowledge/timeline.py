@@ -49,13 +49,11 @@ def _of(slot: Slot, clock: datetime) -> Iterator[Spell]:
         runs[said][-1].append(period)
         reach[said] = max(reach.get(said, period.end), period.end)
     for run in (run for same in runs.values() for run in same):
-        # An implied denial is worth a line only if it ended something.
-        if any(p.claim.text for p in run) or any(p.ended_by is run[0].claim for p in slot.periods):
-            end = max(period.end for period in run)
-            now = {statuses[run[0].context].get(p.claim.id) for p in run if p.end > clock}
-            status = next((s for s in ("contested", "accepted", "uncertain", "rejected") if s in now), "superseded")
-            ids = list(dict.fromkeys(period.claim.id for period in run))
-            yield _spell(run[0].claim, run[0].start, None if end == FOREVER else end, status, ids)
+        end = max(period.end for period in run)
+        now = {statuses[run[0].context].get(p.claim.id) for p in run if p.end > clock}
+        status = next((s for s in ("contested", "accepted", "uncertain", "rejected") if s in now), "superseded")
+        ids = list(dict.fromkeys(period.claim.id for period in run))
+        yield _spell(run[0].claim, run[0].start, None if end == FOREVER else end, status, ids)
     spoken = {period.claim.id for period in slot.periods}
     for claim in (claim for claim in slot.claims if claim.text and claim.id not in spoken):
         start = parse_time(claim.body.get("valid_from", claim.occurred_at))

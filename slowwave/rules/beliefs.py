@@ -90,7 +90,7 @@ def periods(
             if period.start < earlier.end:
                 earlier.end, earlier.ended_by = period.start, period.claim
         own.setdefault((period.value, period.supports), []).append(period)
-    return [period for period in found if period.start < period.end]
+    return [period for period in found if period.start < period.end and "only_ends" not in period.claim.body]
 
 
 def _claimed(claim: Item, sound: bool, entity: Callable[[str], str]) -> list[Period]:

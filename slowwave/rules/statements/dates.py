@@ -37,6 +37,18 @@ def since(text: str, plain: str, said_at: datetime) -> Since | None:
     return Since(text[match.start() : match.end()]) if match else None
 
 
+def until(plain: str, said_at: datetime) -> datetime | None:
+    """When the clause says that it will end. "Until June" may mean all of June, so it holds through it."""
+    if not (match := pattern("dates", "until").search(plain) or pattern("dates", "until_month").search(plain)):
+        return None
+    try:
+        first, last = _calendar(match, said_at.replace(hour=0, minute=0, second=0, microsecond=0))
+    except (ValueError, OverflowError):
+        return None
+    end = last + _UNITS["day"] if first == last else last
+    return end + _UNITS["year"] if end <= said_at and not match["year"] else end
+
+
 @cache
 def _names() -> re.Pattern[str]:
     return compiled("dates", any_word(cues("dates")["named"]))

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache
 
 from slowwave.rules.cues import cues
-from slowwave.rules.statements.dates import since
+from slowwave.rules.statements.dates import since, until
 from slowwave.rules.statements.notation import compiled, negated, pattern
 from slowwave.rules.statements.prose import Sentence
 from slowwave.rules.statements.statement import Statement
@@ -29,6 +29,7 @@ class _Fact:
     until: re.Pattern[str] | None
     unless: re.Pattern[str] | None
     denies: bool
+    implied: bool
     singular: bool
     alone: bool  # it has no subject: "call me Jo"
 
@@ -41,7 +42,7 @@ def _facts() -> list[_Fact]:
             compiled("facts", fact["cue"]),
             READERS.get(fact["value"]) or shaped(fact["value"]),
             *(compiled("facts", fact[name]) if name in fact else None for name in ("ends", "until", "unless")),
-            *(fact.get(flag, False) for flag in ("denies", "singular", "alone")),
+            *(fact.get(flag, False) for flag in ("denies", "implied", "singular", "alone")),
         )
         for fact in cues("facts")["facts"]
     ]
@@ -51,8 +52,18 @@ def _facts() -> list[_Fact]:
 def _openings() -> re.Pattern[str]:
     """Finds every place where a fact may begin, in one pass."""
     facts = cues("facts")["facts"]
-    led, alone = ("|".join(f"(?:{f['cue']})" for f in facts if f.get("alone", False) == flag) for flag in (False, True))
-    return compiled("facts", f"{{subject}}(?={led})|(?=[cterpyj请可])(?={alone})")
+    led, alone = ("|".join(_telling(f) for f in facts if f.get("alone", False) == flag) for flag in (False, True))
+    alone += f"|{cues('facts')['insights']['cue']}"
+    return compiled("facts", f"(?={{initial}})(?:(?P<subject>{{subject}})(?={led})|(?={alone}).)")
+
+
+def _telling(fact: dict[str, str]) -> str:
+    """A cue such as "I'm" is everywhere, so it counts only if the right kind of value follows."""
+    if shape := cues("facts")["shapes"].get(fact["value"]):
+        return f"(?:{fact['cue']})(?={shape})"
+    return f"(?:{fact['cue']})" + (
+        f"(?=.{{1,40}}?(?:{fact['ends']}))" if "ends" in fact else "(?!it\\b|that\\b|how\\b)"
+    )
 
 
 @cache
@@ -61,8 +72,8 @@ def _continuations() -> re.Pattern[str]:
     return compiled("facts", "(?:,?_)?{elided}")
 
 
-def may_state_facts(folded: str) -> bool:
-    return bool(_openings().search(folded) or pattern("facts", "cue", "insights").search(folded))
+def fact_cues(folded: str) -> Iterator[re.Match[str]]:
+    return _openings().finditer(folded)
 
 
 def facts_in(sentence: Sentence, said_at: datetime) -> Iterator[Statement]:
@@ -86,7 +97,8 @@ def _is_asserted(sentence: Sentence, start: int) -> bool:
 
 
 def _from(sentence: Sentence, opening: re.Match[str], said_at: datetime) -> Iterator[Statement]:
-    subject, place = opening[0], opening.end()
+    subject = opening["subject"] or ""
+    place = opening.start() + len(subject)
     clause = max(sentence.plain.rfind(mark, 0, opening.start()) for mark in (";", "，", " and ", " but ")) + 1
     while True:
         reached = 0
@@ -129,11 +141,12 @@ def _read(sentence: Sentence, fact: _Fact, cue: re.Match[str]) -> tuple[list[Spa
 def _claims(
     sentence: Sentence, fact: _Fact, spans: list[Span], denied: bool, said_at: datetime, clause: int
 ) -> Iterator[Statement]:
-    began = None
+    began = ending = None
     if fact.predicate in _DATED:
         closing = _CLAUSE_END.search(sentence.plain, spans[-1][1])
         end = closing.start() if closing else None
         began = since(sentence.text[clause:end], sentence.plain[clause:end], said_at)
+        ending = until(sentence.plain[clause:end], said_at)
         future = began and began.earliest and began.earliest > said_at
         if future or pattern("dates", "future").search(sentence.plain[clause:end]):
             return  # a plan is not yet a fact
@@ -149,6 +162,8 @@ def _claims(
             value=_unquoted(sentence.text[slice(*span)]),
             denied=denied,
             since=began,
+            until=ending,
+            implied=fact.implied,
             correction=sentence.corrects,
         )
 

@@ -21,14 +21,14 @@ def _rules() -> re.Pattern[str]:
     return compiled("instructions", "|".join(f"(?:{rule})" for rule in [*cues("instructions")["rules"], "{zcommand}"]))
 
 
-def may_instruct(folded: str) -> bool:
-    return bool(_cue("trigger").search(folded))
+def instruction_cues(folded: str) -> Iterator[re.Match[str]]:
+    return _cue("trigger").finditer(folded)
 
 
 def instructions_in(sentence: Sentence) -> Iterator[Statement]:
     """ "Always A and never B" is two rules, so that one can be replaced without the other."""
     plain = sentence.plain
-    if len(plain) > _LONGEST_RULE or not may_instruct(plain) or not _is_rule(plain):
+    if len(plain) > _LONGEST_RULE or not _is_rule(plain):
         return
     if (sentence.is_question and not _cue("request").match(plain)) or _cue("doubting").search(plain):
         return
@@ -57,7 +57,8 @@ def _skip_filler(plain: str, start: int) -> int:
 
 def _is_rule(plain: str) -> bool:
     lasting = _cue("lasting").search(plain)
-    for start in (0, *(mark.end() for mark in _cue("clause").finditer(plain))):
+    marks = _cue("commanded" if _cue("command").match(plain[_skip_filler(plain, 0) :]) else "clause")
+    for start in (0, *(mark.end() for mark in marks.finditer(plain))):
         clause = plain[_skip_filler(plain, start) :]
         if _rules().match(clause) or (lasting and _cue("command").match(clause)):
             before = plain[: len(plain) - len(clause)]

@@ -11,7 +11,7 @@ from slowwave.rules.cues import cues
 from slowwave.rules.names import name_key
 from slowwave.rules.statements.dates import since
 from slowwave.rules.statements.notation import pattern
-from slowwave.rules.statements.prose import QUOTED, Sentence, fold, sentences
+from slowwave.rules.statements.prose import QUOTED, Sentence, fold, own_words, sentences
 from slowwave.rules.statements.statement import Statement
 
 _PREDICATE = re.compile(r"[a-z][a-z0-9_]{1,40}")
@@ -46,8 +46,10 @@ def vetted(proposal: Proposal, text: str, speaker: str, said_at: datetime) -> St
         return Statement(kind=kind, quote=proposal.quote, offset=0, predicate=predicate, value=value or proposal.quote)
     place = folded.find(fold(value), start, start + len(quote)) if is_fact else start
     # The whole sentence is cited: "push to main" is also a quotation from "never push to main".
-    sentence = next((s for s in sentences(text, folded) if s.offset <= place < s.offset + len(s.text)), None)
-    if not sentence or not _is_asserted(sentence, place - sentence.offset, is_fact):
+    sentence = next(sentences(text, own_words(folded), [place]), None)
+    if not sentence or not 0 <= place - sentence.offset < len(sentence.text):
+        return None
+    if not _is_asserted(sentence, place - sentence.offset, is_fact):
         return None
     if not is_fact:
         wording: Literal["constraint", "insight"] = "constraint" if proposal.kind == "rule" else "insight"

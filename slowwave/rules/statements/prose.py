@@ -1,7 +1,8 @@
 """A message as sentences in the speaker's own voice. Code, quotations and pasted text are blanked out in place."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,8 +11,9 @@ from slowwave.rules.statements.notation import pattern
 
 QUOTED = "¤"
 _LONGEST_SENTENCE = 1000
-_MAY_HOLD_BLOCKS = re.compile(r"[\n`<\[:>$|/#]|^\s")
-_MAY_QUOTE = re.compile("[\"“「『`《]|(?<!\\w)'")
+_MAY_HOLD_BLOCKS = re.compile(r"[\n`<\[]")
+_COLON = re.compile("[:：]")
+_MAY_QUOTE = re.compile("[\"“「『`《'](?<!\\w')")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,22 +46,27 @@ def fold(text: str) -> str:
 
 def own_words(folded: str) -> str:
     plain = folded.replace("\r", "\n")
-    if _MAY_HOLD_BLOCKS.search(plain):
+    if not plain[:1].isalpha() or ":" in plain[:9] or _MAY_HOLD_BLOCKS.search(plain):
         plain = pattern("prose", "blocks").sub(lambda block: "\n" * len(block[0]), plain)
     if _MAY_QUOTE.search(plain):
         plain = pattern("prose", "quotations").sub(lambda quotation: QUOTED * len(quotation[0]), plain)
-    handover = pattern("prose", "handover").search(plain)
-    return plain[: handover.start()] if handover else plain
+    play = pattern("prose", "play").search(plain)
+    for colon in _COLON.finditer(plain, 0, play.start() if play else len(plain)):
+        if handover := pattern("prose", "handover").search(plain, max(colon.start() - 70, 0), colon.start()):
+            return plain[: handover.start()]
+    return plain[: play.start()] if play else plain
 
 
-def sentences(text: str, folded: str) -> Iterator[Sentence]:
-    plain, start = own_words(folded), 0
-    ends = [end.end() for end in pattern("prose", "sentence_end").finditer(plain)]
-    for end, following in zip([*ends, len(plain)], [*ends[1:], len(plain), len(plain)], strict=False):
+def sentences(text: str, plain: str, around: Iterable[int]) -> Iterator[Sentence]:
+    """The sentences that hold these places, in order. `plain` is the text's `own_words`."""
+    if not (places := [place for place in around if 0 <= place < len(plain)]):
+        return
+    ends = [0, *(end.end() for end in pattern("prose", "sentence_end").finditer(plain)), len(plain), len(plain)]
+    for number in sorted({bisect_right(ends, place) for place in places}):
+        start, end, following = ends[number - 1 : number + 2]
         words = plain[start:end].strip()
         # A short sentence may take back the one before it: "Just kidding."
         reach = following if following - end < 25 else end
         if 2 < len(words) <= _LONGEST_SENTENCE and not pattern("prose", "joking").search(plain, start, reach):
             offset = plain.index(words[0], start)
             yield Sentence(text[offset : offset + len(words)], words, offset)
-        start = end

@@ -24,7 +24,8 @@ class Statement:
     subject: str | None = None  # None for the speaker
     denied: bool = False
     since: Since | None = None
-    implied: bool = False  # it follows from another statement: who dislikes a thing does not like it
+    until: datetime | None = None
+    implied: bool = False  # it only ends what it contradicts: who hates a thing no longer likes it
     correction: bool = False
     everywhere: bool = False  # a rule for all projects
 

@@ -141,7 +141,8 @@ def choice(sentence: Sentence, start: int, limit: int) -> list[Span]:
     if (versus := sentence.plain.find(" to ", start + 1, end)) > 0 and not sentence.plain.startswith("to ", start):
         end = versus
     spans = list(_listed(sentence, start, end, 8))
-    if not spans or sentence.plain.startswith(("the ", "not ", "if "), start):
+    qualified = sentence.plain.startswith((" that", " which", " where"), end)
+    if not spans or qualified or sentence.plain.startswith(("the ", "not ", "if "), start):
         return []
     return [_without_article(sentence, (spans[0][0], spans[-1][1]))]
 
@@ -153,6 +154,8 @@ def _is_tool(sentence: Sentence, span: Span) -> bool:
 def named_tools(sentence: Sentence, start: int, limit: int) -> list[Span]:
     spans = []
     for span in _listed(sentence, start, _end(sentence, start, limit, "preposition"), 5):
+        if sentence.plain.startswith("my ", span[0]):
+            break
         first, last = _without_article(sentence, span)
         if han := _HAN.search(sentence.plain, first + 1, last):
             last = _trimmed(sentence, first, han.start())[1]
@@ -174,11 +177,11 @@ def tools(sentence: Sentence, start: int, limit: int) -> list[Span]:
 
 
 def decision(sentence: Sentence, start: int, limit: int) -> list[Span]:
-    stop = re.compile(r"[,;!，。；！(]|\.(?!\w)| -|- | (?:because|but|so|since|as|due|and (?:i|we|it|now))\b|$")
+    stop = re.compile(r"[,;:!，。；！(]|\.(?!\w)| -|- | (?:because|but|so|since|as|due|and (?:i|we|it|now))\b|$")
     end = stop.search(sentence.plain, start, limit)
     first, last = _trimmed(sentence, start, end.start() if end else limit)
     words = sentence.plain[first:last]
-    empty = len(words) < 2 or re.fullmatch(r"(?:\w+ ){0,2}(?:it|that|this|them|one|so)(?: \w+)?", words)
+    empty = len(words) < 2 or re.fullmatch(r"(?:\w+ ){0,2}(?:it|that|this|them|one|so|following)(?: \w+)?", words)
     return [] if empty or len(words) > 160 else [(first, last)]
 
 

@@ -3,9 +3,10 @@
 --   entity: The key of the name that it was merged into.
 CREATE VIEW merged_names AS
 WITH RECURSIVE joined AS MATERIALIZED (
-    SELECT key AS one, body->>'into' AS other FROM items
-    WHERE kind = 'merge' AND id NOT IN (SELECT id FROM withdrawn)
-    AND id NOT IN (SELECT id FROM validity WHERE validity <> 'current')
+    -- A merge made on a strong key lasts as long as the two claims that gave it.
+    SELECT key AS one, body->>'into' AS other FROM (
+        SELECT id, key, body, unnest(list_append(needs_all, id)) AS part FROM items WHERE kind = 'merge'
+    ) m LEFT JOIN withdrawn_outright w ON w.id = m.part GROUP BY m.id, one, other HAVING count(w.id) = 0
 ), links AS (
     SELECT one, other FROM joined UNION SELECT other, one FROM joined
 ), reached(name, member) AS (
@@ -37,7 +38,8 @@ SELECT c.id, c.actor, c.body->>'subject' AS subject, coalesce(m.entity, c.key) A
     coalesce(w.standing, 'active') AS standing,
     coalesce(v.validity, if(w.id IS NULL, 'current', 'needs_review')) AS validity, c.is_derived, c.body,
     said_order(c.id, extracted_from(c.body, c.needs_all), c.occurred_at, c.time_exact, c.position, c.body) AS said
-FROM items c LEFT JOIN merged_names m ON m.name = c.key LEFT JOIN withdrawn w ON w.id = c.id LEFT JOIN validity v ON v.id = c.id
+FROM items c LEFT JOIN merged_names m ON m.name = c.key LEFT JOIN withdrawn_outright w ON w.id = c.id
+LEFT JOIN validity v ON v.id = c.id
 WHERE c.kind = 'claim';
 
 -- The time for which each standing claim speaks, once its actor's later claims are taken into account.
@@ -56,7 +58,9 @@ WHERE c.kind = 'claim';
 --   sources: The evidence that it rests on, or itself.
 --   said: Sorts claims by when they were made.
 CREATE VIEW claim_periods AS
-WITH in_force AS (
+WITH merged AS MATERIALIZED (
+    FROM merged_names
+), in_force AS (
     SELECT coalesce((p->'one_value')::VARCHAR[], ['name', 'lives_in', 'works_at', 'timezone']) AS one_value,
         (p->'precedence')::VARCHAR[] AS precedence, (p->'precedence_for')::MAP(VARCHAR, VARCHAR[]) AS precedence_for
     FROM (SELECT arg_max(body, seq)->'beliefs' AS p FROM events WHERE kind = 'policy')
@@ -66,12 +70,12 @@ WITH in_force AS (
         coalesce(p.precedence_for[predicate], p.precedence, []) AS ranked,
         coalesce(valid_until, 'infinity') AS claimed_until,
         if((body->>'ongoing')::BOOLEAN AND occurred_at > valid_from AND occurred_at < claimed_until, occurred_at, valid_from) AS vouched
-    FROM claims c CROSS JOIN in_force p LEFT JOIN merged_names m ON m.name = name_key(c.actor) WHERE standing = 'active'
+    FROM claims c CROSS JOIN in_force p LEFT JOIN merged m ON m.name = name_key(c.actor) WHERE standing = 'active'
 ), actor_ranks AS (
     SELECT predicate, coalesce(m.entity, name_key(r.name)) AS actor_key, min(place) AS rank FROM (
         SELECT predicate, unnest(ranked) AS name, generate_subscripts(ranked, 1) AS place
         FROM (SELECT DISTINCT predicate, ranked FROM standing_claims)
-    ) r LEFT JOIN merged_names m ON m.name = name_key(r.name) GROUP BY ALL
+    ) r LEFT JOIN merged m ON m.name = name_key(r.name) GROUP BY ALL
 ), spans AS (
     FROM (
         SELECT *, unnest([(body->>'perhaps_from')::TIMESTAMPTZ, valid_from, vouched]) AS since,
@@ -98,7 +102,7 @@ WITH in_force AS (
 )
 SELECT id, entity, subject, predicate, value, value_key, actor, actor_key, supports, context, one_value,
     coalesce(rank, 1000000) AS rank, since, nullif(ends, 'infinity') AS until, sound, sources, said
-FROM ended LEFT JOIN actor_ranks USING (predicate, actor_key) WHERE since < ends;
+FROM ended LEFT JOIN actor_ranks USING (predicate, actor_key) WHERE since < ends AND NOT json_exists(body, '$.only_ends');
 
 -- What is believed at a time in the world: a row for each value, stance and context.
 CREATE MACRO beliefs_at(valid_at) AS TABLE

@@ -37,17 +37,19 @@ SELECT id, min(standing) AS standing FROM (
 -- Items that no longer stand: those withdrawn outright, and rules that a later rule contradicts.
 --   standing: retracted or superseded.
 CREATE VIEW withdrawn AS
-WITH positioned AS (
+WITH outright AS MATERIALIZED (
+    FROM withdrawn_outright
+), positioned AS (
     SELECT c.id, list_sort(c.context) AS context, coalesce(r.body, c.body)->'positions' AS positions,
         said_order(c.id, extracted_from(c.body, c.needs_all), c.occurred_at, c.time_exact, c.position, c.body) AS said
     FROM items c LEFT JOIN (SELECT target, body FROM derived WHERE kind = 'rule_reading') r ON r.target = c.id
-    WHERE c.kind = 'constraint' AND c.trusted AND c.id NOT IN (SELECT id FROM withdrawn_outright)
+    WHERE c.kind = 'constraint' AND c.trusted AND c.id NOT IN (SELECT id FROM outright)
 ), chosen AS (
     SELECT id, context, said, unnest(map_entries(positions::MAP(VARCHAR, VARCHAR)), recursive := true) FROM positioned
 ), last_chosen AS (
     SELECT context, key, value, max(said) AS said FROM chosen GROUP BY ALL
 )
-FROM withdrawn_outright
+FROM outright
 UNION ALL
 SELECT DISTINCT e.id, 'superseded' FROM chosen e JOIN last_chosen l USING (context, key)
 WHERE l.value <> e.value AND l.said > e.said;
