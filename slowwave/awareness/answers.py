@@ -71,7 +71,11 @@ def _opinion_line(opinion: TeacherAnswer) -> str:
 
 def taught(question: str, key: str, found: Consultation, opinion: Opinion, filed: Item | None) -> Item:
     """A teacher's word, under its own name. Only the chosen answer can be searched for, and closes the question."""
-    chosen = opinion is found.chosen
+    settles = opinion is found.chosen and not found.disputed
+    # Forgetting the question or the chosen answer must reach this one, which quotes the question too.
+    linked = [filed.id] if filed else []
+    if found.chosen and opinion is not found.chosen:
+        linked.append(make_id("answer", found.chosen.call))
     body = {"question": question, "answer": opinion.text, "teacher": opinion.teacher, "topic": found.topic}
     body |= {"template": opinion.template, "call": opinion.call}
     return Item(
@@ -80,12 +84,13 @@ def taught(question: str, key: str, found: Consultation, opinion: Opinion, filed
         occurred_at=now(),
         origin="teacher",
         actor=f"teacher:{opinion.teacher}",
-        text=f"{question}\n{opinion.text}" if chosen and not found.disputed else "",
+        text=f"{question}\n{opinion.text}" if settles else "",
         key=key,
         target=filed.id if filed else None,
-        replaces=filed.id if filed and chosen and not found.disputed else None,
-        # Any of them: forgetting the question reaches the answer, but closing it leaves the answer valid.
-        needs_any=[opinion.call or "", filed.id] if filed else [],
+        replaces=filed.id if filed and settles else None,
+        needs_any=[opinion.call or "", *linked]
+        if linked
+        else [],  # the call keeps it valid once the question is closed
         body={**body, "sources": list(opinion.sources)},
     )
 

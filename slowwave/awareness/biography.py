@@ -2,17 +2,20 @@
 
 from bisect import bisect_right
 from collections import Counter
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from slowwave.model.item import Item, make_id
-from slowwave.model.times import to_micros
+from slowwave.model.times import from_micros, to_micros
 from slowwave.rules import frontier
 from slowwave.rules.phases import Day, change_points
+from slowwave.upkeep.erasures import ORDER
 from slowwave.warehouse.changes import Changes, Row
-from slowwave.warehouse.snapshot import ANY_OF, Batch, Snapshot
+from slowwave.warehouse.snapshot import Batch, Snapshot
 
 SELF = "self"
+_LARGE = 5000  # events
+_GROWTH = 1.2
 _LIVED = ("message", "note", "experience", "tool_call", "outcome", "constraint", "answer")
 
 # Each gives episodes: id, type, subject, run, and the weight by which the key ones are picked.
@@ -57,7 +60,8 @@ FROM skill_moves m JOIN skill_revisions r USING (revision_digest)
 WHERE 'adopted' IN (to_status, from_status) GROUP BY ALL
 UNION ALL (
     SELECT id, 'taught', coalesce(actor, principal), NULL, epoch(occurred_at) FROM items
-    WHERE kind IN ('answer', 'constraint') AND text <> '' AND id NOT IN (SELECT id FROM withdrawn)
+    WHERE kind IN ('answer', 'constraint') AND text <> ''
+        AND id NOT IN (SELECT replaces FROM items WHERE replaces IS NOT NULL)
     QUALIFY row_number() OVER (PARTITION BY actor ORDER BY occurred_at, id) <= 3
 )
 """
@@ -91,13 +95,15 @@ def stored_self(snapshot: Snapshot) -> Item | None:
 
 
 def refresh_self(snapshot: Snapshot) -> Changes:
-    """Late evidence can change any first, so the story is told anew, but only when something has happened."""
-    news = [
-        _anything_new(snapshot, "self", _LIVED),
-        _anything_new(snapshot, "self_derived", ("move", "constraint", "answer"), True),
-    ]
-    changes, previous = Changes().processed(news[0]).processed(news[1]), stored_self(snapshot)
-    if not any(batch.items for batch in news) and (previous or not _has_lived(snapshot)):
+    """Late evidence can change any first, so the story is told anew, but only when it is due."""
+    lived = _anything_new(snapshot, "self", _LIVED)
+    learned = _anything_new(snapshot, "self_learned", ("move", "constraint", "answer"), derived=True)
+    erased, previous = _anything_new(snapshot, "self_erased", (ORDER,)), stored_self(snapshot)
+    changes = Changes().processed(erased)
+    if not erased.items and (lived.items or learned.items) and previous and _can_wait(snapshot):
+        return changes
+    changes.processed(lived).processed(learned)
+    if not (lived.items or learned.items or erased.items):
         return changes
     episodes = _episodes(snapshot)
     phases, cited = _phases(snapshot, episodes)
@@ -129,12 +135,11 @@ def _anything_new(snapshot: Snapshot, cursor: str, kinds: tuple[str, ...], deriv
     return Batch(batch.items, cursor, moved, more=False)
 
 
-def _has_lived(snapshot: Snapshot) -> bool:
-    return bool(
-        snapshot.select(
-            f"kind {ANY_OF}", '["message","note","experience","outcome"]', derived=False, order="kind", limit=1
-        )
-    )
+def _can_wait(snapshot: Snapshot) -> bool:
+    """Retelling reads the whole space. In a large one it waits for a week, or for enough growth."""
+    told_through, told_at = max(snapshot.manifest.cursors.get("self", []), default=(0, 0))
+    is_recent = snapshot.clock - from_micros(told_at) < timedelta(weeks=1)
+    return is_recent and told_through > _LARGE and snapshot.last_seq < told_through * _GROWTH
 
 
 def _episodes(snapshot: Snapshot) -> list[Row]:

@@ -188,8 +188,7 @@ class Awareness:
         """An action that the core does not know, from an axis of the host's, is left to the host."""
         about, cited = frame.about or "", False
         if frame.action == "attend" and about in self._percepts:
-            cited = self._attend(frame, self._percepts[about])
-            del self._percepts[about]
+            cited = self._attend(frame, self._percepts.pop(about))
         elif frame.action in ("proceed", "reconsider") and moment.intention:
             frame.hypothesis, self._intention = moment.intention, None
             frame.text = moment.intention.warning if frame.action == "reconsider" else f"Going ahead with {about}."

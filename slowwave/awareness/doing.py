@@ -8,7 +8,7 @@ from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
 from slowwave.model.times import now
 from slowwave.readers import limits
-from slowwave.readers.clipping import clip
+from slowwave.readers.clipping import clip, read_arguments
 from slowwave.rules.world import Situation
 
 Outcome = Literal["success", "partial", "failure", "aborted"]
@@ -35,7 +35,7 @@ class Doing:
             key=tool,
             target=self.id,
             text=clip(result, limits.RESULT_CHARACTERS)[0],
-            body={"tool": tool, "arguments": arguments, "failed": failed, "step": self.steps},
+            body={"tool": tool, "arguments": read_arguments(arguments), "failed": failed, "step": self.steps},
         )
 
     def experience(self, goal: str, outcome: Outcome | None, family: str | None) -> Item:

@@ -89,12 +89,10 @@ def surprised_by(call: Item, error: float) -> Gap:
 
 
 def unexplained_pages(snapshot: Snapshot) -> Iterator[Gap]:
-    from slowwave.warehouse.catalog import catalog
-
-    if "unexplained_pages" not in catalog():
+    if not snapshot.select("kind = 'app_page'", order="kind", limit=1):  # spares most spaces a costly query
         return
     for page in snapshot.sql("SELECT id, app, path FROM unexplained_pages ORDER BY app, path"):
-        path = page["path"] if isinstance(page["path"], str) else " > ".join(page["path"])
+        path = " > ".join(page["path"])
         text = f'What is the page "{one_line(path, 200)}" of the application {page["app"]} for?'
         yield Gap("unexplained_page", fingerprint("page", page["app"], path), text, 0.25, (page["id"],), "page")
 

@@ -91,10 +91,11 @@ class Inquiry:
                 )
 
     def _obstacle(self, snapshot: Snapshot, topic: str, only: Sequence[str], private: bool) -> str | None:
+        if private:
+            override = " --teacher NAME asks a teacher all the same." if self.panel.able(topic) else ""
+            return f"Only a person could know this.{override}"
         if not (only or self.panel.able(topic)):
             return f"No teacher for this is set up in {self.session.space.home / 'slowwave.toml'}."
-        if private:
-            return "No teacher was asked, as none could know. --teacher NAME asks one all the same."
         if not snapshot.policy.enabled.teachers:
             return "The policy switches teachers off."
         try:
@@ -155,6 +156,9 @@ class Inquiry:
         media: Media | None = None,
     ) -> Inquired:
         found = self.panel.consult(text, topic, compare=compare, only=only, media=media)
+        if not filed and not media and (found.disputed or not found.chosen):
+            file_gaps(self.session, self.session.read(), [gaps.failed_recall(text, private=False)])
+            filed = next(iter(self.session.read().of_kind("question", key=key)), None)
         stored = {each.teacher: taught(text, key, found, each, filed) for each in found.opinions if each.text}
         answer = Answer(notes=[each.problem for each in found.opinions if each.problem])
         answer.opinions = [

@@ -11,6 +11,7 @@ from slowwave.knowledge.beliefs import belief_of, claim_statuses
 from slowwave.knowledge.validity import standings, validities
 from slowwave.model.item import OWNER, Item, to_json
 from slowwave.recall.search import Hit, find
+from slowwave.recall.words import CHINESE
 from slowwave.rules.cues import cues
 from slowwave.rules.names import name_key
 from slowwave.rules.terms import CJK
@@ -20,7 +21,7 @@ from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 _TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _LONGEST_NAME = 5  # words, or Chinese characters
-_SURE = 0.8  # the share of a question's terms that its answer must hold
+_OF_CHINESE = 0.8
 _NO_ANSWERS = ("answer", "question", "claim", "experience", "tool_call")
 
 
@@ -125,23 +126,27 @@ def nearby(snapshot: Snapshot, asked: Asked) -> list[Hit]:
 
 
 def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> Answer | None:
-    """A statement that holds nearly all of the question's terms and something more, and that has not been overtaken."""
+    """A statement that holds the question's terms and something more, and that has not been overtaken."""
     wanted, figures = key_terms(asked.text), numbers(asked.text)
-    for hit in hits[:3]:
+    # Some pairs of Chinese characters straddle two words, and an answer need not repeat those.
+    needed = len(wanted) * (_OF_CHINESE if CHINESE.search(asked.text) else 1)
+    for place, hit in enumerate(hits[:3]):
         if asked.actor and is_personal(asked.text) and name_key(hit.item.actor or "") != name_key(asked.actor):
             continue
         speaker = key_terms(hit.item.actor or "")
         for statement in _statements(hit.passage):
             said = key_terms(statement)
-            held = wanted & (said | speaker)
-            is_sure = wanted & said and len(held) >= _SURE * len(wanted) and figures <= numbers(statement)
-            # One word in common is chance, unless the question is about the asker.
-            if is_sure and said - wanted and (len(held) > 1 or is_personal(asked.text)) and _holds(snapshot, hit.item):
-                citations = [cite(hit.item, hit.passage)]
-                return Answer(
-                    answer=statement, status="answered", source="memory", sources=[hit.item.id], citations=citations
-                )
+            covers = len(wanted & (said | speaker)) >= needed and figures <= numbers(statement)
+            if covers and _is_no_chance(len(wanted & said), len(said - wanted), place) and _holds(snapshot, hit.item):
+                answer = Answer(answer=statement, status="answered", source="memory", sources=[hit.item.id])
+                answer.citations = [cite(hit.item, hit.passage)]
+                return answer
     return None
+
+
+def _is_no_chance(shared: int, added: int, place: int) -> bool:
+    """The fewer terms in common, the more it takes: the best hit for two, and a brief statement too for one."""
+    return added > 0 and (shared >= 3 or (place == 0 and (shared == 2 or (shared == 1 and added <= 2))))
 
 
 def _statements(passage: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from slowwave.model.item import Item, make_id
 from slowwave.rules.world import END, Situation, WorldModel
+from slowwave.upkeep.erasures import ORDER
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -69,12 +70,12 @@ def current_model(snapshot: Snapshot) -> WorldModel:
 
 
 def learn_world(snapshot: Snapshot) -> Changes:
-    """A new model if there are new calls, or if the old one was forgotten; and the surprises among the new calls."""
-    batch, previous = snapshot.pending("world_model", ["tool_call"]), stored_model(snapshot)
-    changes, new = Changes().processed(batch), {call.id for call in batch.items}
-    if previous and not new:
+    """A new model if there are new calls, or something was forgotten; and the surprises among the new calls."""
+    batch, previous = snapshot.pending("world_model", ["tool_call", ORDER]), stored_model(snapshot)
+    changes, new = Changes().processed(batch), {item.id for item in batch.items if item.kind == "tool_call"}
+    if not batch.items:
         return changes
-    runs = recent_runs(snapshot, {call.target for call in batch.items if call.target})
+    runs = recent_runs(snapshot, {call.target for call in batch.items if call.target and call.id in new})
     if not runs:
         return changes
     replayed, least = replay(runs.values()), snapshot.policy.awareness.surprise_above

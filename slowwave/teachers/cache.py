@@ -24,7 +24,7 @@ CREATE INDEX IF NOT EXISTS by_key ON about (key);
 
 
 def cache_path(space: Space) -> Path:
-    return space.folder / "teachers.sqlite"
+    return space.folder / "teachers.cache.sqlite"
 
 
 def cached(space: Space, key: str, about: Sequence[str]) -> tuple[str, tuple[str, ...]] | None:

@@ -1,0 +1,153 @@
+"""The awareness core's figures: python benchmarks/awareness.py frames|routing|world|answers [options]."""
+
+import argparse
+import json
+import math
+import random
+import statistics
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from slowwave import Awareness, Memory
+from slowwave.awareness.core import PERIOD
+from slowwave.awareness.replay import replay
+from slowwave.model.item import Item
+from slowwave.rules.trust import Result, Trust
+from slowwave.rules.world import Situation
+from slowwave.warehouse.snapshot import Snapshot
+
+
+@contextmanager
+def fresh() -> Iterator[Memory]:
+    with tempfile.TemporaryDirectory() as home:
+        yield Memory(home)
+
+
+def frames(options: argparse.Namespace) -> None:
+    """CPU time a frame, at the real pace, so that the periodic readings fall due as they would."""
+    with fresh() as memory:
+        memory.sleep(*options.paths, direct=True)
+        mind = Awareness(memory)
+        while not all(question.waiting for question in mind.questions()) and mind.step().mode == "think":
+            pass
+        costs: defaultdict[str, list[float]] = defaultdict(list)
+        for number in range(options.frames):
+            if number % 50 == 25:
+                mind.intend("book_reservation")
+            began = time.process_time()
+            action = mind.step().action
+            costs[action].append(time.process_time() - began)
+            time.sleep(PERIOD)
+    every = [cost for of_action in costs.values() for cost in of_action]
+    for name, some in {"all": every, **costs}.items():
+        mean = statistics.mean(some)
+        print(f"{name}: {len(some)} frames, mean {mean / PERIOD:.1%} of a period, most {max(some) / PERIOD:.1%}")
+
+
+def routing(options: argparse.Namespace) -> None:
+    """Accuracy as a share of always asking the best teacher. Each answer is scored, and only one teacher is asked."""
+    for skills in ((0.9, 0.6, 0.3), (0.8, 0.7, 0.5, 0.4), (0.6, 0.3, 0.2)):
+        steady, swapped = ([_route(skills, seed, swap) for seed in range(options.seeds)] for swap in (False, True))
+        spans = {
+            "steady": (steady, 0, 500),
+            "with a swap": (swapped, 0, 500),
+            "first 50 after it": (swapped, 250, 300),
+            "last 100": (swapped, 400, 500),
+        }
+        shares = {
+            name: statistics.mean(statistics.mean(run[start:end]) for run in runs) / max(skills)
+            for name, (runs, start, end) in spans.items()
+        }
+        shares["at random"] = statistics.mean(skills) / max(skills)
+        print(skills, "; ".join(f"{name} {share:.1%}" for name, share in shares.items()))
+
+
+def _route(skills: tuple[float, ...], seed: int, swap: bool) -> list[bool]:
+    chance, trust, right = random.Random(1000 + seed), Trust(), []
+    names = [str(place) for place in range(len(skills))]
+    for number in range(500):
+        name = trust.rank(names, "general", chance)[0]
+        right.append(chance.random() < (skills[::-1] if swap and number >= 250 else skills)[int(name)])
+        trust.add(Result(name, "general", "plain", right[-1]))
+    return right
+
+
+def world(options: argparse.Namespace) -> None:
+    """Five folds, split by task: the run taskN-runM belongs to taskN. Made for sierra-research/tau-bench."""
+    with fresh() as memory:
+        memory.ingest(*options.paths)
+        runs: defaultdict[str, list[Item]] = defaultdict(list)
+        for call in Snapshot(memory._session.space).of_kind("tool_call"):
+            runs[call.conversation or ""].append(call)
+    tasks = sorted({name.partition("-run")[0] for name in runs})
+    sums: Counter[tuple[str, str]] = Counter()
+    for fold in range(5):
+        held = {name for name in runs if name.partition("-run")[0] in tasks[fold::5]}
+        model = replay(calls for name, calls in runs.items() if name not in held).model
+        commonest, (failures, total) = max(model.tools, key=lambda tool: model.record(tool)[1]), model.record()
+        for name in held:
+            situation = Situation()
+            for call in runs[name]:
+                tool, failed = call.body["tool"], call.body["failed"]
+                for who, guess in {
+                    "model": model.likeliest(situation),
+                    "commonest tool": commonest,
+                    "repeat the last": situation.last[1:],
+                }.items():
+                    sums["next action, accuracy", who] += guess == tool
+                own = model.record(tool)
+                chances = {
+                    "model": model.failure_chance(situation, tool),
+                    "base rate": failures / total,
+                    "each tool's rate": (own[0] + failures / total) / (own[1] + 1),
+                }
+                for who, chance in chances.items():
+                    sums["failure, Brier score", who] += (chance - failed) ** 2
+                    sums["failure, log loss", who] -= math.log(chance if failed else 1 - chance)
+                situation.advance(tool, failed)
+    calls = sum(map(len, runs.values()))
+    print(f"{calls} calls in {len(runs)} runs of {len(tasks)} tasks")
+    for (measure, who), value in sorted(sums.items()):
+        print(f"{measure}: {who} {value / calls:.3f}")
+
+
+def answers(options: argparse.Namespace) -> None:
+    """How often memory alone is sure, and then cites a labelled turn. Made for snap-research/locomo."""
+    tally: Counter[str] = Counter()
+    for events in map(Path, options.paths):
+        with fresh() as memory:
+            memory.sleep(events, direct=True)
+            reader = Memory(memory._session.space.home, token=memory.grant("reader", ["read"]).token)
+            questions = events.parent.with_name("questions") / events.name
+            for row in map(json.loads, questions.read_text(encoding="utf-8").splitlines()):
+                answer = reader.ask(row["question"])
+                tally["questions"] += 1
+                if answer.status == "answered":
+                    cited = {*answer.sources, *(source for id in answer.sources for source in memory.show(id).sources)}
+                    tally["answered"] += 1
+                    tally["cited the evidence"] += not cited.isdisjoint(row["evidence"])
+                    if options.verbose:
+                        print(
+                            cited.isdisjoint(row["evidence"]), row["question"], answer.answer, row["answer"], sep=" | "
+                        )
+                else:
+                    tally["unsure, with the evidence nearby"] += any(
+                        near.id in row["evidence"] for near in answer.related
+                    )
+    print(dict(tally))
+
+
+if __name__ == "__main__":
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (frames, routing, world, answers)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=benchmarks)
+    parser.add_argument("paths", nargs="*", help="the data to take in")
+    parser.add_argument("--frames", type=int, default=700)
+    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--verbose", action="store_true")
+    arguments = parser.parse_args()
+    benchmarks[arguments.benchmark](arguments)
