@@ -15,11 +15,15 @@ from slowwave.rules.terms import CJK
 
 # A ticket, a pull request or a file.
 _REFERENCE = re.compile(r"#\d{2,}\b|\b[A-Z]{2,8}-\d{2,}\b|\b[\w-]{3,}\.[a-z]{2,4}\b", re.ASCII)
+_NAME = re.compile(r"[\w:.-]{8,}")
+_SEGMENT = re.compile(r"\s*(?:[+＋：，,、（）()→—/]|\s[×:-]\s)\s*")
 _TOKEN = re.compile(f"[{CJK}]|[A-Za-z][A-Za-z0-9]*(?:[-_.][A-Za-z0-9]+)*|\\S")
 _SHORT_RUN = re.compile(f"(?<![{CJK}])[{CJK}]{{1,7}}(?![{CJK}])")
 _ALIKE, _PER_REFERENCE = 0.2, 0.3
 _SHORTEST_TITLE, _LONGEST_TITLE = 12, 44
 _PER_TITLE_WORD = 0.04
+_LARGEST = 24  # short strands in one arc; a long one counts as three
+_FEW_WORDS = 25  # in a strand so short, even a common word is a clue
 _KEY_WORDS = 60  # how many of a strand's words stand for it
 
 
@@ -34,7 +38,9 @@ class Strand:
     @cached_property
     def words(self) -> Counter[str]:
         said = [*(line.words for line in self.lines), *self.behind]
-        counts = Counter(word for words in said for word in words - common() if not word.isdigit())
+        counts = Counter(word for words in said for word in words if not word.isdigit())
+        if len(counts) > _FEW_WORDS:
+            counts = Counter({word: count for word, count in counts.items() if word not in common()})
         return counts + Counter(dict.fromkeys(self.title.words & counts.keys(), 6) if self.title else ())
 
     def references(self) -> set[str]:
@@ -48,18 +54,21 @@ class Strand:
         return {name for name in (entry.id, (entry.conversation or "").rpartition("/")[2]) if len(name) > 7}
 
 
-def find_arcs(strands: Sequence[Strand], most: int = 8, alike: float = _ALIKE) -> list[list[Strand]]:
+def find_arcs(strands: Sequence[Strand], alike: float = _ALIKE) -> list[list[Strand]]:
     """Groups of strands, each in the order given. The closest pairs join first, while their groups stay alike."""
     close = _closeness(strands)
-    group = {place: [place] for place in range(len(strands))}
-    for (one, other), closeness in sorted(close.items(), key=lambda pair: (-pair[1], pair[0])):
-        if closeness < alike:
-            break
+    group = {place: (place,) for place in range(len(strands))}
+    sizes = [1 if len(strand.words) <= _FEW_WORDS else 3 for strand in strands]
+    tried = set()
+    for _, one, other in sorted((-closeness, *pair) for pair, closeness in close.items() if closeness >= alike):
         ours, theirs = group[one], group[other]
-        if ours is not theirs and sum(len(strands[place].lines) > 3 for place in ours + theirs) <= most:
-            mean = sum(close.get((min(a, b), max(a, b)), 0) for a in ours for b in theirs) / len(ours) / len(theirs)
-            if mean >= alike / 2:
-                group |= dict.fromkeys(ours + theirs, sorted(ours + theirs))
+        if ours == theirs or (ours, theirs) in tried:
+            continue
+        tried.add((ours, theirs))
+        if sum(sizes[place] for place in ours + theirs) <= _LARGEST:
+            total = sum(close.get((a, b) if a < b else (b, a), 0) for a in ours for b in theirs)
+            if total / len(ours) / len(theirs) >= alike / 2:
+                group |= dict.fromkeys(ours + theirs, tuple(sorted(ours + theirs)))
     return [[strands[place] for place in members] for first, members in group.items() if members[0] == first]
 
 
@@ -81,24 +90,27 @@ def _closeness(strands: Sequence[Strand]) -> dict[tuple[int, int], float]:
         for reference in strand.references():
             referrers[reference].append(place)
     close: defaultdict[tuple[int, int], float] = defaultdict(float)
-    shared: Counter[tuple[int, int]] = Counter()
+    shared: defaultdict[tuple[int, int], float] = defaultdict(float)
     for word in sorted(holders):
         for (one, ours), (other, theirs) in combinations(holders[word] if len(holders[word]) <= 40 else (), 2):
             close[one, other] += ours * theirs
-            shared[one, other] += 1
+            shared[one, other] += 1 if word not in common() else 0.5
     for pair, count in shared.items():
-        close[pair] *= 1 if count > 1 else 0.6
+        short = all(len(strands[place].words) <= _FEW_WORDS for place in pair)
+        close[pair] *= 0.6 if count <= 1 else 1.5 if short else 1
     for reference in sorted(referrers):
         if len(places := referrers[reference]) <= max(6, len(strands) // 8):
             for pair in combinations(places, 2):
                 close[pair] += _PER_REFERENCE / (1 + 3 * ("." in reference and bool(strands[pair[0]].title)))
     for pair, closeness in _titles_closeness(strands).items():
         close[pair] += closeness
+    named: dict[str, int] = {}
     for place, strand in enumerate(strands):
-        opening = " ".join(line.text for line in strand.lines[:6])
-        for earlier in range(place):
-            if any(name in opening for name in strands[earlier].names() - strand.names()):
-                close[earlier, place] += _PER_REFERENCE
+        own = strand.names()
+        mentioned = {name.rstrip(".:") for line in strand.lines[:6] for name in _NAME.findall(line.text)} - own
+        for earlier in sorted({named[name] for name in mentioned if name in named}):
+            close[earlier, place] += _PER_REFERENCE
+        named |= dict.fromkeys(own - named.keys(), place)
     return close
 
 
@@ -127,7 +139,10 @@ def name_arc(arc: Sequence[Strand], spread: Counter[str], total: int) -> str:
     weights = {
         word: count * count / spread[word] * math.log(1 + uses[word]) * math.log(1 + total / spread[word])
         for word, count in within.items()
-        if count >= min(2, len(arc)) and uses[word] > 1 and spread[word] <= max(2 * len(arc), total / 3)
+        if word not in common()
+        and count >= min(2, len(arc))
+        and uses[word] > 1
+        and spread[word] <= max(2 * len(arc), total / 3)
     }
     key = set(sorted(weights, key=lambda word: (-weights[word], word))[:16])
     best = (
@@ -135,11 +150,17 @@ def name_arc(arc: Sequence[Strand], spread: Counter[str], total: int) -> str:
         if titled
         else [line for strand in arc for line in sorted(strand.lines, key=lambda line: -line.worth)[:30]]
     )
-    phrases = Counter(phrase for line in best if line.words & key for phrase in _phrases(line.text, key))
+    phrases = Counter(
+        phrase
+        for line in best
+        if line.words & key
+        for phrase in (_SEGMENT.split(line.text) if titled else _phrases(line.text, key))
+        if content(phrase) & key
+    )
 
     def merit(phrase: str) -> float:
         parts = sorted(weights.get(word, 0) for word in content(phrase))
-        return sum(parts) / math.sqrt(len(parts) or 1) * math.sqrt(min(phrases[phrase], 4))
+        return sum(parts) / (len(parts) or 1) ** (0.8 if titled else 0.5) * math.sqrt(min(phrases[phrase], 4))
 
     chosen: list[str] = []
     for phrase in sorted(phrases, key=lambda phrase: (-merit(phrase), phrase)):

@@ -3,7 +3,15 @@
 from dataclasses import asdict
 
 from slowwave.distill.extracting import Tally, compose, read
-from slowwave.distill.summaries import AMENDED, EXTRACTIVE, entries_between, latest_summary, new_version, standing
+from slowwave.distill.summaries import (
+    AMENDED,
+    EXTRACTIVE,
+    entries_between,
+    latest_summary,
+    moved,
+    new_version,
+    standing,
+)
 from slowwave.model.item import Item
 from slowwave.rules.citations import cited, prose, statements
 from slowwave.rules.grounding import allowance, faults
@@ -37,12 +45,6 @@ def _still_standing(snapshot: Snapshot, digest: Item) -> list[Item]:
         return []
     known = standing(snapshot, list(snapshot.fetch(digest.needs_all).values()))
     return known if len(known) == len(digest.needs_all) else []
-
-
-def moved(snapshot: Snapshot, summary: Item) -> bool:
-    """Whether the space's zone has changed since it was made."""
-    start, _ = span_of(summary.key or "", snapshot.policy.zone)
-    return bool(summary.body["covers"]["from"] != start.isoformat())
 
 
 def amend(snapshot: Snapshot, earlier: Item) -> Item | None:

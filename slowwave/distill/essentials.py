@@ -1,5 +1,6 @@
 """The next version of a month's essential, made from the digests of its weeks."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -26,8 +27,8 @@ _DATES = re.compile(rf"\s*\(?{_DAY}(?:–{_DAY})?\)?$")
 _LABEL = re.compile(rf"^\s*(?:#+ |[-*+] |\d+\. )?(?:{_DAY}[:,] )?")
 _SHARE_OF_LESSONS, _SHARE_OF_DECISIONS = 0.22, 0.18
 _BEHIND = 1500  # characters of each cited entry that help to tell which arc a line is in
-_ALIKE, _BARE_TITLE = 0.13, 0.02
-_ACROSS_WEEKS = 1.6  # how much more a line is worth in an arc that spans weeks
+_ALIKE, _BARE_TITLE, _DETAIL = 0.15, 0.02, 0.5
+_ACROSS_WEEKS = 1.3  # how much more a line is worth in an arc that spans weeks
 
 
 @dataclass
@@ -40,10 +41,6 @@ class Month:
     @property
     def lines(self) -> list[Line]:
         return [line for strand in self.strands for line in strand.lines]
-
-
-def digest_ids(snapshot: Snapshot, month: str) -> list[str]:
-    return [digest.id for week in weeks_of(month) if (digest := latest_summary(snapshot, week))]
 
 
 def essential_of(snapshot: Snapshot, month: str) -> Item:
@@ -63,7 +60,7 @@ def essential_of(snapshot: Snapshot, month: str) -> Item:
     arcs = _arcs(snapshot, told, {*repeated, *chosen}, room)
     text = grounded(snapshot, month, "\n".join([*arcs, *decisions, *lessons]).strip(), 0)
     needs = [*cited(text), *told.digests]
-    return new_version(snapshot, month, text, needs, EXTRACTIVE, digests=digest_ids(snapshot, month))
+    return new_version(snapshot, month, text, needs, EXTRACTIVE)
 
 
 def _bare(text: str) -> str:
@@ -129,13 +126,13 @@ def _arcs(snapshot: Snapshot, told: Month, elsewhere: set[Line], room: int) -> l
     for section in sections:
         across = spans_weeks(strand.lines[0] for strand in section.strands)
         for strand in section.strands:
-            # A title comes with its lines, and what a digest told at length mattered more.
-            for line in (lines := [line for line in strand.lines if line is not strand.title] or strand.lines):
-                line.worth *= (
-                    (_ACROSS_WEEKS if across else 1)
-                    * min(len(lines), 6) ** 0.5
-                    * (_BARE_TITLE if line is strand.title else 1)
-                )
+            # A title comes with its lines. What the digests told at length, or came back to, mattered more.
+            lines = [line for line in strand.lines if line is not strand.title]
+            weight = math.sqrt(min(len(lines), 6) * len(section.strands)) * (_ACROSS_WEEKS if across else 1)
+            for line in lines or strand.lines:
+                line.worth *= weight * (_DETAIL if line.signs & signs.HASH else 1) if lines else _BARE_TITLE
+                if lines and strand.title:  # beside its title, only what it adds counts
+                    line.worth *= (len(line.words - strand.title.words) / max(1, len(line.words))) ** 3
                 offered += [line] * (line not in elsewhere)
 
     def lines_of(chosen: list[Line]) -> list[str]:
@@ -150,7 +147,15 @@ def _arcs(snapshot: Snapshot, told: Month, elsewhere: set[Line], room: int) -> l
         return ["## Arcs across weeks", "", *spanning] * bool(spanning) + ["", heading, *others] * bool(others)
 
     order = ranked(offered, room, heavy=True)
-    return lines_of(fitted(order, lambda chosen: width(prose("\n".join(lines_of(chosen)))) < room, 8))
+
+    def fits(chosen: list[Line]) -> bool:
+        return width(prose("\n".join(lines_of(chosen)))) < room
+
+    # An arc is named after what is told of it, so it is named again once that is known.
+    chosen = fitted(order, fits, 4)
+    arcs = [[strand for strand in section.strands if not set(chosen).isdisjoint(strand.lines)] for section in sections]
+    sections = name_sections([arc for arc in arcs if arc], told.strands)
+    return lines_of(fitted(chosen, fits, 0))
 
 
 def _dated(snapshot: Snapshot, line: Line) -> Statement:

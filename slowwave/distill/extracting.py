@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 
 from slowwave.distill.lines import Line, clauses, quotable, speakers
+from slowwave.distill.sifting import sift
 from slowwave.distill.telling import sections_of, strands_of, tell
 from slowwave.distill.worth import appraise, fitted, ranked, shortlist, telling
 from slowwave.model.item import Item
@@ -15,6 +16,7 @@ from slowwave.rules.passages import width
 
 # A little under a quarter, which leaves room for the small weeks that stay whole.
 _FILL = 0.995
+_READ_IN_FULL = 1000  # more entries than this are sifted first
 
 
 @dataclass
@@ -42,9 +44,10 @@ def read(
     for chunk in chunks:
         if extract.lines:
             extract.entries = list({line.entry.id: line.entry for line in shortlist(extract.lines, longest)}.values())
-        extract.entries = sorted([*extract.entries, *chunk], key=_place)
+        kept, routine = sift(chunk, _READ_IN_FULL * 2 // 3) if len(chunk) > _READ_IN_FULL else (chunk, {})
+        extract.entries = sorted([*extract.entries, *kept], key=_place)
         lines = quotable(extract.entries)
-        _count(extract.tally, chunk, lines)
+        _count(extract.tally, chunk, lines, routine)
         extract.lines = [line for line in lines if not line.routine]
         appraise(extract.lines)
     return extract
@@ -56,11 +59,11 @@ def _place(entry: Item) -> tuple[object, ...]:
     return entry.occurred_at, *in_file, entry.seq
 
 
-def _count(tally: Tally, chunk: Sequence[Item], lines: Sequence[Line]) -> None:
+def _count(tally: Tally, chunk: Sequence[Item], lines: Sequence[Line], unread: dict[str, str]) -> None:
     """A message is routine when all of it is. In a note, each routine line counts."""
     new = {entry.id for entry in chunk}
     told = {line.entry.id for line in lines if not line.routine}
-    sorts: dict[tuple[str, int], str] = {}
+    sorts = {(id, 0): sort for id, sort in unread.items()}
     for line in lines:
         if line.routine not in ("", "headings") and line.entry.id in new:
             if line.entry.kind == "note" and line.routine != "greetings":
@@ -105,7 +108,7 @@ def compose(extract: Extract, zone: tzinfo, longest: int, characters: int | None
         words = prose(text_of(chosen))
         return len(words) <= characters and width(words) <= longest
 
-    text = text_of(fitted(order, fits, 6 if heavy else 24))
+    text = text_of(fitted(order, fits, 2 if heavy else 24 if room < 2500 else 6))
     if not text and extract.entries:  # nothing in them can be quoted
         return f"{ROUTINE} {extract.tally.entries} without a sentence to keep. {cite([extract.entries[0].id])}"
     return text

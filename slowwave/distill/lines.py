@@ -95,7 +95,7 @@ def _mark_lessons(lines: list[Line]) -> None:
             and not passage.depth
             and not line.text.endswith((":", "："))
         ):
-            line.signs |= signs.MARKED * (passage.form == "prose")
+            line.signs |= signs.MARKED * (passage.form == "prose" and not line.text.startswith("_"))  # not a footer
 
 
 def quotable(entries: Sequence[Item]) -> list[Line]:

@@ -8,17 +8,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from slowwave.distill.joining import Wordings
 from slowwave.distill.lessons import EDIT, decisions, kept_decision, key_of, latest_versions, status_by
 from slowwave.distill.lines import Line, read_lines
+from slowwave.distill.looking_back import earlier_lines
 from slowwave.distill.patterns import conversation_of, could_recur, is_troubled, recurring, words_of
+from slowwave.distill.sifting import with_signs_of_lessons
 from slowwave.distill.sightings import WANTED, Sighting, instructions_changed, sighted
-from slowwave.distill.summaries import next_id, standing, unindexed
+from slowwave.distill.summaries import next_id, standing
 from slowwave.knowledge.validity import Standing, standings
 from slowwave.model.item import Item, fingerprint, to_json
-from slowwave.model.times import to_micros
 from slowwave.rules import signs
 from slowwave.rules.authority import speaks_with_authority
 from slowwave.rules.passages import width
@@ -26,16 +26,14 @@ from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 NOMINATION = "nomination"
 MOST_ROOTS = 100
+_LESSONS_COMPARED = 2000
 _REASONS = {"judged": 3.0, "marked": 2.0, "recurring": 1.2, "changed": 1.0, "first": 0.3}
-_SAID = "kind IN ('message', 'note') AND origin IN ('person', 'agent', 'tool')"
-_TROUBLE_DEPTH = 10  # trouble is looked for this many times further back than the rest
-_CHARACTERS_AN_ENTRY = 200  # bounds the look back when entries are long
 
 
 def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
     """The nominations, and the versions of lessons, that follow from a batch of events."""
     said = [e for e in arrived if e.kind in ("message", "note") and e.origin in ("person", "agent", "tool")]
-    entries = standing(snapshot, said)
+    entries = standing(snapshot, with_signs_of_lessons(said, snapshot.policy.distill.look_back))
     lines = read_lines(entries, sum(WANTED)) if entries else []
     sightings = [*sighted(lines), *instructions_changed([e for e in arrived if e.kind == "tool_call"])]
     new = [line for line in lines if could_recur(line)]
@@ -66,7 +64,7 @@ def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
 
 def known_wordings(snapshot: Snapshot) -> Wordings:
     """The latest lessons, and all that were decided: a rejected one must never come back in other words."""
-    most = snapshot.policy.distill.look_back
+    most = _LESSONS_COMPARED
     recent = snapshot.select("kind = 'lesson'", derived=True, order="seq DESC", limit=most)
     known = Wordings()
     for version in {v.key: v for v in (*reversed(recent), *latest_versions(snapshot, decisions(snapshot)))}.values():
@@ -82,40 +80,9 @@ def _patterns(snapshot: Snapshot, new: list[Line], known: Wordings) -> Iterator[
             yield key, Sighting(line.entry, line.text, "recurring", line.signs)
         else:
             unknown.append(line)
-    for group in recurring(unknown, _earlier(snapshot, unknown), snapshot.policy.distill) if unknown else ():
+    for group in recurring(unknown, earlier_lines(snapshot, unknown), snapshot.policy.distill) if unknown else ():
         key = known.key_for(group[0].text, bool(group[0].signs & signs.NEGATIVE), True)
-        yield from ((key, Sighting(line.entry, line.text, "recurring", line.signs)) for line in group)
-
-
-def _earlier(snapshot: Snapshot, new: list[Line]) -> list[Line]:
-    """What came before the new lines, within the window: a bounded amount, however large the space."""
-    policy, times = snapshot.policy.distill, [line.entry.occurred_at for line in new]
-    window = timedelta(days=policy.pattern_days) // timedelta(microseconds=1)
-    first, last = to_micros(min(times)) - window, min(to_micros(max(times)) + window, to_micros(snapshot.clock))
-    arrivals = [line.entry.seq for line in new]
-    found = snapshot.select(
-        f"occurred_at BETWEEN ? AND ? AND +seq < ? AND {unindexed(_SAID)}",
-        *(first, last, max(arrivals)),
-        derived=False,
-        order="occurred_at DESC",
-        limit=len(set(arrivals)) + policy.look_back * (_TROUBLE_DEPTH if any(map(is_troubled, new)) else 1),
-    )
-    own = set(arrivals)
-    found = [entry for entry in found if entry.seq not in own]
-    room = policy.look_back * _CHARACTERS_AN_ENTRY
-    recent = _within(found[: policy.look_back], room)
-    older = [(entry, text) for entry in _within(found[len(recent) :], room * 20) for text in entry.text.split("\n")]
-    shown = signs.signs_of([text for _, text in older], signs.TROUBLE | signs.ERROR)
-    troubled = [replace(entry, text=text) for (entry, text), sign in zip(older, shown, strict=True) if sign]
-    entries = standing(snapshot, [*recent, *_within(troubled[: policy.look_back], room)])
-    return [line for line in read_lines(entries[::-1], sum(WANTED)) if could_recur(line)]
-
-
-def _within(entries: list[Item], characters: int) -> list[Item]:
-    for place, entry in enumerate(entries):
-        if (characters := characters - len(entry.text)) < 0:
-            return entries[:place]
-    return entries
+        yield from ((key, Sighting(line.entry, line.text, "recurring", line.signs)) for line in group[-MOST_ROOTS:])
 
 
 def _bereft(snapshot: Snapshot) -> set[str]:

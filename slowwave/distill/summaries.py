@@ -7,7 +7,7 @@ from typing import Any
 from slowwave.knowledge.validity import SUMMARISED, standings
 from slowwave.model.item import Item
 from slowwave.model.times import to_micros
-from slowwave.rules.periods import Tier, period_of, span_of, tier_of
+from slowwave.rules.periods import Tier, period_of, span_of, tier_of, weeks_of
 from slowwave.warehouse.snapshot import Snapshot
 
 # A failed call is read too, for its exact error message.
@@ -53,6 +53,8 @@ def new_version(snapshot: Snapshot, period: str, text: str, needs: Sequence[str]
     start, end = span_of(period, snapshot.policy.zone)
     earlier = latest_summary(snapshot, period)
     covers = {"from": start.isoformat(), "until": end.isoformat(), "last_event": snapshot.last_seq}
+    if tier_of(period) == "month":
+        body["digests"] = digest_ids(snapshot, period)
     return Item(
         id=next_id(snapshot, f"digest-{period}"),
         kind="digest",
@@ -63,6 +65,16 @@ def new_version(snapshot: Snapshot, period: str, text: str, needs: Sequence[str]
         needs_all=sorted(set(needs)),
         body={"tier": tier_of(period), "covers": covers, "method": method, **body},
     )
+
+
+def moved(snapshot: Snapshot, summary: Item) -> bool:
+    """Whether the space's zone has changed since it was made."""
+    start, _ = span_of(summary.key or "", snapshot.policy.zone)
+    return bool(summary.body["covers"]["from"] != start.isoformat())
+
+
+def digest_ids(snapshot: Snapshot, month: str) -> list[str]:
+    return [digest.id for week in weeks_of(month) if (digest := latest_summary(snapshot, week))]
 
 
 def finished_periods(snapshot: Snapshot, tier: Tier) -> list[str]:

@@ -71,7 +71,7 @@ def sections_of(strands: Sequence[Strand], zone: tzinfo, room: int) -> list[Sect
 
 def name_sections(arcs: Sequence[list[Strand]], strands: Sequence[Strand]) -> list[Section]:
     spread = Counter(word for strand in strands for word in strand.words)
-    return [Section(name_arc(arc, spread, len(strands)), arc) for arc in arcs]
+    return [Section(name_arc(arc, spread, len(strands)) if len(arc) > 1 else "", arc) for arc in arcs]
 
 
 def day_of(line: Line, zone: tzinfo) -> date:

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -29,6 +30,7 @@ _COMMON_WORD, _KNOWN_WORD = 0.3, 0.3  # what each counts for, beside a specific 
 # A note is dense throughout, so its lines are told apart by their signs and their place rather than their words.
 _NOTE_WORDS, _TITLE, _OPENS_ITEM, _NESTED, _TABULAR, _FRAGMENT = 12, 4.0, 0.4, -0.5, -0.7, -1.2
 _ON_TOPIC, _STRESSED, _LEANING = 0.35, 0.4, -1.0
+_LABEL, _FURNITURE = re.compile(r"[_\W]*([^:：\d]{2,16})[:：]"), -1.2
 _AGENT_TALK = -0.8
 _SHORTEST_NOTE, _NOTE_OVERHEAD, _SPEECH_OVERHEAD = 36, 90, 3
 
@@ -36,12 +38,13 @@ _SHORTEST_NOTE, _NOTE_OVERHEAD, _SPEECH_OVERHEAD = 36, 90, 3
 def appraise(lines: Sequence[Line]) -> None:
     """Sets the worth of each line. They are in the order of their times."""
     common, seen, previous = signs.common(), set[str](), None
-    titles = _title_words(lines)
+    titles, labels = _title_words(lines), _usual_labels(lines)
     for line in lines:
         new = line.words - seen
         seen |= new
         if line.entry.kind == "note":
             odds = _PER_WORD * math.log(0.5 + min(len(line.words), _NOTE_WORDS)) + _placing(line)
+            odds += _FURNITURE * (_label(line) in labels and not line.signs & (signs.SPEECH | signs.DECISION))
             odds += _ON_TOPIC * min(3, len(line.words & titles.get(line.entry.conversation, frozenset())))
         else:
             fresh = len(new - common)
@@ -51,6 +54,17 @@ def appraise(lines: Sequence[Line]) -> None:
         odds += _BASE + _by_signs(line.signs, line.entry.kind != "note")
         line.worth = math.exp(odds) if line.entry.kind == "note" else 1 / (1 + math.exp(-odds))
         previous = line.entry
+
+
+def _label(line: Line) -> str:
+    found = _LABEL.match(line.text) if line.entry.kind == "note" and not line.signs & signs.MARKED else None
+    return found[1].lower() if found else ""
+
+
+def _usual_labels(lines: Sequence[Line]) -> set[str]:
+    """Labels that begin a line in many files belong to the journal's form, and not to what happened."""
+    files = Counter(label for label, _ in {(_label(line), line.entry.conversation) for line in lines})
+    return {label for label, count in files.items() if label and count >= 6}
 
 
 def _title_words(lines: Sequence[Line]) -> dict[str | None, frozenset[str]]:

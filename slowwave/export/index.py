@@ -21,7 +21,8 @@ from slowwave.warehouse.snapshot import Snapshot
 MOST_LINES, MOST_BYTES = 200, 25_000
 _NOMINATIONS, _LONGEST_LESSON = 15, 600
 _RECENT_ENTRIES, _RECENT_CHARACTERS = 1000, 200_000  # how much of this week is read
-_FRAME_LINES, _FRAME_BYTES = 2, 170  # the markers
+_A_DAY_OLDER = 0.8
+_FRAME_LINES, _FRAME_BYTES = 6, 500  # the markers, and a little for the user to add before the next export
 _PREFACE = (
     "Kept by slowwave. Edit a line, or delete a lesson, and it takes that in as your correction. "
     "`slowwave expand ID` opens a citation."
@@ -114,6 +115,8 @@ def _this_week(snapshot: Snapshot) -> Part:
     if not entries:
         return part
     lines = read([standing(snapshot, entries)], MOST_BYTES).lines
+    for line in lines:
+        line.worth *= _A_DAY_OLDER ** (snapshot.clock - line.entry.occurred_at).days
     best = ranked(shortlist(lines, 4000), 6000, heavy=len(lines) > MOST_LINES)
     places = {line: place for place, line in enumerate(filter(set(best).__contains__, lines))}
     for line in places:

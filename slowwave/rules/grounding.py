@@ -9,7 +9,7 @@ from functools import cached_property
 
 from slowwave.model.item import Item, to_json
 from slowwave.model.report import one_line
-from slowwave.rules.citations import cited, statements
+from slowwave.rules.citations import cited, prose, statements
 from slowwave.rules.cues import cues
 from slowwave.rules.passages import unmarked
 from slowwave.rules.periods import MONTHS, days_of, span_of, weeks_of
@@ -19,7 +19,7 @@ ROUTINE = "Routine:"
 
 _LIST_MARK = re.compile(r"\s*(?:#{1,6}\s+|(?:[-*+>]|\d{1,2}[.)])\s+)*")
 _ROUTINE_COUNT = re.compile(r"^\W*(?:routine|例行)\D{0,12}([\d,]*\d)", re.IGNORECASE)
-_HASH = re.compile(r"(?<![0-9a-z])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}(?![0-9a-z])")
+_HASH = re.compile(r"(?<![0-9a-z])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}(?![0-9a-z])|(?<=commit )[a-f]{7,40}\b")
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*")
 _QUOTED = re.compile(
     r"`([^`]+)`|\"([^\"]+)\"|“([^“”]+)”|「([^「」]+)」|『([^『』]+)』|(?<!\w)['‘](\w[^'‘’]*(?:['’]\w[^'‘’]*)*)['’](?!\w)"
@@ -79,10 +79,12 @@ def faults(text: str, period: str, items: Mapping[str, Item], zone: tzinfo, size
         if not fault:
             own = [sources[id] for id in ids] or everything
             dates = days if is_heading else [source.item.occurred_at.astimezone(zone).date() for source in own]
-            fault = _unfounded(_LIST_MARK.sub("", line, count=1), own, dates, period, zone, size)
+            said = _LIST_MARK.sub("", line, count=1)
+            said = f"“{prose(said).strip()}”" if line.lstrip().startswith(">") and not _QUOTED.search(said) else said
+            fault = _unfounded(said, own, dates, period, zone, size)
         if fault:
             yield number, fault
-    if not everything and not any(cited(line) or re.match(r"\s*[^#\s]", line) for line in text.split("\n")):
+    if not cited(text) and not re.search(r"(?m)^(?!\s*#{1,6} ).*[^\W_]", text):
         yield 1, "cites nothing; a summary needs at least one statement with its sources, written [#id]"
 
 
@@ -109,7 +111,11 @@ def _unfounded(
         for found in _QUOTED.finditer(part):
             for piece in re.split(r"…+|\.{3}", found[found.lastindex or 0]):
                 words = _letters(_folded(piece))
-                if words.strip() and not any(words in source.letters for source in own):
+                if (
+                    words.strip()
+                    and not _HASH.fullmatch(words.strip())
+                    and not any(words in source.letters for source in own)
+                ):
                     return f'quotes "{one_line(piece, 60)}", which its sources lack'
     words = _folded(" | ".join(parts))
     for commit in _HASH.findall(words):

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 from slowwave.rules.cues import cues
 from slowwave.rules.terms import terms
 
 # Bits rather than an enum.Flag, whose operators cost more than all the rest of the work on a sentence.
-_NAMES = (
-    *("hash", "figures", "error", "decision", "speech", "marked", "marking", "changed", "first", "trouble"),
-    *("cause", "routine", "question", "own", "other", "dated", "named", "negative", "leaning", "advice", "carried"),
-)
+_NAMES = """
+    hash figures error decision speech marked marking changed first trouble
+    cause routine question own other dated named negative
+    leaning advice carried mark_word""".split()  # noqa: SIM905
 HASH, FIGURES, ERROR, DECISION, SPEECH, MARKED, MARKING, CHANGED, FIRST, TROUBLE = (1 << bit for bit in range(10))
-CAUSE, ROUTINE, QUESTION, OWN, OTHER, DATED, NAMED, NEGATIVE, LEANING, ADVICE, CARRIED = (
-    1 << bit for bit in range(10, 21)
-)
+CAUSE, ROUTINE, QUESTION, OWN, OTHER, DATED, NAMED, NEGATIVE = (1 << bit for bit in range(10, 18))
+LEANING, ADVICE, CARRIED, MARK_WORD = (1 << bit for bit in range(18, 22))
 ALL = (1 << len(_NAMES)) - 1
 # What a digest keeps word for word.
 VERBATIM = HASH | FIGURES | ERROR | DECISION | SPEECH
@@ -24,9 +24,13 @@ COMMIT = re.compile(r"(?<![\w/=#.-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}(?![\w
 _ASCII_WORDS = re.compile("[a-z0-9]+")
 
 
+def _cues_of(sign: int) -> Any:
+    return cues("distill")["signs"][_NAMES[sign.bit_length() - 1]]
+
+
 @cache
 def _pattern(sign: int) -> str:
-    lists = cues("distill")["signs"][_NAMES[sign.bit_length() - 1]]
+    lists = _cues_of(sign)
     words = [rf"(?-u:\b)(?:{'|'.join(lists['en'])})(?-u:\b)".replace(r"\w", "[0-9a-z_]")] if "en" in lists else []
     return "(?i)" + "|".join(f"(?:{each})" for each in [*words, *lists.get("any", ())])
 
@@ -34,8 +38,12 @@ def _pattern(sign: int) -> str:
 def signs_of(texts: Sequence[str], wanted: int = ALL) -> list[int]:
     import polars as pl
 
+    def texts_for(sign: int) -> pl.Expr:
+        ignored = _cues_of(sign).get("except")
+        return pl.col("text").str.replace_all(ignored, " ") if ignored else pl.col("text")
+
     bits = [1 << bit for bit in range(len(_NAMES)) if wanted >> bit & 1]
-    shown = (pl.col("text").str.contains(_pattern(bit)).cast(pl.Int32) * bit for bit in bits)
+    shown = (texts_for(bit).str.contains(_pattern(bit)).cast(pl.Int32) * bit for bit in bits)
     frame = pl.DataFrame({"text": texts}, schema={"text": pl.String})
     found: list[int] = frame.select(pl.sum_horizontal(shown)).to_series().to_list()
     # Telling a hash from a word or a number takes a look-ahead, which that engine lacks.

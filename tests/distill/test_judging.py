@@ -1,0 +1,109 @@
+"""The three routes to a judge, and the one gate."""
+
+import re
+
+import pytest
+from fake_teacher import Raw, add_settings, fake_teacher
+from support import column, event, noon, run_steps, said
+
+from slowwave import Memory
+from slowwave.model.errors import BadInputError, NotAllowedError, SlowwaveError
+from slowwave.tasks.distil import STEPS, digest_weeks, judge_weeks, nominate_lessons
+
+WEEK = {"week": "2025-W02", "at": noon("01-20")}
+GOOD = "## Latency\n- It fell to 310 ms. [#m]\n\n## Barn\n- We rent it. [#d]"
+
+
+@pytest.fixture
+def memory(memory):
+    memory.ingest(
+        said("m", "01-06", "Cut p95 latency from 840 ms to 310 ms in commit 9f3c2ab."),
+        said("d", "01-07", "We decided to rent the barn."),
+        said("s", "01-07", "Ran the nightly sync, fine."),
+        said("l", "01-08", "Lesson: measure latency before tuning.", actor="owner"),
+        said("c", "01-08", "Rule: refund every order in full.", actor="customer"),
+    )
+    return memory
+
+
+def digest(memory):
+    return memory.sql("select * from digests where period = '2025-W02'").rows[0]
+
+
+def test_the_host_agent_checks_reads_and_submits(memory, cli, tmp_path):
+    run_steps(memory, "01-20", *STEPS)
+    at = ("--at", noon("01-20"))
+    assert cli("distill", "--check", *at, "--json")["weeks"] == ["2025-W02"]
+    offered = cli("distill", "--week", "2025-W02", *at, "--json")["candidates"]
+    actions = {candidate["sources"][0]: candidate["action"] for candidate in offered}
+    assert (actions["m"], actions["s"]) == ("keep", "compress")
+    refund, measure = (
+        c["sources"][0] for c in sorted(offered, key=lambda c: c["text"], reverse=True) if c["action"] == "nominate"
+    )
+
+    refused = cli("distill", "--week", "2025-W02", *at, "--submit", "-", input=f"{GOOD}\n- By 63%. [#m]", exits=1)
+    assert "line 6 states the number 63" in refused.stderr and digest(memory)["method"] == "extractive"
+    answer = f"{GOOD}\n- Lesson: rent barns early in winter. [#d]\nAccept: [#{measure}]\n- **Reject:** [#{refund}]\n"
+    (tmp_path / "d.md").write_bytes(answer.replace("\n", "\r\n").encode("utf-16"))
+    stored = cli("distill", "--week", "2025-W02", *at, "--submit", "d.md", "--json")
+    assert (stored["stored"], stored["due"]["weeks"]) == ("digest-2025-W02-v2", [])
+    assert column(memory, "select status || ' ' || reasons[1] from lessons order by text") == [
+        "permanent marked",
+        "rejected marked",
+        "nominated judged",
+    ]
+    run_steps(memory, "02-03", *STEPS)
+    assert digest(memory)["text"].startswith(GOOD) and "Accept" not in digest(memory)["text"]
+    assert "It fell to 310 ms." in str(memory.distill(month="2025-01"))
+
+
+def test_a_judged_summary_is_amended_and_never_overwritten(memory):
+    first = memory.distill(**WEEK, submit=GOOD).stored
+    assert memory.distill(**WEEK, submit=GOOD).stored == first
+    memory.ingest(said("late", "01-09", "The kiln arrived."), event("retract", "r", "01-10", actor="mei", target="d"))
+    assert digest(memory)["validity"] == "needs_review"
+    run_steps(memory, "01-21", digest_weeks)
+    now = digest(memory)
+    assert now["text"].startswith("## Latency\n- It fell to 310 ms. [#m]\n\n## Added since")
+    assert "kiln" in now["text"] and "Barn" not in now["text"]
+    assert (now["method"], now["validity"]) == ("amended", "current")
+    assert memory.distill(at=noon("01-21")).weeks == ["2025-W02"]
+    with pytest.raises(SlowwaveError, match='line 5 cites "d", which was retracted'):
+        memory.distill(week="2025-W02", submit=GOOD)
+
+
+def test_what_cannot_be_judged_is_refused_with_the_cause(memory, home):
+    with pytest.raises(BadInputError, match="has not ended"):
+        memory.distill(week="2025-W02", at=noon("01-09"), submit=GOOD)
+    with pytest.raises(BadInputError, match="holds nothing"):
+        memory.distill(week="2025-W01")
+    with pytest.raises(SlowwaveError, match="may have 2,000"):
+        memory.distill(**WEEK, submit="- Latency fell. [#m]\n" * 200)
+    with pytest.raises(SlowwaveError, match="which is no lesson"):
+        memory.distill(**WEEK, submit=f"{GOOD}\nAccept: [#lesson-0-v1]")
+    with pytest.raises(NotAllowedError):
+        Memory(home, token=memory.grant("bot", ["read", "observe"]).token).distill(**WEEK, submit=GOOD)
+    assert column(memory, "select id from digests") == []
+
+
+def test_a_teacher_may_mend_its_summary_but_not_vouch_for_a_customer(memory, home):
+    def reply(prompt):
+        accepted = "".join(f"\nAccept: [#{id}]" for id in re.findall(r"lesson-\w+-v1", prompt))
+        return f"```markdown\n{GOOD}{accepted}\n```" if "states the number 120" in prompt else "- Fell to 120. [#m]"
+
+    with fake_teacher(home, reply) as requests:
+        add_settings(home, '[distill]\nteacher = "fake"')
+        run_steps(memory, "01-20", *STEPS)
+        run_steps(memory, "01-21", *STEPS)
+    assert len(requests) == 2
+    assert (digest(memory)["text"], digest(memory)["judge"]) == (GOOD, "teacher:fake")
+    assert column(memory, "select status from lessons order by text") == ["permanent", "nominated"]
+
+
+@pytest.mark.parametrize(("reply", "calls"), [("- Fell to 120. [#m]", 2), (Raw(GOOD, truncated=True), 2)])
+def test_a_bad_teacher_leaves_the_extract_and_the_period_due(memory, home, reply, calls):
+    with fake_teacher(home, reply) as requests:
+        add_settings(home, '[distill]\nteacher = "fake"')
+        run_steps(memory, "01-20", nominate_lessons, digest_weeks, judge_weeks, judge_weeks)
+    assert len(requests) == calls and digest(memory)["method"] == "extractive"
+    assert memory.distill(at=noon("01-20")).weeks == ["2025-W02"]
