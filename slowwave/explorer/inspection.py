@@ -9,6 +9,7 @@ from slowwave.explorer.login import asks_for_login
 from slowwave.explorer.navigation import Navigator
 from slowwave.explorer.pages import controls_of, record_controls, record_page, record_sample
 from slowwave.explorer.requests import objection
+from slowwave.explorer.routes import route_of
 from slowwave.explorer.screen import Control, Row, Screen
 from slowwave.explorer.walk import watch_for_side_effects
 from slowwave.explorer.words import cue, holds, spaced, starts
@@ -82,7 +83,7 @@ class Inspection:
         tabs = screen.of("tab")
         done, alike = {tab.label for tab in tabs if tab.selected} or {tab.label for tab in tabs[:1] if not tab.href}, 0
         for _ in range(_MOST_TABS):
-            left = [t for t in screen.of("tab") if t.label not in done and self._safe(t) and not self._is_new(t)]
+            left = [t for t in screen.of("tab") if t.label not in done and self._safe(t) and not self._leaves(t, page)]
             # A list's tabs are mostly slices of it: the one for all rows, and one more, are enough to tell.
             left.sort(key=lambda tab: spaced(tab.label) not in cue("labels.every"))
             if not left or (page["type"] == "list" and alike == 2):
@@ -128,6 +129,11 @@ class Inspection:
             if screen.dialog:
                 self.navigator.dismiss(screen)
                 screen = self.browser.screen(_ROWS_READ)
+
+    def _leaves(self, tab: Control, page: Body) -> bool:
+        """Some tabs are links to the blank form, or back to the list."""
+        others = {known["route"] for known in self.ledger.all(PAGE)} - {page["route"]}
+        return self._is_new(tab) or (tab.href is not None and route_of(tab.href) in others)
 
     def _is_new(self, control: Control) -> bool:
         return starts(control.label, cue("labels.new")) and not holds(control.label, cue("labels.filters"))

@@ -15,6 +15,8 @@ from slowwave.explorer.routes import route_of
 from slowwave.explorer.screen import Entry, Screen
 from slowwave.explorer.words import cue, holds, spaced
 
+_REDIRECTS = (301, 302, 303, 307, 308)
+
 
 class SideEffectError(Exception):
     """A step that should only have read seems to have changed something."""
@@ -151,7 +153,7 @@ class Walk:
     def _conclude(self, node: Body, entry: Entry, before: Screen, screen: Screen) -> None:
         blocked = next((call for call in self.browser.guard.blocked if call.kind != "foreign"), None)
         foreign = next((call for call in self.browser.guard.blocked if call.kind == "foreign"), None)
-        loaded = any(type == "document" for _, type, _ in self.browser.answers)
+        loaded = any(type == "document" and status not in _REDIRECTS for _, type, status in self.browser.answers)
         already_there = entry.href is not None and route_of(entry.href) == route_of(screen.url)
         moved = screen.signature != before.signature or loaded or already_there
         notice = screen.dialog and not screen.tables and not screen.of("field")

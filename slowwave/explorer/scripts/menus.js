@@ -126,12 +126,13 @@ function introducer(entry, entries, inside) {
 function indentedUnder(entry, earlier) {
   const level = e => Number(e.element.closest("[aria-level]")?.ariaLevel ?? 0);
   const middle = e => (e.box.left + e.box.right) / 2;
+  const alike = e => e.element.localName === entry.element.localName;
   let below = entry;
   for (const other of earlier.toReversed()) {
     if (other.root !== entry.root || other.brand || other.box.bottom > below.box.top + 4) return null;
     if (level(entry) && level(other)) {
       if (level(other) < level(entry)) return other;
-    } else if (up(other.row) === up(entry.row) && Math.abs(middle(other) - middle(entry)) > 1) {
+    } else if (up(other.row) === up(entry.row) && alike(other) && Math.abs(middle(other) - middle(entry)) > 1) {
       const step = Math.min(entry.box.left - other.box.left, entry.left - other.left);
       if (step >= 6 && step < 70) return other;
     }

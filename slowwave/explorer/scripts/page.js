@@ -18,10 +18,22 @@ function labelsOf(field) {
   return [];
 }
 
+// A label may go on with a paragraph of help.
+function labelText(label) {
+  const texts = textNodes(label).filter(node => !label.contains(up(node).closest("p, small, .help")) || up(node).closest("p, small, .help") === label);
+  return trim(texts.map(node => node.data).join(" ")) || trim(label.textContent);
+}
+
+function groupLabel(radio) {
+  const free = at => [...at.querySelectorAll("legend, label")].find(label => !label.control);
+  const group = above(up(radio), at => at.matches("form") || free(at));
+  return group && !group.matches("form") ? free(group) : null;
+}
+
 function readField(field, labels) {
   const type = field.localName === "input" ? field.type : field.getAttribute("role") ?? (field.isContentEditable ? "richtext" : field.localName);
-  const legend = type === "radio" && field.closest("fieldset, [role=radiogroup]")?.querySelector("legend");
-  const own = labels.map(label => textOf(label) || trim(label.textContent)).find(Boolean);
+  const legend = type === "radio" && groupLabel(field);
+  const own = labels.map(labelText).find(Boolean);
   const label = (legend && textOf(legend)) || own || trim(field.getAttribute("aria-label") || field.placeholder || field.title);
   const checkable = /^(checkbox|radio)$/.test(type), choice = field.localName === "select";
   return {
@@ -42,7 +54,7 @@ function readFields(within, tables) {
     const labels = labelsOf(field);
     // Styled widgets hide the real input and leave its label in sight.
     if (!(shown(field) || labels.some(shown)) || tables.some(table => table.contains(field) && !labels.some(shown))) continue;
-    labels.forEach(label => used.add(label));
+    [...labels, field.type === "radio" && groupLabel(field)].forEach(label => used.add(label));
     fields.push(readField(field, labels));
   }
   for (const label of within("label, dt")) {
@@ -64,7 +76,7 @@ function readTable(table, most) {
   const cells = row => [...row.children].filter(cell => cell.checkVisibility());
   const rows = own("tr, [role=row]");
   const header = rows.find(row => row.closest("thead") || cells(row).every(cell => cell.matches("th, [role=columnheader]")));
-  if (!header || !cells(header).length) return null;
+  if (!header || !cells(header).some(shown)) return null;
   const columns = cells(header).map(textOf);
   const body = rows.filter(row => row !== header && !row.closest("thead, tfoot") && cells(row).length >= Math.min(2, columns.length));
   return {
@@ -92,7 +104,7 @@ function page(mostRows) {
     all(selector, dialog ?? document).filter(e => (dialog || !regionOf(e).root || e.closest("[role=toolbar], [id*=filter], main [role=menu]")) && (!visible || shown(e)));
   const tables = within(TABLES).map(table => readTable(table, mostRows)).filter(Boolean);
   const grids = tables.map(table => table.element);
-  const tabs = within(TABS).filter(tab => !closable(tab));
+  const tabs = within(TABS).filter(tab => !closable(tab) && !tab.matches(".dropdown-toggle, [aria-haspopup], .dropdown-menu *"));
   const buttons = within(BUTTONS).filter(b => !tabs.includes(b) && !b.closest("[role=tab]") && !grids.some(grid => grid.contains(b)));
   const texts = textNodes(dialog ?? document.body).filter(node => dialog || !regionOf(up(node)).root);
   const hidden = element => above(element, at => at !== document.body && /\b(breadcrumbs?|skip)\b/.test(marks(at)));

@@ -1,0 +1,82 @@
+"""Menus as other applications build them. The expected paths are all that may be found."""
+
+import pytest
+
+from slowwave.explorer.profile import Access
+from slowwave.explorer.rounds import plan
+from slowwave.explorer.sites import register
+
+SHOW = """<script>const show = name => setTimeout(() => {
+  document.querySelector("main").innerHTML = `<h1>${name}</h1><table><tr><th>${name} no.<th>Date</table>`; }, 150);
+onhashchange = () => show(location.hash.slice(2));</script><main></main>"""
+
+INDENTED_TABLE = """<div id=menu><table></table></div><script>
+const tree = {Ledger: {Setup: {Taxes: {}}, Entries: {Drafts: {}}}, Stock: {Setup: {}}};
+function add(label, children, depth, after) {
+  const row = document.createElement("tr"), open = Object.keys(children).length;
+  row.innerHTML = `<td style="cursor: pointer"><img width=12 height=12 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"
+    style="margin-left: ${depth}em; visibility: ${open ? "visible" : "hidden"}"> <span>${label}</span>`;
+  row.querySelector("img").onclick = event => { event.stopPropagation(); if (row.done) return; row.done = true;
+    setTimeout(() => Object.entries(children).reverse().forEach(([l, c]) => add(l, c, depth + 1, row)), 200); };
+  row.onclick = () => (!open || label == "Entries") && show(label);
+  after ? after.after(row) : document.querySelector("table").append(row);
+}
+Object.entries(tree).forEach(([label, children]) => add(label, children, 0));</script>"""
+
+HOVER_PORTALS = """<div class=topbar style="display: flex; gap: 60px"><div>销售</div><div>采购</div><div>首页</div></div><script>
+const below = {销售: ["销售订单", "报表"], 采购: ["采购订单", "报表"]};
+for (const item of document.querySelectorAll(".topbar div")) item.addEventListener("mouseenter", () => setTimeout(() => {
+  document.querySelector(".popup-menu")?.remove();
+  const name = item.textContent, links = (below[name] ?? []).map(l => `<li><a href="#/${name}${l}">${l}</a>`).join("");
+  document.body.insertAdjacentHTML("beforeend", `<ul class=popup-menu style="position: fixed; top: 30px; left: 400px">${links}</ul>`);
+}, 120));
+document.querySelector(".topbar").lastChild.onclick = () => show("首页");</script>"""
+
+ACCORDION = """<nav><a class=logo href="#/">Acme</a><h3>Work</h3><ul>
+<li><button aria-expanded=false>Cases <span class=badge>3</span></button><ul hidden><li><a href="#/open">Open</a>
+<li><details><summary>Old</summary><a href="#/closed">Closed</a></details></ul>
+<li><button aria-expanded=false>Clients</button><ul hidden><li><a href="#/clients">All clients</a></ul></ul></nav>
+<nav aria-label=Breadcrumb><a href="#/">Home</a></nav><script>
+for (const button of document.querySelectorAll("button")) button.onclick = () => {
+  for (const list of document.querySelectorAll("button + ul")) list.hidden = list != button.nextSibling || !list.hidden; };
+</script>"""
+
+FRAMES = {
+    "/static/app": '<frameset cols="200,*"><frame src="left"><frame name=work src="blank"></frameset>',
+    "/static/left": '<base target=work><dl><dt>Payroll<dd><a href="slips">Slips</a><dd><a href="rates">Rates</a></dl><a href="help">Help</a>',
+    "/static/slips": "<h1>Slips</h1><table><tr><th>Employee<th>Net</table>",
+    "/static/rates": "<h1>Rates</h1><table><tr><th>Grade<th>Rate</table>",
+    "/static/help": "<h1>Help</h1>",
+}
+
+SHAPES = {
+    "indented table": (
+        INDENTED_TABLE,
+        {"Ledger": "group", "Ledger/Setup": "group", "Ledger/Setup/Taxes": "list", "Ledger/Entries": "list"}
+        | {"Ledger/Entries/Drafts": "list", "Stock": "group", "Stock/Setup": "list"},
+    ),
+    "hover portals": (
+        HOVER_PORTALS,
+        {"销售": "group", "采购": "group"} | dict.fromkeys(["销售/销售订单", "销售/报表", "采购/采购订单", "采购/报表", "首页"], "list"),
+    ),
+    "accordion": (
+        ACCORDION,
+        dict.fromkeys(["Work", "Work/Cases", "Work/Cases/Old", "Work/Clients"], "group")
+        | dict.fromkeys(["Work/Cases/Open", "Work/Cases/Old/Closed", "Work/Clients/All clients"], "list"),
+    ),
+    "frames": (FRAMES, {"Payroll": "group", "Payroll/Slips": "list", "Payroll/Rates": "list", "Help": "page"}),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_menus_are_read_whatever_their_markup(shop, memory, shape):
+    from slowwave.explorer.runner import observe
+
+    pages, expected = SHAPES[shape]
+    shop.extra = pages if isinstance(pages, dict) else {"/static/app": f"<!doctype html><meta charset=utf-8>{pages}{SHOW}"}
+    nobody = dict.fromkeys(["user", "role", "company", "profile"])
+    ledger = register(memory._session, f"{shop.url}static/app", "app", origins=(), **nobody)
+    observe(ledger, plan(ledger, {}, walk=True), Access())
+    assert {"/".join(node["path"]): node["type"] for node in ledger.all("app_menu")} == expected
+    opened = [node["page"] for node in ledger.all("app_menu") if node["page"]]
+    assert len(set(opened)) == len(opened)
