@@ -83,7 +83,7 @@ def _day_and_month(text: str, first: int, second: int, separator: str, day_first
 
 def _at_clock(year: int, month: int, day: int, clock: str) -> datetime:
     if not (found := _CLOCK.fullmatch(clock)):
-        return _from_words(f"{year:04}-{month:02}-{day:02} {clock.strip(' ,T')}")
+        return _from_words(f"{year:04}-{month:02}-{day:02} {clock.lstrip(' ,T')}")
     period, hours, minutes, seconds, fraction, half, utc, sign, zone_hours, zone_minutes = found.groups()
     hour = int(hours or 0)
     if half or (period and period != "中午"):

@@ -103,7 +103,7 @@ def _text_format(file: File, named: bool) -> str | None:
     records = [_format_of(_parsed(line)) for line in start.split("\n")[:_SAMPLE] if line.strip()]
     if sum(map(bool, records)) * 2 > len(records):
         return None
-    return "markdown" if re.search(r"(?m)^#{1,3} \S", start) or start.startswith("---") else "text"
+    return "markdown" if re.search(r"(?m)^#{1,3} \S", start) else "text"
 
 
 def _parsed(line: str) -> object:

@@ -166,6 +166,7 @@ class Transcript:
             item = self._goal[0] if self._goal else nameless
             item.body, item.key = dict(self.run or {}), (self.run or {}).get("family")
             self._goal, self.experience = None, item.id
+            self._mark = self._mark._replace(state={**self._mark.state, "experience": item.id})
             self._keep(item)
         return self.experience
 

@@ -22,7 +22,7 @@ _ISSUED = (
 )
 _ISSUED_HINTS = "_ sk- glpat- glrt- gldt- glptt- akia asia aiza ya29. gocspx- xox xapp- xai- pplx- tvly- pypi- sg. hvs."
 _NAME = (
-    r"pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pwd)|secret(?:[_ -]?(?:access[_ -]?)?key(?:_base)?)?|token"
+    r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass|secret(?:[_ -]?(?:access[_ -]?)?key(?:_base)?)?|token"
     r"|(?:api|access|private|account|auth|encryption|signing|master|license)[_ -]?key|credentials?"
 )
 _CHINESE_NAME = "密碼|密码|口令|密钥|密鑰|金鑰|秘钥|令牌|權杖"
@@ -62,11 +62,11 @@ _PATTERNS_BY_HINTS = [
 ]
 # Nearly all prose has none of what every secret above needs: a sign, a word from a name, or a long unbroken run.
 _SUSPECT = re.compile(r"[=_密令鑰钥權]|:/|-[-pu]|[!-~]{20}|pass|secret|token|key|credential|bearer|authoriz|cookie")
-_SECRET_KEY = re.compile(rf"(?i)(?:{_NAME}|{_CHINESE_NAME}|^pwd|^pass|authorization|cookie|^pin|^cvv)$")
+_SECRET_KEY = re.compile(rf"(?i)(?:{_NAME}|{_CHINESE_NAME}|^pass|authorization|cookie|^pin|^cvv)$")
 _PAGING = re.compile(r"(?i)(?:page|next|continuation|cursor|sync|max|eos|bos|pad|stop|cancel|cancellation)[_-]?$")
 # A value that points at a secret, or describes one, and is none.
 _REFERENCE = re.compile(
-    r"\[redacted|\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|\{\w*\}$|<.*>$|[*x.•]+$|[A-Za-z_][\w.]*[(\[]|(?:self|os|env|process|config|"
+    r"\[redacted|\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|\{\w*\}$|<.*>$|[*x.•]{3,}$|[A-Za-z_][\w.]*[(\[]|(?:self|os|env|process|config|"
     r"settings|args|secrets)\.[A-Za-z_.]+$|[~.]?/[\w./-]+$|https?://|(?i:none|null|nil|true|false|str|string|required)$"
 )
 _CLOSING = ".,;:)]}?"
