@@ -1,19 +1,16 @@
 """What comes first in every recall, whatever was asked."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
 
 from slowwave.knowledge.constraints import rules_in_force
 from slowwave.recall.answer import Choice
 from slowwave.recall.hits import Hit
 from slowwave.recall.memo import remembered
+from slowwave.recall.scope import applies
 from slowwave.upkeep.commitments import open_commitments
 from slowwave.upkeep.watches import fired_watches
 from slowwave.warehouse.snapshot import Snapshot
-
-
-def applies(own: Sequence[str], context: Collection[str] | None) -> bool:
-    return context is None or not own or any(name in context for name in own)
 
 
 def urgent(snapshot: Snapshot, context: Collection[str] | None, kinds: Collection[str]) -> list[list[Choice]]:

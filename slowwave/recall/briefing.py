@@ -8,10 +8,10 @@ from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.model.report import counted, one_line
-from slowwave.recall.attention import applies
 from slowwave.recall.changes import changes_since, last_worked_on
 from slowwave.recall.layout import Section, fit
 from slowwave.recall.reports import Briefing
+from slowwave.recall.scope import applies
 from slowwave.skills.standing import current_skills
 from slowwave.upkeep.commitments import Commitment, open_commitments
 from slowwave.upkeep.watches import fired_watches

@@ -9,6 +9,7 @@ from slowwave.model.item import Item, to_json
 from slowwave.recall.entries import SEARCHED, kind_of, ref_of, text_of
 from slowwave.recall.excerpts import CITATION, cited_lines
 from slowwave.recall.ranking import Ranked
+from slowwave.recall.scope import applies
 from slowwave.rules.names import name_key
 from slowwave.upkeep.archive import archived, tombstoned
 from slowwave.upkeep.commitments import described
@@ -31,7 +32,7 @@ class Hit:
 @dataclass(frozen=True)
 class Sieve:
     snapshot: Snapshot
-    context: Collection[str]
+    context: Collection[str] | None
     stems: Collection[str]
     with_archived: bool
     without: Collection[str]
@@ -72,6 +73,7 @@ class Sieve:
         passage = text[text.rfind("\n", 0, start) + 1 : end] + text[end - 1 :].partition("\n")[0][1:]
         cited = self.snapshot.fetch(CITATION.findall(passage))
         gone = {id for id, state in standings(self.snapshot, cited.values()).items() if state == "retracted"}
+        gone |= {id for id, item in cited.items() if not applies(item.context, self.context)}
         return cited_lines(passage, self.stems, gone | tombstoned(self.snapshot, cited))
 
     def _statuses(self, items: list[Item]) -> tuple[dict[str, str], dict[str, str]]:
@@ -83,7 +85,7 @@ class Sieve:
         def of_kind(*kinds: str) -> list[Item]:
             return [item for item in items if item.kind in kinds]
 
-        statuses |= claim_statuses(snapshot, of_kind("claim"), self.context)
+        statuses |= claim_statuses(snapshot, of_kind("claim"), self.context or ())
         statuses |= {rule.id: "nominated" for rule in of_kind("constraint") if not rule.trusted}
         if promises := of_kind("commitment"):
             statuses |= {p.id: "overdue" if p.overdue else p.status for p in described(snapshot, promises)}

@@ -17,7 +17,7 @@ def fit(sections: Sequence[Section], budget: int) -> tuple[str, bool]:
         return whole, True
     shown, growing = [0] * len(sections), list(range(len(sections)))
     while growing:
-        for place in [place for place in growing for _ in range(sections[place].share)]:
+        for place in [each for each in growing for _ in range(sections[each].share)]:
             if place in growing:
                 shown[place] += 1
                 if shown[place] > len(sections[place].lines) or len(_text(sections, shown, False)) > budget:

@@ -10,6 +10,7 @@ LONG, LONG_POWER = 500, -0.11  # in characters
 OTHER_SIDE = 0.8  # a teacher's word; an agent's, unless the query asks what the agent said; and then a person's
 ASKS, PARTICULAR, STANDING, OPENING = 0.92, 1.1, 1.15, 1.07
 TELLS_WHEN, NAMED_SPEAKER, ON_THE_DAY, NEAR_THE_DAY = 1.4, 1.6, 1.75, 1.3
+ONLY_THE_DAY = 0.1  # another day, when the query asks about nothing but its day
 DAYS_AFTER = 7  # what happened is often told some days later
 
 
@@ -41,7 +42,7 @@ def prior_of(entry: Entry, question: Question) -> tuple[float, bool]:
         if any(a <= last and b >= first and b - a <= max(31, last - first) for a, b in entry.days):
             return prior * ON_THE_DAY, True
     near = any(first - 1 <= entry.days[0][0] <= last + DAYS_AFTER for first, last in question.spans)
-    return prior * NEAR_THE_DAY if near else prior, False
+    return prior * (NEAR_THE_DAY if near else 1) * (ONLY_THE_DAY if question.vague else 1), False
 
 
 def _names_speaker(entry: Entry, question: Question) -> bool:

@@ -132,15 +132,17 @@ def _terms(weights: dict[str, tuple[float, bool]], same: dict[str, list[str]], s
 
 
 def _weigh_chinese(terms: list[Term]) -> None:
-    """A pair that the memory holds is taken for a word, and speaks for its characters. Others may straddle two words."""
+    """A pair that the memory holds is taken for a word, and speaks for its characters. Others may straddle two."""
     chinese = [term for term in terms if CHINESE.match(term.stem)]
     in_words = {character for term in chinese if len(term.stem) == 2 and term.forms for character in term.stem}
     for term in chinese:
         touches = not in_words.isdisjoint(term.stem)
         if len(term.stem) == 1:
             share = 0.4 if touches else 1
+        elif term.forms:
+            share = 1.2
         else:
-            share = 1.2 if term.forms else 0 if touches else 0.3
+            share = 0 if touches else 0.3
         term.weight, term.worth = term.weight * share, term.worth * share
 
 

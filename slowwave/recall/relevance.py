@@ -28,10 +28,13 @@ def relevant(
 
     if strict is not None:
         bar = policy.strict_relevance * max(asked, 1.5 * strict)
-        return [each for each in ranked if each.evidence >= (bar / 2 if likeness(each) >= 1 else bar)]
+        return [] if question.vague else [e for e in ranked if e.evidence >= (bar / 2 if likeness(e) >= 1 else bar)]
     if question.vague and (question.speakers or question.spans):
         return ranked
     ease = _KNOWN_SPEAKER if question.speakers else _KEYWORDS if question.keywords else 1
     bar = policy.relevance * ease * asked
-    related = any(each.evidence >= bar or likeness(each) >= max(ease, 0.5) for each in ranked[:_CONSIDERED])
-    return ranked if related else []
+    if not any(each.evidence >= bar or likeness(each) >= max(ease, 0.5) for each in ranked[:_CONSIDERED]):
+        return []
+    # A turn may be relevant for its place in a conversation. Anything else must touch the subject itself.
+    least = TAIL * max(each.evidence for each in ranked[:_CONSIDERED])
+    return [e for e in ranked if e.entry.place >= 0 or e.evidence >= least or likeness(e) >= 0.5]

@@ -1,6 +1,6 @@
 """Which entries a search may return."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from slowwave.recall.dates import Span
@@ -13,6 +13,10 @@ _KINDS = {
     "tool_call": ["tool_call", "failed_tool_call"],
     "experience": ["experience", "failed_experience"],
 }
+
+
+def applies(own: Sequence[str], context: Collection[str] | None) -> bool:
+    return context is None or not own or any(name in context for name in own)
 
 
 def searched_kinds(asked: Iterable[str]) -> frozenset[str]:
@@ -36,6 +40,6 @@ class Scope:
             and (self.since is None or entry.time >= self.since)
             and (not self.kinds or entry.kind in self.kinds)
             and (not self.actors or entry.actor in self.actors)
-            and (self.context is None or not entry.context or not self.context.isdisjoint(entry.context))
+            and applies(entry.context, self.context)
             and (not self.spans or any(a <= day <= b for a, b in self.spans for span in entry.days for day in span))
         )

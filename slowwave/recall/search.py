@@ -58,7 +58,7 @@ def find(
     def search(shelf: Shelf) -> list[Hit]:
         question = read_question(query, shelf, snapshot.clock.astimezone(snapshot.policy.zone).date(), aliases)
         stems = {form for term in question.terms if term.topical for form in term.forms}
-        sieve = Sieve(snapshot, context or (), stems, archived, without)
+        sieve = Sieve(snapshot, context, stems, archived, without)
         nearness = meaning.nearness(question) if meaning and shelf.size else None
         depth = max(DEPTH * (2 if nearness else 1), 3 * limit)
         while True:

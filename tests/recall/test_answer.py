@@ -105,12 +105,14 @@ def test_retracted_text_is_never_served_as_current(memory):
     memory.ingest([said("m", "01-05", "The vault code is 9041."), said("k", "01-05", "The vault door is green.")])
     memory.ingest([event("insight", "i", "01-06", text="The vault is easy to open.", needs_all=["m"])])
     text = "- The vault code is 9041. [#m]\n- The vault door is green. [#k]\n- Lunch was late. [#k]"
+    text += "\n- The vault of another project. [#o]"
+    memory.ingest([said("o", "01-04", "Elsewhere.", context=["other"])])
     digest = Item(id="d", kind="digest", key="2025-W01", occurred_at=parse_time(noon("01-06")), text=text)
     digest.needs_all, digest.body = ["m", "k"], {"tier": "week"}
     memory._session.record("maintain", digest)
     update_index(snapshot_of(memory))
     memory.ingest([event("retract", "r", "01-07", actor="mei", target="m")])
-    found = {item.id: item for item in memory.recall("vault").items}
+    found = {item.id: item for item in memory.recall("vault", context=["ours"]).items}
     assert {id: item.validity for id, item in found.items()} == {
         "k": "current",
         "i": "needs_review",

@@ -196,10 +196,11 @@ def test_strict_recall_wants_more_than_a_shared_word(holding):
     found = holding(
         said("k", "01-05", "The kiln thermocouple was loose, so continue with care."),
         said("other", "01-06", "The kiln is blue."),
+        said("zh", "01-07", "好，我們繼續燒窯。"),
         event("constraint", "rule", "01-02", text="Never act on Fridays."),
     )
     assert found("Is the kiln thermocouple loose?", strict=True) == ["k"]
-    assert found("yes, continue", strict=True) == found("ok", strict=True) == []
+    assert found("yes, continue", strict=True) == found("好，繼續", strict=True) == []
     assert found("Can we act this Friday?", strict=True) == ["rule"]
 
 
