@@ -104,9 +104,11 @@ def _in_english(sentence: str, said: datetime, zone: tzinfo) -> Promise | None:
         if _english("doubts").search(before) or _english("not_acts").match(found["clause"]):
             continue
         rest = _english("will").split(found["rest"])[0]  # a later "I'll" has its own deadline
-        deadline = deadline_in(rest, said, zone) or (deadline_in(before, said, zone) if len(before) < 30 else None)
-        undated = _without(rest, deadline)
         delivers = any(verb in group for group in cues("promises")["english"]["delivers"])
+        deadline = deadline_in(rest, said, zone) or (deadline_in(before, said, zone) if len(before) < 30 else None)
+        if deadline and not _dates_the_act(deadline, found["clause"], verb, delivers):
+            deadline = None
+        undated = _without(rest, deadline)
         named = _english_recipient().search(undated) if delivers and (verb != "let" or " know" in rest) else None
         # "I'll send them" hands over things as often as it names people.
         recipient = named and (named[1] or named[2])
@@ -118,17 +120,29 @@ def _in_english(sentence: str, said: datetime, zone: tzinfo) -> Promise | None:
     return None
 
 
+def _dates_the_act(deadline: Deadline, clause: str, verb: str, delivers: bool) -> bool:
+    """In "I'll search for flights on May 6", the date is the flights'."""
+    words = deadline.words[0]
+    between = clause.partition(words)[0].split() if words in clause else []
+    if any(_english("firm").search(each) for each in deadline.words) or (
+        between and _english("firm").match(between[-1])
+    ):
+        return len(between) <= 16
+    attached = re.search(rf"\b{_cue('english', 'attaches')}$", " ".join(between), re.IGNORECASE)
+    known = verb in _groups() or _english("works").match(clause)
+    return bool(known) and not attached and len(between) <= 9 and (delivers or not re.match(r"on .*\d", words, re.I))
+
+
 def _in_chinese(sentence: str, said: datetime, zone: tzinfo) -> Promise | None:
     me = re.search("(?<![給给跟和幫帮對对讓让叫請请替向自])我(?!的|[們们]的)", sentence)
     if me is None or _chinese("doubts").search(sentence):
         return None
     rest, deadline = sentence[me.start() :], deadline_in(sentence, said, zone)
-    if (verb := re.search(_chinese_acts(), rest)) is None or re.search("已|了|[過过](?![去來来])", rest):
+    if (verb := re.search(_chinese_acts(), rest[:40])) is None or re.search("已|了|[過过](?![去來来])", rest):
         return None
     # Chinese marks no tense, so the future must show in a modal verb or in the deadline.
-    ahead = deadline and re.search(
-        "[明後后下內内]|前", sentence[sentence.index(deadline.words[0]) :][: len(deadline.words[0]) + 8]
-    )
+    day = deadline.words[0] if deadline else None
+    ahead = day and (_chinese("ahead").search(day) or _chinese("before").match(sentence.partition(day)[2]))
     named = _chinese("recipient").search(rest)
     recipient = named and (named[1] or named[2])
     if not (ahead or (_chinese("will").search(rest[: verb.start()]) and (deadline or recipient))):

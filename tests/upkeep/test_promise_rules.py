@@ -64,6 +64,8 @@ def test_a_day_ends_in_the_zone_of_the_space():
     [
         ("I'll send it by Friday.", None, True),
         ("Thanks! I will email Priya the contract.", "Priya", False),
+        ("I'll review the draft on Monday.", None, True),
+        ("I'll repaint the fence by the end of the week.", None, True),
         ("Tomorrow I’ll finish the slides.", None, True),
         ("We'll get back to you with a price.", "you", False),
         ("I promise to pay the landlord on Monday.", "the landlord", True),
@@ -88,6 +90,9 @@ def test_a_promise_has_a_recipient_or_a_deadline(text, recipient, dated):
         "I'll call Parser.run() with the new flag.",
         "I'll show you how it works.",
         "I'll let you decide.",
+        "I will search for nonstop flights on May 6th.",
+        "I'll book a room for tomorrow.",
+        "I'll transfer you to a colleague.",
         "I'll be in Lyon on Friday.",
         "I will not send it by Friday.",
         "Maybe I'll send it by Friday.",
