@@ -1,15 +1,39 @@
 """`Memory`: one space, with a method for each command."""
 
-import inspect
 import os
-import pkgutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
-from slowwave import api
+from slowwave.api import (
+    applications,
+    attempting,
+    backfilling,
+    backing_up,
+    believing,
+    distilling,
+    exploring,
+    exporting,
+    forgetting,
+    governing,
+    ingesting,
+    inspecting,
+    performing,
+    promising,
+    querying,
+    recalling,
+    retaining,
+    reviewing,
+    revising,
+    scheduling,
+    sleeping,
+    thinking,
+    trying,
+    verifying,
+    watching,
+    working,
+)
 from slowwave.session import Session, silent
 from slowwave.warehouse.space import Space
 
@@ -55,15 +79,111 @@ class Memory:
         """This memory as a past cycle left it, to read only. Name the cycle by its id, its number or a time."""
         return self._of(replace(self._session, as_of=str(cycle)))
 
-    if TYPE_CHECKING:
+    # Taking in
+    ingest = _method(ingesting.ingest)
+    remember = _method(ingesting.remember)
+    sources = _method(ingesting.sources)
+    add_source = _method(ingesting.add_source)
+    remove_source = _method(ingesting.remove_source)
 
-        def __getattr__(self, name: str) -> Any: ...
+    # Sleeping
+    sleep = _method(sleeping.sleep)
+    sleep_all = _method(sleeping.sleep_all)
+    backfill = _method(backfilling.backfill)
+    diff = _method(backfilling.diff)
+    install_schedule = _method(scheduling.install_schedule)
+    remove_schedule = _method(scheduling.remove_schedule)
 
+    # Asking
+    recall = _method(recalling.recall)
+    wake = _method(recalling.wake)
+    belief = _method(believing.belief)
+    history = _method(believing.history)
+    why = _method(believing.why)
+    show = _method(inspecting.show)
+    status = _method(inspecting.status)
+    sql = _method(querying.sql)
 
-# Each public function of `api` that takes a session first is a method.
-for _module in pkgutil.iter_modules(api.__path__):
-    _topic = import_module(f"{api.__name__}.{_module.name}")
-    for _name, _function in inspect.getmembers(_topic, inspect.isfunction):
-        _own = _function.__module__ == _topic.__name__ and not _name.startswith("_")
-        if _own and _function.__code__.co_varnames[:1] == ("session",):
-            setattr(Memory, _name, _method(_function))
+    # Correcting
+    correct = _method(revising.correct)
+    retract = _method(revising.retract)
+    merge = _method(revising.merge)
+    unmerge = _method(revising.unmerge)
+    review = _method(reviewing.review)
+    review_accept = _method(reviewing.review_accept)
+    review_reject = _method(reviewing.review_reject)
+
+    # Summaries
+    distill = _method(distilling.distill)
+    expand = _method(distilling.expand)
+    lessons = _method(distilling.lessons)
+    export = _method(exporting.export)
+
+    # Skills
+    skills = _method(trying.skills)
+    retrial = _method(trying.retrial)
+    retire = _method(trying.retire)
+    replay = _method(trying.replay)
+    attempt = _method(attempting.attempt)
+    observe = _method(attempting.observe)
+
+    # Upkeep
+    promise = _method(promising.promise)
+    commitments = _method(promising.commitments)
+    resolve = _method(promising.resolve)
+    watch = _method(watching.watch)
+    watches = _method(watching.watches)
+    rearm = _method(watching.rearm)
+    tasks = _method(working.tasks)
+    add_task = _method(working.add_task)
+    claim_task = _method(working.claim_task)
+    renew_task = _method(working.renew_task)
+    complete_task = _method(working.complete_task)
+    fail_task = _method(working.fail_task)
+    retry_task = _method(working.retry_task)
+    archive = _method(retaining.archive)
+    unarchive = _method(retaining.unarchive)
+    hold = _method(retaining.hold)
+    release = _method(retaining.release)
+    forget = _method(forgetting.forget)
+
+    # Awareness
+    ask = _method(thinking.ask)
+    think = _method(thinking.think)
+    self = _method(thinking.self)
+    imagine = _method(thinking.imagine)
+    teachers = _method(thinking.teachers)
+    recall_failed = _method(thinking.recall_failed)
+    rate = _method(thinking.rate)
+
+    # Explored applications
+    explore = _method(exploring.explore)
+    app_check = _method(exploring.app_check)
+    app_status = _method(exploring.app_status)
+    app_focus = _method(exploring.app_focus)
+    app_cancel = _method(exploring.app_cancel)
+    app_menu = _method(applications.app_menu)
+    app_where = _method(applications.app_where)
+    app_about = _method(applications.app_about)
+    app_domains = _method(applications.app_domains)
+    app_manual = _method(applications.app_manual)
+    app_read_manual = _method(applications.app_read_manual)
+    app_confirm = _method(applications.app_confirm)
+    app_learn = _method(applications.app_learn)
+    capabilities = _method(performing.capabilities)
+    run_capability = _method(performing.run_capability)
+    import_capability = _method(performing.import_capability)
+    export_capability = _method(performing.export_capability)
+    retire_capability = _method(performing.retire_capability)
+    app_approve = _method(performing.app_approve)
+    app_settle = _method(performing.app_settle)
+
+    # Operating
+    grant = _method(governing.grant)
+    revoke = _method(governing.revoke)
+    renew_token = _method(governing.renew_token)
+    verifier = _method(governing.verifier)
+    policy = _method(governing.policy)
+    verify = _method(verifying.verify)
+    backup = _method(backing_up.backup)
+    restore = _method(backing_up.restore)

@@ -52,7 +52,7 @@ def _task_runner(dask: str | None) -> TaskRunner[Any]:
     if dask is None:
         return ThreadPoolTaskRunner(max_workers=min(4, os.cpu_count() or 1))
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise MissingExtraError("A Dask cluster", "dask") from None
     return DaskTaskRunner(address=dask)

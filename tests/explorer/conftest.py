@@ -34,7 +34,9 @@ def first_round(_served, tmp_path_factory):
     """One real round at level 3: its home, its report, and what reached the servers."""
     _served.reset()
     home = tmp_path_factory.mktemp("explored")
-    report = Memory(home, "default").explore(_served.url, app="shop", user="boss", password=PASSWORD, level=3, direct=True)
+    report = Memory(home, "default").explore(
+        _served.url, app="shop", user="boss", password=PASSWORD, level=3, direct=True
+    )
     return home, report, dict(vars(_served))
 
 

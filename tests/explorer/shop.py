@@ -68,7 +68,9 @@ class Shop:
             top += f"<li><span>Tools</span><ul>{tools}</ul></li>"
         side = {
             "buying": self.link("Orders", "/orders") + self.link("Settings", "/buying/settings"),
-            "stock": self.link("Receipts", "/receipts") + self.link("Settings", "/stock/settings") + self.link("Levels", "/levels"),
+            "stock": self.link("Receipts", "/receipts")
+            + self.link("Settings", "/stock/settings")
+            + self.link("Levels", "/levels"),
         }.get(section, "")
         top += "".join(self.link(path.strip("/").title(), path) for path in self.extra) + self.link("Leave", "/logout")
         return HTMLResponse(
@@ -82,9 +84,11 @@ class Shop:
     def order_form(self, action, order=None):
         value = f'value="{html.escape(order["Supplier"])}"' if order else ""
         show = "onclick=\"for (const p of document.querySelectorAll('section')) p.hidden = p.id != this.dataset.panel\""
-        tabs = "".join(f"<button type=button role=tab data-panel={t} {show}>{t}</button>" for t in ("Terms", "Delivery"))
+        tabs = "".join(
+            f"<button type=button role=tab data-panel={t} {show}>{t}</button>" for t in ("Terms", "Delivery")
+        )
         return (
-            f'<form method=post action="{action}" oninput="fetch(\'/drafts\', {{method: \'PUT\'}}).catch(() => {{}})">'
+            f"<form method=post action=\"{action}\" oninput=\"fetch('/drafts', {{method: 'PUT'}}).catch(() => {{}})\">"
             f"{self.field('Supplier', 'supplier', f'required {value}')}{tabs}"
             f"<section id=Terms>{self.field('Payment days', 'days')}</section>"
             f"<section id=Delivery hidden>{self.field('Dock', 'dock')}</section><button>Save</button>"
@@ -117,9 +121,13 @@ class Shop:
             return RedirectResponse(target)
         if path.removeprefix("/orders/").isdigit():
             order = self.orders[int(path.removeprefix("/orders/"))]
-            return self.page(user, "buying", f"Order from {html.escape(order['Supplier'])}", self.order_form(path, order))
+            return self.page(
+                user, "buying", f"Order from {html.escape(order['Supplier'])}", self.order_form(path, order)
+            )
         token = next(token for token, name in self.sessions.items() if name == user)
-        people = f"<table><tr><th>Username<th>Role<th>API token<th>Note<tr><td>boss<td>Owner<td>tk-998877<td>{token}</table>"
+        people = (
+            f"<table><tr><th>Username<th>Role<th>API token<th>Note<tr><td>boss<td>Owner<td>tk-998877<td>{token}</table>"
+        )
         pages = {
             "/buying": ("buying", "Buying", "Choose on the left."),
             "/stock": ("stock", "Stock", "Choose on the left."),

@@ -57,7 +57,8 @@ SHAPES = {
     ),
     "hover portals": (
         HOVER_PORTALS,
-        {"销售": "group", "采购": "group"} | dict.fromkeys(["销售/销售订单", "销售/报表", "采购/采购订单", "采购/报表", "首页"], "list"),
+        {"销售": "group", "采购": "group"}
+        | dict.fromkeys(["销售/销售订单", "销售/报表", "采购/采购订单", "采购/报表", "首页"], "list"),
     ),
     "accordion": (
         ACCORDION,
@@ -73,7 +74,9 @@ def test_menus_are_read_whatever_their_markup(shop, memory, shape):
     from slowwave.explorer.runner import observe
 
     pages, expected = SHAPES[shape]
-    shop.extra = pages if isinstance(pages, dict) else {"/static/app": f"<!doctype html><meta charset=utf-8>{pages}{SHOW}"}
+    shop.extra = (
+        pages if isinstance(pages, dict) else {"/static/app": f"<!doctype html><meta charset=utf-8>{pages}{SHOW}"}
+    )
     nobody = dict.fromkeys(["user", "role", "company", "profile"])
     ledger = register(memory._session, f"{shop.url}static/app", "app", origins=(), **nobody)
     observe(ledger, plan(ledger, {}, walk=True), Access())

@@ -70,7 +70,9 @@ def test_level_three_finds_tabs_filters_and_fields_and_many_records_are_one_page
 
 
 def test_sampled_rows_are_kept_apart_from_knowledge(explored, tmp_path):
-    assert column(explored, "SELECT DISTINCT kind FROM items WHERE contains(text || body, 'Halvorsen')") == ["app_sample"]
+    assert column(explored, "SELECT DISTINCT kind FROM items WHERE contains(text || body, 'Halvorsen')") == [
+        "app_sample"
+    ]
     assert explored.recall("Halvorsen").items == []
     explored.app_manual(tmp_path / "shop.md")
     assert "Halvorsen" not in (tmp_path / "shop.md").read_text()
@@ -90,7 +92,9 @@ def test_a_saved_state_logs_in_and_level_one_stays_at_the_top(shop, memory, tmp_
     state.write_text(json.dumps({"cookies": [{"name": "sid", "value": "a-saved-session-1", "url": shop.url}]}))
     assert memory.explore(shop.url, app="shop", state=state, role="clerk", level=1, direct=True).status == "ended"
     found = nodes(memory, "clerk")
-    assert {path: node["progress"] for path, node in found.items()} == dict.fromkeys(["Buying", "Stock", "Leave"], "discovered")
+    assert {path: node["progress"] for path, node in found.items()} == dict.fromkeys(
+        ["Buying", "Stock", "Leave"], "discovered"
+    )
 
 
 def test_a_profile_logs_in_allows_an_origin_and_names_a_read(shop, memory):

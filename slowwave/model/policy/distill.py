@@ -11,5 +11,7 @@ class Distill(Strict):
     pattern_conversations: int = Field(3, ge=2, description="In how many conversations or files a pattern must recur.")
     pattern_days: int = Field(30, ge=1, le=3660, description="Within how many days it must do so.")
     look_back: int = Field(
-        1000, ge=1, description="How many earlier entries new ones are compared with. Trouble is sought 100 times as far."
+        1000,
+        ge=1,
+        description="How many earlier entries new ones are compared with. Trouble is sought 100 times as far.",
     )
