@@ -1,6 +1,7 @@
 """Runs mem0 for the recall benchmarks, in a Python of its own: pip install mem0ai==2.2.1 fastembed
 
-It reads {"texts": [...], "queries": [...]} on stdin, and prints the places of each query's ten texts and the seconds.
+It reads {"texts": [...], "queries": [...]} on stdin, and prints the places of each query's ten texts ("found"), the
+seconds of each search ("seconds") and of all the adds together ("add_seconds").
 mem0 stores the texts as they are (infer=False), with MiniLM through fastembed and an embedded Qdrant.
 """
 
@@ -35,15 +36,17 @@ def run(folder: str, texts: list[str], queries: list[str]) -> dict:
             "history_db_path": f"{folder}/history.db",
         }
     )
+    began = time.perf_counter()
     for place, text in enumerate(texts):
         memory.add(text, user_id="u", metadata={"place": place}, infer=False)
-    found, seconds = [], []
+    add_seconds, found, seconds = time.perf_counter() - began, [], []
     for query in queries:
         began = time.perf_counter()
         results = memory.search(query, top_k=60, filters={"user_id": "u"})["results"][:10]
         seconds.append(time.perf_counter() - began)
         found.append([result["metadata"]["place"] for result in results])
-    return {"found": found, "seconds": seconds, "keywords": bool(memory.vector_store._bm25_encoder)}
+    keywords = bool(memory.vector_store._bm25_encoder)
+    return {"found": found, "seconds": seconds, "add_seconds": add_seconds, "keywords": keywords}
 
 
 if __name__ == "__main__":
