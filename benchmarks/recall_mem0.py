@@ -36,6 +36,8 @@ def run(folder: str, texts: list[str], queries: list[str]) -> dict:
             "history_db_path": f"{folder}/history.db",
         }
     )
+    # mem0 loads its models on first use, which is not to be timed.
+    memory.delete(memory.add("warm", user_id="u", infer=False)["results"][0]["id"])
     began = time.perf_counter()
     for place, text in enumerate(texts):
         memory.add(text, user_id="u", metadata={"place": place}, infer=False)
