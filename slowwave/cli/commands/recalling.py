@@ -9,7 +9,6 @@ from slowwave.model.report import Report
 Budget = Annotated[int | None, typer.Option(min=1, metavar="CHARS", help="The most characters of text.")]
 AllContexts = Annotated[bool, typer.Option("--all-contexts", help="Not only this repository's and global memory.")]
 Conversation = Annotated[str | None, typer.Option(help="The caller's, so that a control is not shown its skill.")]
-AsOf = Annotated[str | None, typer.Option(metavar="CYCLE", help="Read as of a past cycle: its id, number or time.")]
 
 
 @command("Ask", example='recall "why did the deploy fail?"')
@@ -28,10 +27,9 @@ def recall(
     strict: Annotated[bool, typer.Option("--strict", help="Close matches only.")] = False,
     conversation: Conversation = None,
     at: At = None,
-    as_of: AsOf = None,
 ) -> Report:
     """Search the memory. Standing rules, overdue promises and warnings come first."""
-    return (memory.as_of(as_of) if as_of else memory).recall(
+    return memory.recall(
         query,
         limit=limit,
         budget=budget,

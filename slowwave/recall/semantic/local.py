@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slowwave.model.errors import SlowwaveError
+from slowwave.model.errors import MissingExtraError, SlowwaveError
 
 Vectors = NDArray[np.float32]
 _TOKENS = 256
@@ -27,7 +27,7 @@ class LocalModel:
             import onnxruntime
             from tokenizers import Tokenizer, Truncation
         except ImportError:
-            raise ModelError("it needs the semantic extra: pip install 'slowwave[semantic]'") from None
+            raise ModelError(str(MissingExtraError("a local model", "semantic"))) from None
         network, vocabulary = (_file(name, names, home, download) for names in (_FILES, ("tokenizer.json",)))
         try:
             onnxruntime.disable_telemetry_events()
