@@ -65,7 +65,7 @@ class Event(BaseModel):
     at: Time | None = None
     actor: Word | None = None
     conversation: Word | None = None
-    context: Words = []
+    context: Words = Field(default_factory=list)  # pydantic would deep-copy a literal for each event
 
 
 class Message(Event):

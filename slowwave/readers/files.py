@@ -39,7 +39,7 @@ class File:
         stat, written = path.stat(), None
         with suppress(ValueError, OverflowError, OSError):
             written = datetime.fromtimestamp(stat.st_mtime, UTC)
-        return cls(str(path), path.name, stat.st_size, written, partial(path.open, "rb"), path, encoding)
+        return cls(str(path), path.name, stat.st_size, written, lambda: path.open("rb"), path, encoding)
 
     @cached_property
     def suffix(self) -> str:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from slowwave.model.access import Caller
 from slowwave.model.errors import BadInputError
@@ -90,7 +90,7 @@ def checked(options: ReadOptions) -> ReadOptions:
             given[name] = spelt(given[name])
     if "context" in given:
         given["context"] = [given["context"]] if isinstance(given["context"], str) else sorted(given["context"])
-    return ReadOptions(**given)  # type: ignore[typeddict-item]
+    return cast(ReadOptions, given)
 
 
 def _batches(inputs: Iterable[Any]) -> Iterator[str | os.PathLike[str] | Iterable[Any]]:

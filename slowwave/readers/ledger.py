@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from slowwave.model.item import to_json
-from slowwave.readers.reading import Mark
+from slowwave.readers.reading import Mark, storable
 from slowwave.warehouse import keyed
 from slowwave.warehouse.space import Space
 
@@ -33,6 +33,7 @@ PRAGMA user_version = 1;
 COMMIT;
 """
 _EDGE = 4096
+_HELD_ENDINGS = 20_000
 
 
 @dataclass
@@ -86,11 +87,6 @@ def ledger_path(space: Space) -> Path:
     return space.folder / "sources.sqlite"
 
 
-def storable(path: object) -> str:
-    """A file's name need not be valid text."""
-    return str(path).encode(errors="backslashreplace").decode()
-
-
 class Ledger:
     def __init__(self, space: Space):
         space.create()
@@ -105,13 +101,19 @@ class Ledger:
 
     def commit(self) -> None:
         """Call it once the inbox holds everything that was read."""
-        endings = [(hash, *ending) for hash, ending in self._endings.items()]
-        if self._writes or endings:
+        self._save_endings()
+        if self._writes:
             with keyed.transaction(self.db):
                 for statement, values in self._writes:
                     self.db.execute(statement, values)
+        self._writes = []
+
+    def _save_endings(self) -> None:
+        """These only name conversations, so they may be saved before the inbox has them."""
+        if endings := [(hash, *ending) for hash, ending in self._endings.items()]:
+            with keyed.transaction(self.db):
                 self.db.executemany("REPLACE INTO endings VALUES (?, ?, ?)", endings)
-        self._writes, self._endings = [], {}
+        self._endings = {}
 
     def file(self, path: Path, manner: str) -> FileState | None:
         """`manner` stands for who read it and with what options: read another way, it may give something else."""
@@ -138,6 +140,8 @@ class Ledger:
 
     def conversation_of(self, prefixes: Sequence[str]) -> str:
         """A list of messages that goes on from where an earlier list ended is the same conversation, grown."""
+        if len(self._endings) >= _HELD_ENDINGS:
+            self._save_endings()
         query = "SELECT * FROM endings WHERE hash IN (SELECT value FROM json_each(?))"
         known = {hash: (name, bool(continued)) for hash, name, continued in self.db.execute(query, [to_json(prefixes)])}
         known |= {hash: self._endings[hash] for hash in prefixes if hash in self._endings}

@@ -135,10 +135,10 @@ class Reading:
     def reject(self, line: int | None, reason: str) -> None:
         self.rejections += 1
         if len(self.rejected) < limits.LISTED_REJECTIONS:
-            self.rejected.append(Rejected(self.source, line, reason))
+            self.rejected.append(Rejected(storable(self.source), line, storable(reason)))
 
     def warn(self, warning: str) -> None:
-        if warning not in self.warnings:
+        if (warning := storable(warning)) not in self.warnings:
             self.warnings.append(warning)
 
     def each(self, rows: Iterable[Row], read: Callable[[Row], None]) -> None:
@@ -182,6 +182,11 @@ class Reading:
 
 
 TOO_DEEP = "it is nested too deeply: the limit is about 1,000 levels"
+
+
+def storable(value: object) -> str:
+    """A file's name, or a value that an error quotes, need not be valid text."""
+    return str(value).encode(errors="backslashreplace").decode()
 
 
 def too_long(characters: int) -> str:

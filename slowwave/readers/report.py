@@ -32,7 +32,8 @@ class IngestReport(Report):
             if isinstance(ours, dict):
                 setattr(self, name, dict(Counter(ours) + Counter(theirs)))
             else:
-                setattr(self, name, ours + theirs if isinstance(ours, int) else list(dict.fromkeys(ours + theirs)))
+                setattr(self, name, ours + theirs)
+        self.warnings, self.spaces = list(dict.fromkeys(self.warnings)), list(dict.fromkeys(self.spaces))
         del self.rejected[limits.LISTED_REJECTIONS :]
         return self
 

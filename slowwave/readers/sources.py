@@ -7,13 +7,15 @@ from contextlib import closing
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from slowwave.model.access import Caller
 from slowwave.model.errors import NotAllowedError, NotFoundError
 from slowwave.model.report import Record
 from slowwave.model.times import now
-from slowwave.readers.ledger import Ledger, ledger_path, storable
+from slowwave.readers.ledger import Ledger, ledger_path
 from slowwave.readers.options import ReadOptions
+from slowwave.readers.reading import storable
 from slowwave.readers.report import IngestReport
 from slowwave.session import Progress
 from slowwave.warehouse.principals import caller_named
@@ -62,7 +64,7 @@ def options_of(space: Space, path: Path) -> ReadOptions:
 
 
 def _options(source: Source) -> ReadOptions:
-    return ReadOptions(**source.options)  # type: ignore[typeddict-item]
+    return cast(ReadOptions, source.options)
 
 
 def forget_source(space: Space, path: Path, caller: Caller) -> None:

@@ -13,7 +13,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from slowwave import __version__
 from slowwave.model.access import Caller
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import fingerprint
@@ -24,15 +23,17 @@ from slowwave.readers.detection import plugins, read_file, read_records
 from slowwave.readers.documents import unwrapped
 from slowwave.readers.encodings import UTF8, BinaryFileError
 from slowwave.readers.files import File, members, naming_damage
-from slowwave.readers.ledger import FileState, Ledger, edges_of, stamp_of, storable
+from slowwave.readers.ledger import FileState, Ledger, edges_of, stamp_of
 from slowwave.readers.options import ReadOptions
-from slowwave.readers.reading import Mark, Reading, Row, UnknownFormatError, UnreadableError
+from slowwave.readers.reading import Mark, Reading, Row, UnknownFormatError, UnreadableError, storable
 from slowwave.readers.report import IngestReport
 from slowwave.readers.storing import holds
 from slowwave.readers.tied import TiedReading
 from slowwave.session import Progress
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
+
+_EDITION = 1  # raise it when readers get more from the same bytes, and every source is read again
 
 
 class Visit:
@@ -64,7 +65,7 @@ class Visit:
     def _manner(self) -> str:
         caller = self._caller_in(self._space)
         options = {name: value for name, value in self._options.items() if name != "reread"}
-        return fingerprint(options, str(self._zone), caller.name, caller.grant_id, sorted(plugins()), __version__)[:16]
+        return fingerprint(options, str(self._zone), caller.name, caller.grant_id, sorted(plugins()), _EDITION)[:16]
 
     def close(self) -> None:
         if "_ledger" in self.__dict__:
@@ -189,7 +190,7 @@ class Visit:
                 self._end(reading, partial(count, reading))
 
     def _reading(self, source: str, file: File | None = None) -> TiedReading:
-        basics = (source, self._zone, self._arrival, self._options, file and file.written)
+        basics = (source, self._zone, self._arrival, self._options, file.written if file else None)
         return TiedReading(*basics, take=self._take, holds=self._holds, ledger=lambda: self._ledger, file=file)
 
     def _take(self, reading: Reading) -> None:

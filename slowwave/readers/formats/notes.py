@@ -20,10 +20,10 @@ from slowwave.model.times import from_micros, to_micros
 from slowwave.readers import limits
 from slowwave.readers.files import File
 from slowwave.readers.formats.markdown import Line, Section, date_of_note, front_matter, sections
-from slowwave.readers.ledger import Ledger, Passage, storable
+from slowwave.readers.ledger import Ledger, Passage
 from slowwave.readers.lines import json_lines, text_lines
 from slowwave.readers.project import project_of
-from slowwave.readers.reading import Mark, Reading, as_dict, as_text, first_word, word
+from slowwave.readers.reading import Mark, Reading, as_dict, as_text, first_word, storable, word
 from slowwave.readers.storing import stored
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.space import Space
