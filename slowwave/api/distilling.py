@@ -26,12 +26,19 @@ class Submitted(Report):
     accepted: list[str]
     rejected: list[str]
     nominated: list[str]
+    undecided: list[str]  # lessons that it judged without the maintain permission
     due: Due
 
     def __str__(self) -> str:
         done = {"made permanent": self.accepted, "rejected": self.rejected, "nominated": self.nominated}
         lessons = ", ".join(f"{len(ids)} {what}" for what, ids in done.items() if ids)
-        return f"Stored {self.stored}." + f" Lessons: {lessons}." * bool(lessons) + f"\n{self.due}"
+        lines = [f"Stored {self.stored}." + f" Lessons: {lessons}." * bool(lessons)]
+        if self.undecided:
+            lines.append(
+                f"Deciding lessons needs the maintain permission, so {counted(len(self.undecided), 'lesson')} "
+                "did not change. The owner can decide with: slowwave lessons"
+            )
+        return "\n".join([*lines, str(self.due)])
 
 
 class Lessons(Report):
@@ -61,7 +68,8 @@ def distill(
 ) -> "Due | Candidates | Submitted":
     """With no period, what is due. With one, the candidates for its summary; or, given `submit`, stores that text.
 
-    A summary that the gate refuses raises an error that names each faulty line.
+    A summary that the gate refuses raises an error that names each faulty line. Submitting needs `read` and `observe`;
+    its decisions about lessons count only with `maintain`.
     """
     if week is not None and month is not None:
         raise BadInputError("Name a week or a month, not both.")
@@ -81,36 +89,41 @@ def distill(
 def _submit(session: Session, period: str, text: str, at: When) -> Submitted:
     from slowwave.distill.judging import RefusedError, read_judgement
 
-    caller = session.require("maintain")
+    # A refusal tells of the sources, so whoever submits must be allowed to read them.
+    permission, reading = ("maintain", "maintain") if session.caller.can("maintain") else ("observe", "read")
+    caller = session.require(permission)
     if session.time(at) > now():
         raise BadInputError("A summary cannot be stored with a clock in the future.")
     attempts: list[tuple[Judgement, list[Item]]] = []
 
     def propose(snapshot: Snapshot) -> Changes:
         judgement = read_judgement(snapshot, period, text, caller.name)
+        if permission != "maintain":
+            judgement = judgement.without_authority(snapshot)
         attempts.append((judgement, judgement.items(snapshot, caller.name)))
         return Changes().derive(attempts[-1][1], unit=period)
 
-    with session.read(at, "maintain") as snapshot:  # most faults show here, before the gate's libraries are loaded
+    with session.read(at, reading) as snapshot:  # most faults show here, before the gate's libraries are loaded
         read_judgement(snapshot, period, text, caller.name)
-    if refusals := session.store("maintain", "distill", propose, at).refusals:
+    if refusals := session.store(permission, "distill", propose, at).refusals:
         raise RefusedError(period, refusals[0].reason.split("\n"))
     judgement, items = attempts[-1]
     decided = list(judgement.decided.values())
     _record_decisions(session, decided, at)
-    with session.read(at, "maintain") as snapshot:
+    with session.read(at, reading) as snapshot:
         return Submitted(
             stored=judgement.summary.id,
             period=period,
             accepted=[lesson.id for lesson, decision in decided if decision == "accept"],
             rejected=[lesson.id for lesson, decision in decided if decision == "reject"],
             nominated=[item.id for item in items if item.kind == "lesson"],
+            undecided=judgement.undecided,
             due=periods_due(snapshot),
         )
 
 
 def _record_decisions(session: Session, decided: Sequence[tuple[Lesson, str]], at: When) -> None:
-    caller, time = session.require("maintain"), session.time(at)
+    caller, time = session.caller, session.time(at)
     reviews = [
         Item(
             id=make_id("review", lesson.id, decision, now()),

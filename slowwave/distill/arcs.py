@@ -57,7 +57,7 @@ class Strand:
 def find_arcs(strands: Sequence[Strand], alike: float = _ALIKE) -> list[list[Strand]]:
     """Groups of strands, each in the order given. The closest pairs join first, while their groups stay alike."""
     close = _closeness(strands)
-    group = {place: (place,) for place in range(len(strands))}
+    group: dict[int, tuple[int, ...]] = {place: (place,) for place in range(len(strands))}
     sizes = [1 if len(strand.words) <= _FEW_WORDS else 3 for strand in strands]
     tried = set()
     for _, one, other in sorted((-closeness, *pair) for pair, closeness in close.items() if closeness >= alike):
@@ -160,7 +160,7 @@ def name_arc(arc: Sequence[Strand], spread: Counter[str], total: int) -> str:
 
     def merit(phrase: str) -> float:
         parts = sorted(weights.get(word, 0) for word in content(phrase))
-        return sum(parts) / (len(parts) or 1) ** (0.8 if titled else 0.5) * math.sqrt(min(phrases[phrase], 4))
+        return sum(parts) / math.pow(len(parts) or 1, 0.8 if titled else 0.5) * math.sqrt(min(phrases[phrase], 4))
 
     chosen: list[str] = []
     for phrase in sorted(phrases, key=lambda phrase: (-merit(phrase), phrase)):

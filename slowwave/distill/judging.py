@@ -1,14 +1,15 @@
 """A judge's answer becomes a summary, decisions and nominations, which then face the gate as one."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from slowwave.distill.candidates import limits, require_finished
 from slowwave.distill.lessons import Lesson, current_lessons, kept_decision, key_of
 from slowwave.distill.nominating import known_wordings, lessons_from
 from slowwave.distill.sightings import Sighting, meaning, with_signs
 from slowwave.distill.summaries import JUDGED, entries_between, latest_summary, new_version, standing
-from slowwave.model.errors import SlowwaveError
+from slowwave.knowledge.validity import validities
+from slowwave.model.errors import NotAllowedError, SlowwaveError
 from slowwave.model.item import Item
 from slowwave.rules import signs
 from slowwave.rules.citations import cited, prose
@@ -39,6 +40,18 @@ class Judgement:
     summary: Item
     decided: dict[str, tuple[Lesson, str]] = field(default_factory=dict)  # by key: accept or reject
     nominated: list[Sighting] = field(default_factory=list)
+    undecided: list[str] = field(default_factory=list)  # the ids of lessons that its judge may not decide
+
+    def without_authority(self, snapshot: Snapshot) -> "Judgement":
+        """Without `maintain`, a judge decides no lesson, and cannot replace another's summary that still holds."""
+        earlier = latest_summary(snapshot, self.summary.key or "")
+        if earlier and earlier.id != self.summary.id and earlier.body["method"] == JUDGED:
+            judge = earlier.body["judge"]
+            if judge != self.summary.body["judge"] and validities(snapshot, [earlier])[earlier.id] == "current":
+                raise NotAllowedError(
+                    f"{judge} has judged {earlier.key}; replacing that needs the maintain permission."
+                )
+        return replace(self, decided={}, undecided=[lesson.id for lesson, _ in self.decided.values()])
 
     def items(self, snapshot: Snapshot, judge: str) -> list[Item]:
         """Everything to store."""

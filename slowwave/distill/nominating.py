@@ -155,7 +155,7 @@ def _version(
     holding = [item for item in nominations if states.get(item.needs_all[0]) == "active"]
     reasons = [reason for reason in _REASONS if any(item.body["reason"] == reason for item in holding)]
     roots = len({item.body["root"] for item in holding})
-    version = Item(id="", kind="lesson", occurred_at=snapshot.clock, key=key, replaces=earlier and earlier.id)
+    version = Item(id="", kind="lesson", occurred_at=snapshot.clock, key=key, replaces=earlier.id if earlier else None)
     lapsed = reasons == ["recurring"] and roots < snapshot.policy.distill.pattern_conversations and not decision
     if quoted := None if lapsed else _quoted(holding, earlier, decision):
         times = sorted(item.occurred_at for item in holding)

@@ -90,7 +90,7 @@ def _unfinished(text: str) -> bool:
     if text[-1] == "." and _ABBREVIATED.search(text[-6:]):
         return True
     return bool(_BRACKETS.search(text)) and (
-        any(text.count(opening) > text.count(closing) for opening, closing in _PAIRS)
+        any(text.count(pair[0]) > text.count(pair[1]) for pair in _PAIRS)
         or any(text.count(mark) % 2 for mark in '"`')
     )
 
@@ -111,7 +111,8 @@ def _bounded(text: str) -> Iterator[str]:
 def _blocks(text: str) -> Iterator[tuple[Form, int, str]]:
     """Each heading, paragraph, list item, table row and line of code, with its level or indentation."""
     fence, header = "", None
-    held, indent = [], 0  # a paragraph or list item, which may have been wrapped over several lines
+    held: list[str] = []  # a paragraph or list item, which may have been wrapped over several lines
+    indent = 0
     for raw in _COMMENT.sub("", _FRONT_MATTER.sub("", text)).splitlines():
         line = raw.strip()
         if fence:

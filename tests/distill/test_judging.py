@@ -7,6 +7,7 @@ from fake_teacher import Raw, add_settings, fake_teacher
 from support import column, event, noon, run_steps, said
 
 from slowwave import Memory
+from slowwave.mcp import tools
 from slowwave.model.errors import BadInputError, NotAllowedError, SlowwaveError
 from slowwave.tasks.distil import STEPS, digest_weeks, judge_weeks, nominate_lessons
 
@@ -82,8 +83,23 @@ def test_what_cannot_be_judged_is_refused_with_the_cause(memory, home):
     with pytest.raises(SlowwaveError, match="which is no lesson"):
         memory.distill(**WEEK, submit=f"{GOOD}\nAccept: [#lesson-0-v1]")
     with pytest.raises(NotAllowedError):
-        Memory(home, token=memory.grant("bot", ["read", "observe"]).token).distill(**WEEK, submit=GOOD)
+        Memory(home, token=memory.grant("bot", ["read"]).token).distill(**WEEK, submit=GOOD)
     assert column(memory, "select id from digests") == []
+
+
+def test_an_agent_without_maintain_submits_over_mcp_and_its_lessons_stay_nominations(memory, home):
+    run_steps(memory, "01-20", *STEPS)
+    agent = Memory(home, token=memory.grant("bot", ["read", "observe"]).token)
+    measure, refund = column(memory, "select id from lessons order by text")
+    answer = f"{GOOD}\n- Lesson: rent barns early in winter. [#d]\nAccept: [#{measure}]\nReject: [#{refund}]"
+    stored = tools.distill(agent, period="2025-W02", summary=answer)
+    assert (stored.accepted, stored.rejected, stored.undecided) == ([], [], [measure, refund])
+    assert (digest(memory)["judge"], stored.due.weeks) == ("bot", [])
+    assert column(memory, "select status from lessons") == ["nominated"] * 3
+
+    memory.distill(week="2025-W02", submit=GOOD)
+    with pytest.raises(NotAllowedError, match="owner has judged 2025-W02"):
+        agent.distill(week="2025-W02", submit=answer)
 
 
 def test_a_teacher_may_mend_its_summary_but_not_vouch_for_a_customer(memory, home):

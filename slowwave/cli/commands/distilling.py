@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from slowwave.cli.command import At, command
+from slowwave.distill.lessons import Status
 from slowwave.memory import Memory
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Report
@@ -54,9 +55,7 @@ def expand(
 @command("Ask", example="lessons --status nominated --limit 10")
 def lessons(
     memory: Memory,
-    status: Annotated[
-        str | None, typer.Option(help="permanent, nominated or rejected. Default: the first two.")
-    ] = None,
+    status: Annotated[Status | None, typer.Option(help="Default: permanent and nominated.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most to show.")] = 30,
     accept: Annotated[list[str] | None, typer.Option(metavar="ID", help="Make it permanent. Repeatable.")] = None,
     reject: Annotated[list[str] | None, typer.Option(metavar="ID", help="Drop it for good. Repeatable.")] = None,
