@@ -22,7 +22,7 @@ class Doomed(Record):
 
 
 class Copy(Record):
-    what: str  # source, backup, space, export, teacher or webhook
+    what: str  # source, backup, space, export, file, teacher or webhook
     where: str
 
 
@@ -59,7 +59,10 @@ class Forgotten(Report):
         lines += section("Made from it (rebuilt where other evidence remains)", [", ".join(made)] * bool(made))
         lines += section("Not named, so kept, although it may say the same", self.kept, most=10)
         copies = [f"{copy.what}: {copy.where}" for copy in self.outside]
-        return "\n".join([head, *lines, *section("Copies that slowwave cannot erase", copies, most=20)])
+        lines += section("Copies that this does not erase", copies, most=20)
+        if any(copy.what in ("space", "backup") for copy in self.outside):
+            lines += ["", "For a space or a backup, run the same command with --space NAME or --home FOLDER."]
+        return "\n".join([head, *lines])
 
 
 def forget(
@@ -108,7 +111,7 @@ def forget(
             if yes and not plan.held:
                 remaining += erase(snapshot, plan, caller, session.progress) if plan.items or plan.refusals else []
                 report.status = "partial" if remaining else "completed"
-                report.outside += _in_exports(space, plan.probes)
+                report.outside += [*_in_exports(space, plan.probes), *_in_home(space, plan.probes)]
     report.remaining = remaining
     return report
 
@@ -124,6 +127,17 @@ def _in_exports(space: Space, probes: list[str]) -> list[Copy]:
     return [Copy(what="export", where=where) for where in found]
 
 
+def _in_home(space: Space, probes: list[str]) -> list[Copy]:
+    """Logs, Prefect's history and whatever else lies beside the spaces. Other spaces have their own grants."""
+    from slowwave.tasks.forgetting import exported_files
+    from slowwave.warehouse.traces import files_holding
+
+    beside = [path for path in sorted(space.home.glob("*")) if path != space.folder.parent]
+    exported = set(exported_files(space))
+    found = (path for place in beside for path in files_holding(place, probes))
+    return [Copy(what="file", where=str(path)) for path in found if path.resolve() not in exported]
+
+
 def _report(session: Session, snapshot: Snapshot, plan: "Plan", with_text: bool) -> Forgotten:
     evidence = {id: item for id, item in plan.items.items() if not item.derived and item.origin != SYSTEM}
     sources = sorted({item.source for item in evidence.values() if item.source and not item.source.startswith("<")})
@@ -131,6 +145,7 @@ def _report(session: Session, snapshot: Snapshot, plan: "Plan", with_text: bool)
     if plan.items:
         settings = session.settings
         outside += [Copy(**copy.body) for copy in snapshot.of_kind("copy")]
+        outside += [Copy(what="space", where=mark.key or "") for mark in snapshot.of_kind("replay_of")]
         outside += [Copy(what="teacher", where=f"{name}, if it was asked about this") for name in settings.teachers]
         outside += [Copy(what="webhook", where="its receiver")] * bool(
             settings.webhook.url and settings.webhook.include_text

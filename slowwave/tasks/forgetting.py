@@ -43,14 +43,16 @@ def resume(space: Space, caller: Caller, progress: Progress = silent) -> list[st
 def _carry_out(space: Space, record: Item, probes: Sequence[str], caller: Caller, progress: Progress) -> list[str]:
     from slowwave.recall.index import rebuild_index
     from slowwave.tasks.rebuilding import rebuild
-    from slowwave.teachers.cache import erase_cached
+    from slowwave.teachers.cache import cache_path
     from slowwave.warehouse import erasure
 
     order, remaining = Order.model_validate(record.body), []
     items = order.replacements(everything(space), record)
     progress("Erasing from the tables and the inbox")
     erasure.overwrite(space, items, order.ids, order.refusals)
-    erase_cached(space, [row.was for row in order.rows])
+    # All of it: a reply can hold words that none of the items which it was asked about had.
+    for path in space.folder.glob(f"{cache_path(space).name}*"):
+        path.unlink(missing_ok=True)
     with everything(space) as snapshot:
         stragglers = plan_stragglers(snapshot, order)
         if stragglers.held:
@@ -96,12 +98,10 @@ def rewrite_exports(space: Space) -> list[str]:
 
 def _files_with_traces(space: Space, order: Item, probes: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each file of the space that holds a probe, or held one at the last check and has not changed, with its digest."""
-    from slowwave.warehouse.traces import holds_any
+    from slowwave.warehouse.traces import files_holding
 
-    for path in sorted(space.folder.rglob("*")) if probes else ():
-        # The logs of databases are emptied instead; opening one would drop SQLite's locks.
-        skipped = path.name in _OWN_WORDS or path.name.endswith((".sqlite-wal", ".sqlite-shm", ".lock"))
-        if path.is_file() and not skipped and holds_any(path, probes):
+    for path in files_holding(space.folder, probes):
+        if path.name not in _OWN_WORDS:
             yield path.relative_to(space.folder).as_posix(), _version(path)
     for checked in Snapshot(space).targeting([order.id], RECEIPT)[-1:]:
         for name, digest in checked.body["files"].items():

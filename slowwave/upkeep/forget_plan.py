@@ -34,9 +34,8 @@ def plan_erasure(snapshot: Snapshot, named: Iterable[Item], subject: re.Pattern[
     _follow(snapshot, plan, list(_other_versions(snapshot, for_good, derived=True)))
     probes = probes_of(item for item in plan.items.values() if not item.derived)
     others = [(item, found) for item, found in echoes(snapshot, probes) if item.id not in plan.items]
-    said = [(item, found) for item, found in others if not item.derived and item.origin != SYSTEM]
+    said = [(item, found) for item, found in others if not _is_copy(item, plan)]
     still_said = {probe for _, found in said for probe in found}
-    # Something of slowwave's own that quotes the words without naming their source is a copy all the same.
     copies = [item for item, found in others if found - still_said and item.id not in plan.stripped]
     plan.rebuilt.update(item.id for item in copies if item.derived)
     _follow(snapshot, plan, copies)
@@ -46,6 +45,16 @@ def plan_erasure(snapshot: Snapshot, named: Iterable[Item], subject: re.Pattern[
     plan.refusals = _refusals(snapshot, plan, subject)
     plan.held = sorted(held(snapshot, plan.items))
     return plan
+
+
+def _is_copy(quoting: Item, plan: Plan) -> bool:
+    """Whether it merely repeats the words. What someone said on their own account is theirs, and stays."""
+    return _is_own(quoting) or quoting.origin == "injected" or any(id in plan.items for id in quoting.sources)
+
+
+def _is_own(item: Item) -> bool:
+    """Whether slowwave wrote it, or had it written."""
+    return item.derived or item.origin == SYSTEM or item.kind == "answer"
 
 
 def plan_stragglers(snapshot: Snapshot, order: Order) -> Plan:
@@ -95,7 +104,7 @@ def _follow(snapshot: Snapshot, plan: Plan, start: Sequence[Item], gone: Collect
 
 def _has_other_grounds(snapshot: Snapshot, event: Item, is_gone: Callable[[str], bool]) -> bool:
     """Evidence is not rebuilt. So one that rests on any of several inputs stays while another does."""
-    if event.origin == SYSTEM or any(map(is_gone, [event.target or "", *event.needs_all])):
+    if _is_own(event) or any(map(is_gone, [event.target or "", *event.needs_all])):
         return False
     others = snapshot.fetch((id for id in event.needs_any if not is_gone(id)), any_time=True)
     return any(other.kind != ERASED for other in others.values())

@@ -75,25 +75,26 @@ def subject_pattern(snapshot: Snapshot, subject: str) -> re.Pattern[str]:
 
 def by_subject(snapshot: Snapshot, named: re.Pattern[str]) -> list[Item]:
     """All that the subject said or did, all that mentions it, and the words behind each claim about it."""
-    found = [
-        item
-        for page in _pages(snapshot)
-        for item in page
-        if named.search(name_key(f"{item.actor or ''}\n{words_of(item)}"))
-    ]
+    found = [item for page in _pages(snapshot) for item in page if named.search(name_key(_labelled(item)))]
     claims = (item for item in found if item.kind == "claim" and item.derived)
     return [*found, *snapshot.fetch((id for claim in claims for id in claim.sources), any_time=True).values()]
 
 
+def _labelled(item: Item) -> str:
+    """A note may name its subject in its file's name alone."""
+    return "\n".join([item.actor or "", item.conversation or "", *item.context, words_of(item)])
+
+
 def words_of(item: Item) -> str:
-    return "\n".join([item.text, *strings_in(item.body)]) if item.body else item.text
+    return "\n".join([item.text, *strings_in(list(item.body.values()))]) if item.body else item.text
 
 
 def strings_in(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
+        # Names too: a tool's arguments may be keyed by a person.
+        for inner in (*value, *value.values()) if isinstance(value, dict) else value:
             yield from strings_in(inner)
 
 

@@ -12,6 +12,14 @@ _CHUNK, _OVERLAP = 1 << 24, 4096
 _ROWS = 20_000
 
 
+def files_holding(place: Path, probes: Sequence[str]) -> Iterator[Path]:
+    """The file itself, or those in the folder."""
+    for path in [place, *sorted(place.rglob("*"))] if probes else ():
+        # A database is read with its log. To open that by itself would drop SQLite's locks.
+        if path.is_file() and not path.name.endswith((".sqlite-wal", ".sqlite-shm", ".lock")):
+            yield from [path] * holds_any(path, probes)
+
+
 def holds_any(path: Path, probes: Sequence[str]) -> bool:
     try:
         try:
