@@ -12,7 +12,7 @@ from slowwave.rules.procedures.wording import advice, describe, name_for, observ
 from slowwave.rules.trials.lifecycle import digest_of
 from slowwave.skills.revisions import searchable
 from slowwave.skills.rewording import reworded
-from slowwave.teachers import ChatTeacher, TeacherError
+from slowwave.teachers import Teacher, TeacherError
 from slowwave.warehouse import skill_records as records
 from slowwave.warehouse.inbox import scrub
 from slowwave.warehouse.snapshot import Snapshot
@@ -25,7 +25,7 @@ _MOST_INSIGHTS = 10
 @dataclass
 class Compiler:
     snapshot: Snapshot
-    teacher: ChatTeacher | None = None
+    teacher: Teacher | None = None
     revisions: list[Item] = field(default_factory=list)
     insights: list[Item] = field(default_factory=list)
     teacher_failed: bool = False

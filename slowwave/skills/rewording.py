@@ -8,7 +8,7 @@ from slowwave.rules.cues import cues
 from slowwave.rules.procedures.mining import Procedure
 from slowwave.rules.procedures.words import cue_words, parts, stem, words
 from slowwave.rules.terms import simplified
-from slowwave.teachers import ChatTeacher
+from slowwave.teachers import Teacher
 
 _SYSTEM = """You edit the steps of a procedure so that they read well. Return as many steps as you are given, in the \
 same order, each one short sentence. Keep every name in backticks as it is. Add no action, tool or fact, and use only \
@@ -20,7 +20,7 @@ class Steps(Record):
     steps: list[str]
 
 
-def reworded(teacher: ChatTeacher, procedure: Procedure, steps: Sequence[str], about: Sequence[str]) -> list[str]:
+def reworded(teacher: Teacher, procedure: Procedure, steps: Sequence[str], about: Sequence[str]) -> list[str]:
     """The teacher's wording of each step where it is faithful, and otherwise the step as it was."""
     prompt = "\n".join([f"The requests mention: {', '.join(procedure.keywords())}", "Steps:", *steps])
     reply = teacher.ask(prompt, system=_SYSTEM, schema=Steps, about=about).parsed
