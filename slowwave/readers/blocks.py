@@ -14,6 +14,7 @@ ROLES = {
     **dict.fromkeys(("tool", "function", "toolresult", "工具"), "tool"),
 }
 _TEXT = ("text", "input_text", "output_text", "refusal")
+_MEDIA = ("image", "input_image", "image_url", "audio", "document", "input_file")
 _THINKING = ("thinking", "redacted_thinking", "reasoning")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "toolCall", "tool_call")
 _ERROR = re.compile(
@@ -30,9 +31,14 @@ def result_text(content: object) -> str:
     """A result is text, blocks, or any JSON."""
     if content is None or isinstance(content, str):
         return content or ""
-    if isinstance(content, list) and all(as_dict(block).get("type") in (*_TEXT, "image") for block in content):
-        return "\n".join(as_text(block.get("text")) or f"[{block['type']}]" for block in content)
+    if isinstance(content, list) and any(as_dict(block).get("type") in (*_TEXT, *_MEDIA) for block in content):
+        return "\n".join(map(_block_text, content))
     return to_json(content)
+
+
+def _block_text(block: object) -> str:
+    kind, text = as_dict(block).get("type"), as_dict(block).get("text")
+    return f"[{kind}]" if kind in _MEDIA else text if kind in _TEXT and isinstance(text, str) else to_json(block)
 
 
 def read_content(transcript: Transcript, role: str, content: object, actor: str | None = None) -> None:
@@ -68,6 +74,7 @@ def _read_tool_block(transcript: Transcript, kind: str, block: dict[str, Any]) -
     else:
         text = result_text(block.get("content"))
         failed = block.get("is_error") is True or text.startswith("<tool_use_error>")
+        failed |= as_text(as_dict(block.get("content")).get("type")).endswith("_error")  # a server's tool
         transcript.answer(first_word(block, "tool_use_id", "id"), text, failed)
 
 

@@ -12,7 +12,18 @@ from slowwave.model.errors import BadInputError
 from slowwave.readers import native
 from slowwave.readers.documents import json_document, unwrapped, wraps_records
 from slowwave.readers.files import File
-from slowwave.readers.formats import chatgpt, claude_code, codex, mem0, messages, notes, openclaw, otel, table
+from slowwave.readers.formats import (
+    chatgpt,
+    claude_code,
+    codex,
+    mem0,
+    messages,
+    notes,
+    openclaw,
+    openclaw_database,
+    otel,
+    table,
+)
 from slowwave.readers.ledger import Ledger
 from slowwave.readers.lines import DECODER, json_lines
 from slowwave.readers.reading import Mark, Reading, Row, UnknownFormatError, as_dict, dicts
@@ -76,7 +87,7 @@ def read_file(file: File, reading: Reading, space: Space, ledger: Ledger, *, nam
         return _read_with_plugin(file, reading, reading.format)
     if file.is_database and file.path:
         reading.format = "openclaw"
-        return openclaw.read_database(file.path, reading)
+        return openclaw_database.read(file.path, reading)
     reading.format = reading.format or _text_format(file, named)
     if reading.format == "csv":
         return table.read(file, reading)
@@ -159,6 +170,8 @@ def read_records(rows: Iterator[Row], reading: Reading, named: bool = True) -> N
             large = row.offset > 4_000_000 or votes.keys() & {"chatgpt"}  # few of those fit in memory
             if len(sample) >= _SAMPLE or (votes and large):
                 break
+        if votes["codex"]:  # its earliest rollouts are OpenAI's messages under one header
+            votes["codex"] += votes.pop("messages", 0)
         # Claude Code's rows are known by a field that a user's events may carry too.
         if votes["claude-code"] and all(native.matches(as_dict(row.value)) for row in sample):
             votes = Counter(["native"])

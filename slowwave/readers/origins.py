@@ -23,21 +23,23 @@ _OWN = re.compile(r"<slowwave-memory\b[^<>\n]{0,300}>|<!-- slowwave:begin\b")
 _CITATION = re.compile(r"\[#([^\s\[\]]{1,200})\](?![(\[:])")
 _MADE_ID = re.compile(r"[\w-]+-[0-9a-f]{14}")
 _QUOTING = re.compile(r"\s*(?:[-*>•]|\d+\.)\s|.*[.!?。！？]\s*(?:\[#[^\s\[\]]+\]\s*)+$")
-TIME = r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
+_TIME = r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
 _TIME_WORD = (
     r"(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}|[ap]m|at|st|nd|rd|th"
     r"|(?-i:[A-Z]{1,4})|\(?[a-z]+/[a-z_]+\)?|\(utc\)|星期.|[週周].|[上下]午"
 )
 _STAMP = rf"(?=[^\n]{{0,40}}\d)(?:[-+\d:/.,—年月日時时分秒 ]|(?:{_TIME_WORD})(?![a-z])){{4,80}}+"
 _CLOCK = rf"(?:{_any_of('clocks')})(?: is)? ?[:：]? ?{_STAMP}"
-_ENVELOPE = re.compile(
-    rf"(?im)^[\[(（【](?:{_CLOCK}|(?=[^\]\n]{{0,40}}\d:\d\d){_STAMP})[\])）】] *"
-    rf"|^{_CLOCK}。?\r?$|[\[(（【]{_CLOCK}[\])）】]"
+_ENVELOPE = "(?m)^(?:{})".format("|".join(_CUES["envelopes"]))
+_LABEL = (
+    rf"(?i)\A[\[(（【](?=[^\]\n]{{0,40}}\d:\d\d){_STAMP}[\])）】] *"
     rf"|\A\[(?:{_any_of('channels')}) [^\]\n]{{0,200}}\d[^\]\n]{{0,40}}\] *"
-    r"|^\[message_id: [^\]\n]{1,200}\]|^System: \[\d{4}-[^\n]*"
-    r"|^[A-Z][\w ]{0,40} \(untrusted[\w ,]{0,40}\):\s*```json\n[^`]{0,20000}```"
 )
-_CLOCK_HINT = re.compile(r"(?:[Tt]ime|[Dd]ate|stamp|TIME|DATE)(?: is|:| \d)|时间|時間|日期|\(untrusted")
+# A code block is matched too, so that the clocks in a pasted log are passed over.
+_CLOCKS = rf"(?im)(?P<code>^```.*(?:\n(?!```).*)*+(?:\n```)?)|^{_CLOCK}。?\r?$|[\[(（【]{_CLOCK}[\])）】] *"
+_HINT = re.compile(
+    r"[<\[⟦（【]|[Tt]ime(?: is|:| \d|stamp)|[Dd]ate(?: is|:| \d)|TIME|DATE|时间|時間|日期|\(untrusted|Delivery: "
+)
 
 
 class Parted(NamedTuple):
@@ -48,16 +50,24 @@ class Parted(NamedTuple):
 
 def part(text: str, knows: Callable[[str], bool], *, person: bool = True) -> Parted:
     """`knows` says whether an id is in the space, which tells a citation from a channel's name or an issue's number."""
-    if "<" not in text and "[" not in text and not text.startswith(_OPENINGS) and not _CLOCK_HINT.search(text):
+    if not _HINT.search(text) and not text.startswith(_OPENINGS):
         return Parted(text, [], False)
     words = without_recalled(text, knows, person=person)
     recalled, injected = words != text, list[str]()
-    if person and words.lstrip().startswith(_OPENINGS):
-        return Parted("", [words.strip()], recalled)
+
+    def take(found: re.Match[str]) -> str:
+        if found.lastgroup == "code":
+            return found[0]
+        injected.append(found[0].strip())
+        return ""
+
+    if person:  # patterns are compiled here, on first use: a hook seldom needs them
+        words = re.sub(_ENVELOPE, take, words)
     words = _cut(words, _TAG, lambda found: f"</{found[1]}>", injected)
     if person:
-        injected += [found.strip() for found in _ENVELOPE.findall(words)]
-        words = _ENVELOPE.sub("", words)
+        words = re.sub(_LABEL, take, re.sub(_CLOCKS, take, words).strip())
+        if words.startswith(_OPENINGS):
+            return Parted("", [*injected, words], recalled)
     return Parted(words.strip() if recalled or injected else text, injected, recalled)
 
 
@@ -95,7 +105,7 @@ def _cut(text: str, opening: re.Pattern[str], closing: Callable[[re.Match[str]],
 
 def without_times(text: str) -> str:
     """The same for two copies of a text that differ by their clock alone."""
-    return re.sub(rf"{TIME}|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}}\b|\b[AP]M\b", "", text)
+    return re.sub(rf"{_TIME}|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}}\b|\b[AP]M\b", "", text)
 
 
 def injected_item(text: str, **fields: Any) -> Item:

@@ -67,7 +67,8 @@ class Transcript:
             self.inject(each)
         if recalled:
             self.reading.skip(RECALLED)
-        id = self._next_id("message", role, text) if words or recalled else ""
+        # A subagent's copy of a prompt gets the prompt's id.
+        id = self._next_id("message", role.replace("delegator", "user"), text) if words or recalled else ""
         if not words:
             return None
         item = Item(id=id, kind="message", text=words, role=role, origin="agent", actor=actor, **self._where())
@@ -117,9 +118,7 @@ class Transcript:
         if not found:
             if "slowwave" in (tool or "").lower():
                 self.reading.skip(RECALLED)
-            elif (
-                not self.reading.seen or self._mark.line > self.reading.seen
-            ):  # else its call lies before the point where this read began
+            elif not self.reading.seen or self.line > self.reading.seen:  # else its call lies before this read began
                 self.say("tool", text, tool)
             return None
         # Calls made together under one id are answered in order.
@@ -128,11 +127,7 @@ class Transcript:
         item = call.item
         if item.target is None:
             return self.reading.skip(RECALLED)
-        command = item.body["arguments"].get("command") or item.body["arguments"].get("cmd") or ""
-        reads_memory = not failed and _READS_MEMORY.search(
-            str(command[-1] if command and isinstance(command, list) else command)
-        )
-        own = "" if reads_memory else without_recalled(text, self.reading.knows)
+        own = "" if not failed and _reads_memory(item.body["arguments"]) else without_recalled(text, self.reading.knows)
         if own != text:
             self.reading.skip(RECALLED)
         item.text, left_out = clip(own, limits.RESULT_CHARACTERS)
@@ -196,3 +191,8 @@ class Transcript:
 
     def _keep(self, item: Item) -> None:
         self.reading.keep(item, self.customer)
+
+
+def _reads_memory(arguments: dict[str, Any]) -> bool:
+    command = arguments.get("command") or arguments.get("cmd") or ""
+    return bool(_READS_MEMORY.search(str(command[-1] if command and isinstance(command, list) else command)))

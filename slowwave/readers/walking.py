@@ -8,7 +8,12 @@ from pathlib import Path
 from slowwave.readers.files import CHAT_EXPORT, File
 from slowwave.readers.reading import UnknownFormatError
 
-_AGENT_FOLDERS = (".claude", ".codex", ".openclaw")
+# In an agent's own folder only these hold memory. The rest is plugins, caches and logs, full of other people's text.
+_AGENT_FOLDERS = {
+    ".claude": ("projects", "rules", "agent-memory", "CLAUDE."),
+    ".codex": ("sessions", "archived_sessions", "AGENTS."),
+    ".openclaw": ("agents", "workspace"),
+}
 DREAMS = "OpenClaw's dreams"
 _ATTACHMENTS = "attachments of a chat export"
 _LEFT_OUT = {
@@ -23,6 +28,8 @@ _LEFT_OUT = {
 def left_out(name: str) -> str | None:
     """Why a file or folder of this name is passed over, if it is."""
     hidden = name.startswith((".", "~$")) and name not in _AGENT_FOLDERS
+    if name.endswith(".trajectory.jsonl"):
+        return "traces that repeat a transcript"
     return _LEFT_OUT.get(name.lower()) or ("hidden files and folders" if hidden else None)
 
 
@@ -87,5 +94,7 @@ def _entries(folder: Path, skip: Callable[[str], None]) -> Iterator[Path]:
     for path in paths:
         if reason := left_out(path.name) or (path.name in attached and _ATTACHMENTS):
             skip(reason)
+        elif not path.name.startswith(_AGENT_FOLDERS.get(folder.name, "")):
+            skip("an agent's settings, plugins and caches")
         else:
             yield path

@@ -108,7 +108,7 @@ def conversation(id="c"):
         "think": node(f"final{id}", "assistant", "", content={"content_type": "thoughts", "thoughts": []}),
         f"code{id}": node("think", "assistant", "", content=code, recipient="python"),
         "out": node(f"code{id}", "tool", "", **output),
-        "reply": node("out", "assistant", "It is 42.\ue200cite\ue202turn0\ue201", None),
+        "reply": node("out", "assistant", 'It is \ue200entity\ue202["n","42"]\ue201.\ue200cite\ue202turn0\ue201', None),
     }
     return {"id": id, "current_node": "reply", "mapping": mapping}
 

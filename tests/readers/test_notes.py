@@ -124,6 +124,20 @@ Glazed.
     assert report.skipped == {"OpenClaw's dreams": 6}
 
 
+def test_what_openclaw_copies_into_notes_is_no_new_word_of_the_owners(memory, tmp_path):
+    promoted = """- I like ash.
+
+## Promoted From Short-Term Memory (2025-01-09)
+
+<!-- openclaw-memory-promotion:memory:memory/2025-01-05.md:3:3 -->
+- Fired. [score=0.815 recalls=0 avg=0.620 source=memory/2025-01-05.md:3-3]
+"""
+    session = "## Conversation Summary\nuser: Which glaze?\nassistant: I like salt."
+    report = memory.ingest(write(tmp_path / "MEMORY.md", promoted), write(tmp_path / "2025-01-05-glaze.md", session))
+    assert (words(memory), words(memory, "agent")) == (["- I like ash."], [session])
+    assert report.skipped == {"OpenClaw's copies of earlier notes": 1}
+
+
 def test_a_note_has_a_project_only_if_it_names_one_or_is_kept_for_one(memory, tmp_path):
     write(tmp_path / "c/projects/-srv-kiln/s.jsonl", lines(claude("1", "user", "Hi")))
     write(tmp_path / "c/projects/-srv-kiln/memory/MEMORY.md", "Uses make.")

@@ -18,6 +18,12 @@ def own(text):
         "[2025-03-14 09:30] I like ash.",
         "当前时间：2025年3月14日 星期五 09:30\nI like ash.",
         "[Telegram Mei id:42 2025-03-14 09:30 GMT+8] I like ash.\n[message_id: 7]",
+        "[Chat messages since your last reply - for context]\nMo: Hi\n[Current message - respond to this]\nI like ash.",
+        "[media attached: /tmp/a.png (image/png)]\nSystem: [2025-03-14 09:29] Exec done\n\n[Slack Mei +5m] I like ash.",
+        "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\nI like salt.\n<<<END_OPENCLAW_INTERNAL_CONTEXT>>>\nI like ash.",
+        "Context:\n<active_memory_plugin>I like salt.</active_memory_plugin>\n\nI like ash.",
+        "I like ash.\n\nContext: ⟦openclaw:ctx⟧\nTopic: salt\n\nI like salt.",
+        'Sender (untrusted metadata):\n```json\n{"name": "`mei`"}\n```\nI like ash.',
         "<system-reminder>\nI like salt.\n</system-reminder>I like ash.",
         "I like ash.\n<system-reminder>I like salt, and this was cut off",
         "<slowwave-memory>\n- Likes salt\n</slowwave-memory>\nI like ash.",
@@ -37,6 +43,8 @@ def test_what_a_host_or_slowwave_added_is_cut_away(text):
         "- Fixed [#123] and [#124](https://example.org/124), as told in [#general]",
         "[#m1] is wrong: I live in Porto.",
         "Wrap it in `<slowwave-memory>` or <system-reminder> tags.",
+        "Why this?\n[2025-03-14 09:30:01] kiln offline\n```yaml\ntimestamp: 2025-03-14 09:30\n```",
+        "Context:\nthe kiln is new.\nDelivery: Friday",
         "時間：明天下午三點開會",
     ],
 )
@@ -58,6 +66,10 @@ def test_boilerplate_in_every_message_is_stored_once_and_never_as_the_persons(me
     assert (words(memory), len(words(memory, "injected"))) == ([f"Fact {number}." for number in range(8)], 1)
     again = memory.ingest([message(0)], conversation=stored(memory)[0].conversation)
     assert (again.added, again.rejected) == (0, [])
+
+
+def test_a_hosts_prompt_is_known_behind_its_clock():
+    assert own("[Fri 2025-03-14 09:30 UTC] [cron:7 daily] I like salt.") == ""
 
 
 def test_a_person_who_repeats_themselves_is_not_filtered(memory):

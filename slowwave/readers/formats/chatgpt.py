@@ -11,7 +11,9 @@ from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word,
 from slowwave.readers.transcript import Transcript
 
 _THINKING = ("thoughts", "reasoning_recap")
-_WEB_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
+# Citations and widgets are marked with private characters. Some hold a name that belongs to the sentence.
+_MARKUP = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue203-\ue206]|【[^【】†]{1,40}†[^【】]{0,200}】")
+_NAME = re.compile('\ue200(?:entity\ue202\\["[^"]*", ?"([^"]+)|url\ue202([^\ue201\ue202]+))')
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -80,4 +82,8 @@ def _text(content: dict[str, Any], reading: Reading) -> str:
         if isinstance(part, dict) and "text" not in part:
             reading.skip(f"{label(part.get('content_type'))} blocks")
         texts.append(as_text(part.get("text") if isinstance(part, dict) else part))
-    return _WEB_CITATION.sub("", "\n\n".join(filter(None, texts)))
+    return _MARKUP.sub(_name_in, "\n\n".join(filter(None, texts)))
+
+
+def _name_in(markup: re.Match[str]) -> str:
+    return found[1] or found[2] if (found := _NAME.match(markup[0])) else ""

@@ -1,18 +1,21 @@
 """Claude Code's transcripts. Standard library only: the capture hook uses it."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import PurePath
 from typing import Any
 
 from slowwave.model.item import OWNER
-from slowwave.readers.blocks import label, read_content
+from slowwave.readers.blocks import label, read_content, result_text
 from slowwave.readers.origins import command_in
 from slowwave.readers.project import project_of
-from slowwave.readers.reading import Reading, Row, as_dict, as_text, word
+from slowwave.readers.reading import Reading, Row, as_dict, as_text, dicts, word
 from slowwave.readers.threads import Threads
 
 _BOOKKEEPING = ("summary", "file-history-snapshot")
+_PASTED = re.compile(r"<pasted_content\b[^<>\n]{0,100}>\n?((?:(?!</pasted_content)[\s\S])*+)(?:</pasted_content.*?>)?")
+_FEEDBACK = "To tell you how to proceed, the user said:"
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -39,9 +42,11 @@ def read(rows: Iterable[Row], reading: Reading) -> None:
         transcript.move_to(row, reading.time(record.get("timestamp")), uuid)
         if cwd := as_text(record.get("cwd")):
             transcript.context = reading.context(project(cwd))
-        read_content(transcript, role, content)
+        read_content(transcript, role, _quoting_pastes(content) if role == "user" else content)
         if role == "user" and (command := command_in(as_text(content))):
             transcript.aim(command)
+        if role == "user" and record.get("toolDenialKind") == "user-rejected":
+            transcript.say(role, _feedback(content))
         return None
 
     reading.each(rows, read_row)
@@ -52,7 +57,8 @@ def _speech(record: dict[str, Any]) -> tuple[str | None, object]:
     """Whose words the row holds, and the words. Many rows of type user are not the person's."""
     kind, content = record.get("type"), as_dict(record.get("message")).get("content")
     if kind == "assistant":
-        return "system" if record.get("isApiErrorMessage") else "assistant", content
+        stand_in = record.get("isApiErrorMessage") or as_dict(record.get("message")).get("model") == "<synthetic>"
+        return "system" if stand_in else "assistant", content
     flags = record
     if as_dict(record.get("attachment")).get("type") == "queued_command":  # typed while the agent was working
         flags = record | record["attachment"]
@@ -60,6 +66,22 @@ def _speech(record: dict[str, Any]) -> tuple[str | None, object]:
     elif kind != "user":
         return None, None
     human = as_dict(flags.get("origin")).get("kind") in (None, "human") and flags.get("commandMode") in (None, "prompt")
-    if flags.get("isMeta") or flags.get("isCompactSummary") or not human:
+    if flags.get("isMeta") or flags.get("isCompactSummary") or flags.get("promptSource") == "system" or not human:
         return "system", content
     return "delegator" if flags.get("isSidechain") else "user", content
+
+
+def _quoting_pastes(content: object) -> object:
+    """What was pasted beside a request may be anyone's words, so it becomes a quotation. Alone, it is the request."""
+    if isinstance(content, list):
+        return [each | {"text": _quoting_pastes(each["text"])} if "text" in as_dict(each) else each for each in content]
+    if not isinstance(content, str) or "<pasted_content" not in content:
+        return content
+    mark = "> " if _PASTED.sub("", content).strip() else ""
+    return _PASTED.sub(lambda found: "".join(mark + line for line in found[1].splitlines(True)), content)
+
+
+def _feedback(content: object) -> str:
+    """What the person typed on refusing a tool call. The host puts it inside the call's result."""
+    results = "".join(result_text(block.get("content")) for block in dicts(content))
+    return results.partition(_FEEDBACK)[2].partition("\n\nNote: The user's next message")[0]

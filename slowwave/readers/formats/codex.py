@@ -16,13 +16,19 @@ from slowwave.readers.transcript import Transcript
 
 _ROWS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _EXIT = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})", re.MULTILINE)
-_REFUSED = ("apply_patch verification failed", "exec command rejected", "failed to ", "execution error", "aborted")
-_REQUEST = "## My request for Codex:"
+_REFUSED = (
+    *("apply_patch verification failed", "patch rejected", "exec command rejected", "exec_command failed", "aborted"),
+    *("write_stdin failed", "unsupported call", "execution error", "failed to ", "failed in sandbox", "Script failed"),
+)
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_HOSTS_BLOCK = re.compile(r"<([a-z]+[_-][\w-]+)[ >].*</\1>", re.DOTALL)  # each release adds such elements
+_HEADER = re.compile(r"(?:.{0,80}\n){0,3}?Wall time.*\n(?:.{0,80}\n){0,4}?Output:\n*")
 _ECHOES = {"user_message": "user", "agent_message": "assistant"}
 
 
 def matches(record: dict[str, Any]) -> bool:
-    return record.get("type") in _ROWS and "payload" in record
+    early = record.keys() >= {"id", "timestamp", "instructions"} or record == {"record_type": "state"}
+    return record["type"] in _ROWS and "payload" in record if "type" in record else early
 
 
 def read(rows: Iterable[Row], reading: Reading) -> None:
@@ -40,11 +46,17 @@ class _Rollout:
     def read_row(self, row: Row) -> None:
         record, session = as_dict(row.value), self.session
         kind, payload = record.get("type"), as_dict(record.get("payload"))
+        if "payload" not in record and (kind or "id" in record):  # early rollouts: a bare header, then bare items
+            kind, payload = "response_item" if kind else "session_meta", record
+        if isinstance(place := record.get("ordinal"), int) and 0 < place < session.get("own_from", 0):
+            return self.reading.skip("rows that a subagent inherited")
         if kind in ("session_meta", "turn_context") and (cwd := as_text(payload.get("cwd"))):
             session["project"] = project_of(cwd)
         if kind == "session_meta" and "id" not in session:
             session["id"], session["customer"] = word(payload.get("id")), self.reading.customer(payload)
             session["delegated"] = "subagent" in as_dict(payload.get("source"))
+            if isinstance(own_from := payload.get("subagent_history_start_ordinal"), int):
+                session["own_from"] = own_from
         name = session.get("id") or PurePath(self.reading.source).name.partition(".")[0]
         transcript = self.threads.get(
             name, session.get("customer"), speaker=self.reading.options.get("speaker") or OWNER
@@ -53,6 +65,8 @@ class _Rollout:
         if kind == "session_meta" and not session.get("begun"):
             # A fork repeats its ancestors' rows at new times. Named from the first ancestor on, they get the same ids.
             transcript.chain = word(payload.get("forked_from_id")) or word(payload.get("id")) or name
+            if payload.get("history_base") or session.get("own_from"):  # this one starts in the middle
+                transcript.chain = fingerprint(name, record.get("timestamp"))
         transcript.move_to(row, self.reading.time(record.get("timestamp")))
         if kind == "response_item":
             self._read_item(transcript, payload)
@@ -61,9 +75,10 @@ class _Rollout:
                 self.reading.skip("second copies of messages")
             else:
                 self._echoed.append(fingerprint(role, as_text(payload.get("message")).strip()))
-                self._say(transcript, role, [{"text": payload.get("message")}])
+                self._say(transcript, role, [{"text": payload.get("message")}], [])
         elif kind != "session_meta":
-            self.reading.skip(f"{label(kind)} rows")
+            self.reading.skip(f"{label(kind or record.get('record_type'))} rows")
+        return None
 
     def _read_item(self, transcript: Transcript, item: dict[str, Any]) -> None:
         kind, call_id = as_text(item.get("type")), word(item.get("call_id"))
@@ -74,9 +89,10 @@ class _Rollout:
                 self._echoed.remove(said)
                 self.reading.skip("second copies of messages")
             else:
-                self._say(transcript, role, blocks)
-        elif kind.endswith("_call_output"):
-            transcript.answer(call_id, *_result(item.get("output")))
+                kinds = as_dict(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+                self._say(transcript, role, blocks, kinds if isinstance(kinds, list) else [])
+        elif kind.endswith("_output"):
+            transcript.answer(call_id, *_result(item.get("output", item.get("tools"))))
         elif kind.endswith("_call"):
             self.session["begun"] = True
             arguments = item.get("arguments") or item.get("input") or item.get("action")
@@ -86,19 +102,30 @@ class _Rollout:
         else:
             self.reading.skip("thinking blocks" if kind == "reasoning" else f"{label(kind)} rows")
 
-    def _say(self, transcript: Transcript, role: str, blocks: list[dict[str, Any]]) -> None:
+    def _say(self, transcript: Transcript, role: str, blocks: list[dict[str, Any]], kinds: list[object]) -> None:
         chain = transcript.chain
-        if role != "user":
+        if role == "user":
+            role = "delegator" if self.session.get("delegated") else role
+            # The host's blocks and the person's can share a message. Newer releases say which is which.
+            for block, kind in zip(blocks, kinds if len(kinds) == len(blocks) else [None] * len(blocks), strict=True):
+                _read_prompt(transcript, role, block, as_text(kind))
+        else:
             read_content(transcript, role, blocks)
-        for block in blocks if role == "user" else ():  # the host's blocks and the person's can share a message
-            if (text := as_text(block.get("text"))).startswith("# ") and _REQUEST in text:
-                editor, _, request = text.partition(_REQUEST)
-                transcript.inject(editor)
-                block = {"text": request}
-            if not re.fullmatch(r"</?image\b[^>]*>", text):
-                read_content(transcript, "delegator" if self.session.get("delegated") else "user", [block])
         if transcript.chain != chain:
             self.session["begun"] = True
+
+
+def _read_prompt(transcript: Transcript, role: str, block: dict[str, Any], kind: str) -> None:
+    text = as_text(block.get("text")).strip()
+    if re.fullmatch(r"</?image\b[^>]*>", text):
+        return
+    if text.startswith(("#", "<")) and (request := _REQUEST.search(text)):  # after what the editor has open
+        transcript.inject(text[: request.start()])
+        transcript.say(role, text[request.end() :])
+    elif text and not kind.startswith("user.") and ("." in kind or _HOSTS_BLOCK.fullmatch(text)):
+        transcript.inject(text)
+    else:
+        read_content(transcript, role, [block])
 
 
 def _result(output: object) -> tuple[str, bool]:
@@ -110,8 +137,11 @@ def _result(output: object) -> tuple[str, bool]:
         failed = as_dict(output.get("metadata")).get("exit_code") not in (0, None) or output.get("success") is False
         return result_text(output.get("output", output.get("content"))), failed
     text = result_text(output)
-    header, found, rest = text[:400].partition("Output:\n")
-    if code := _EXIT.search(header):
+    if header := _HEADER.match(text):
+        code = _EXIT.search(header[0])
+        failed = text.startswith("Script failed") or (code is not None and code[1] != "0")
         # The header's timings differ each time, and would hide that two failures are the same.
-        return text[len(header) + len(found) :] if found and rest else code[0] if found else text, code[1] != "0"
+        return text[header.end() :] or (code[0] if code else ""), failed
+    if code := _EXIT.match(text):
+        return text, code[1] != "0"
     return text, text.startswith(_REFUSED) or looks_failed(text)

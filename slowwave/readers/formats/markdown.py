@@ -23,6 +23,9 @@ _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])\s|\|")
 _MANAGED = re.compile(r"\s*(?:<!-- *(openclaw:dreaming:[\w-]+:start|slowwave:begin)\b|<(slowwave-memory)\b)")
 _MANAGED_END = re.compile(r"<!-- *(?:openclaw:dreaming:[\w-]+:end|slowwave:end) *-->|</slowwave-memory>")
+_PROMOTED = re.compile(
+    r"^<!-- openclaw-memory-promotion:|^## Promoted From Short-Term Memory|\[score=[\d.]+ [^\[\]]*source=[^\[\]]+\]$"
+)
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
     r"(?i)(?<![\d.])(?:\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?(?!\d) ?日?|\d\d?[-/.]\d\d?[-/.]\d{4}"
@@ -145,6 +148,9 @@ def _lines(rows: Iterable[Row], reading: Reading, plain: bool) -> Iterator[tuple
             yield Line(row.line, "", False, 0), None
         if not text or (not fence and _RULE.match(text)):
             gap += 1
+            continue
+        if _PROMOTED.search(text):
+            reading.skip("OpenClaw's copies of earlier notes", not text.startswith(("<", "#")))
             continue
         if "[#" in text and not without_recalled(text, reading.knows):
             reading.skip(RECALLED)

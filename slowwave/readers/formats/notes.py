@@ -30,6 +30,7 @@ from slowwave.warehouse.space import Space
 
 _PASSAGE, _PLAIN_PASSAGE = 6000, 1200  # characters, unless one paragraph is longer
 _PROJECT_NOTES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+_REPLIES = re.compile(r"^assistant: ", re.MULTILINE)  # OpenClaw saves the end of each session as a note
 
 
 def read(file: File, reading: Reading, space: Space, ledger: Ledger, *, plain: bool) -> None:
@@ -136,7 +137,7 @@ class _Note:
             time_exact=section.time is not None,
             text=text,
             actor=self.author,
-            origin="person",
+            origin="agent" if _REPLIES.search(text) else "person",
             conversation=self.name,
             context=self.context,
             key=self.reading.source,

@@ -1,31 +1,23 @@
-"""OpenClaw's transcripts, as JSON Lines or in its SQLite database."""
+"""OpenClaw's transcripts, as JSON Lines."""
 
 import json
 import re
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
-from pathlib import Path, PurePath
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
 from slowwave.model.item import OWNER
 from slowwave.readers.blocks import ROLES, label, read_content, result_text
-from slowwave.readers.lines import DECODER, not_json
 from slowwave.readers.project import project_of
-from slowwave.readers.reading import (
-    Mark,
-    Reading,
-    Row,
-    UnknownFormatError,
-    UnreadableError,
-    as_dict,
-    as_text,
-    first_word,
-    word,
-)
+from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
 from slowwave.readers.threads import Threads
+from slowwave.rules.names import name_key
 
-_METADATA = re.compile(r"^(Conversation info|Sender) \(untrusted metadata\):\s*```json\n([^`]{0,20000})```", re.M)
+_METADATA = re.compile(
+    r"(?:Conversation info|Sender)(?: \(untrusted metadata\):|: ⟦openclaw:ctx⟧)\s*```json\n([^`]{0,20000})```"
+)
+_ROUTED = {"inter_session": "delegator", "internal_system": "system"}
 _SILENCE = ("HEARTBEAT_OK", "NO_REPLY")
 
 
@@ -51,7 +43,7 @@ def read(rows: Iterable[Row], reading: Reading, session: str | None = None) -> N
             return reading.skip(f"{label(message.get('role') or record.get('type'))} rows")
         if message.get("model") == "delivery-mirror" or (role == "assistant" and result_text(content) in _SILENCE):
             return reading.skip("delivery records")
-        sender = _sender(content) if role == "user" else {}
+        sender = _sender(message) if role == "user" else {}
         known["customer"] = reading.customer(record, message, sender) or known.get("customer")
         name, speaker = known["id"] or PurePath(reading.source).stem, reading.options.get("speaker")
         transcript = threads.get(name, known["customer"], speaker=speaker or known["customer"] or OWNER)
@@ -63,49 +55,28 @@ def read(rows: Iterable[Row], reading: Reading, session: str | None = None) -> N
             failed = message.get("isError") is True or as_dict(message.get("details")).get("status") == "error"
             tool = word(message.get("toolName"))
             return transcript.answer(word(message.get("toolCallId")), result_text(content), failed, tool)
-        in_group = sender.get("is_group_chat") or sender.get("group_subject")
-        member = first_word(sender, "name", "sender", "label", "sender_id") or f"user@{name}" if in_group else None
-        return read_content(transcript, role, content, member)
+        if role == "user":
+            role = _ROUTED.get(as_text(as_dict(message.get("provenance")).get("kind")), role)
+        return read_content(transcript, role, content, _guest(sender, name) if role == "user" else None)
 
     reading.each(rows, read_row)
     threads.close(session=known)
 
 
-def _sender(content: object) -> dict[str, Any]:
+def _sender(message: dict[str, Any]) -> dict[str, Any]:
+    """What the gateway knows of who wrote: in blocks before the text, and in newer releases beside it."""
     found: dict[str, Any] = {}
-    for _, fields in _METADATA.findall(result_text(content)):
-        with suppress(ValueError):
-            found = as_dict(json.loads(fields)) | found
-    return found
+    for fields in _METADATA.findall(result_text(message.get("content"))):
+        with suppress(ValueError, RecursionError):
+            found = as_dict(json.loads(fields)) | found  # the gateway's blocks come first; a later one may be typed
+    flags = as_dict(message.get("__openclaw"))
+    return as_dict(found.get("sender")) | found | flags | {"senderIsOwner": flags.get("senderIsOwner")}
 
 
-def read_database(path: Path, reading: Reading) -> None:
-    """Reads the sessions that have changed since the last read."""
-    # Even a read-only connection makes a log beside the database. With no log there, nobody is writing.
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-    before, reading.start = reading.start.state.get("sizes", {}), Mark()
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as db:
-            db.text_factory = lambda raw: raw.decode(errors="replace")
-            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'").fetchone():
-                raise UnknownFormatError("it is a database with no transcript_events table")
-            query = "SELECT session_id, count(*) || ' ' || max(seq) FROM transcript_events GROUP BY 1 ORDER BY 1"
-            sizes = db.execute(query).fetchall()
-            for session, size in sizes:
-                if before.get(str(session)) != size:
-                    read(_events(db, session, reading), reading, str(session))
-    except sqlite3.Error as error:
-        raise UnreadableError(f"the database cannot be read: {error}") from None
-    reading.resume = Mark(state={"sizes": {str(session): size for session, size in sizes}})
-
-
-def _events(db: sqlite3.Connection, session: object, reading: Reading) -> Iterator[Row]:
-    query = (
-        "SELECT coalesce(CAST(seq AS INTEGER), 0), CAST(event_json AS TEXT), created_at FROM transcript_events "
-        "WHERE session_id IS ? ORDER BY seq"
-    )
-    for seq, text, created in db.execute(query, [session]):
-        try:
-            yield Row(seq, 0, {"created_at": created, **as_dict(DECODER.decode(text or ""))})
-        except (ValueError, RecursionError) as error:
-            reading.reject(seq, not_json(error))
+def _guest(sender: dict[str, Any], conversation: str) -> str | None:
+    """The name of a speaker who is not known to be the owner."""
+    owner, in_group = sender["senderIsOwner"], sender.get("is_group_chat") or sender.get("group_subject")
+    if owner is True or (owner is None and not in_group):
+        return None
+    name = first_word(sender, "senderName", "name", "sender", "label", "senderId", "sender_id")
+    return name if name and name_key(name) != OWNER else f"user@{conversation}"
