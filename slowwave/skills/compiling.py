@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from slowwave.knowledge.validity import validities
 from slowwave.model.item import Item, make_id
-from slowwave.rules.procedures.mining import Procedure, find_failures, find_procedures
+from slowwave.rules.procedures.mining import SAMPLE, Procedure, find_failures, find_procedures
 from slowwave.rules.procedures.runs import Run, run_of
-from slowwave.rules.procedures.wording import advice, describe, name_for, observation
+from slowwave.rules.procedures.wording import advice, describe, name_for, observation, request_of
 from slowwave.rules.trials.lifecycle import digest_of
 from slowwave.skills.revisions import searchable
 from slowwave.skills.rewording import reworded
@@ -20,6 +20,7 @@ from slowwave.warehouse.snapshot import Snapshot
 REMEMBERED = 400  # experiences of one family that are read together, if fewer than this are new
 _FRESH = 0.25  # the share of evidence that must be new before different steps are a material change
 _MOST_INSIGHTS = 10
+_MOST_TURNS = 30
 
 
 @dataclass
@@ -64,7 +65,8 @@ class Compiler:
             return
         if not current and (self.snapshot.of_kind("skill", "revision", key=name) or self._has_proposed(name)):
             return  # the name is another's
-        body, quoted = describe(procedure, self.snapshot.policy.trials.experiences)
+        requests = [self._request(run, procedure.anchor) for run in procedure.runs[-SAMPLE:]]
+        body, quoted = describe(procedure, requests, self.snapshot.policy.trials.experiences)
         body["compiled"]["given"] = family
         body |= {"name": name, "family": current.body["family"] if current else family or name}
         if self.teacher and not self.teacher_failed:
@@ -80,6 +82,16 @@ class Compiler:
         # Not from its sources: rebuilt after one is forgotten, it must keep the id that attempts name.
         revision.id = make_id("revision", revision.body["digest"], revision.replaces)
         self.revisions.append(revision)
+
+    def _request(self, run: Run, anchor: str) -> Run:
+        """Reads what the person said between the goal and the anchor's first call."""
+        goals = self.snapshot.fetch(run.experience.needs_all).values()
+        after = min(item.seq for item in (run.experience, *goals))
+        before = next(action.call.seq for action in run.actions if action.name == anchor)
+        where = "conversation = ? AND seq > ? AND seq < ? AND +kind = 'message' AND origin = 'person'"
+        said = self.snapshot.select(where, run.experience.conversation, after, before, derived=False, limit=_MOST_TURNS)
+        validity = validities(self.snapshot, said)
+        return request_of(run, anchor, [message for message in said if validity[message.id] == "current"])
 
     def _has_proposed(self, name: str) -> bool:
         return any(revision.key == name for revision in self.revisions)

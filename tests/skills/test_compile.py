@@ -81,6 +81,21 @@ def test_successes_give_the_steps_and_failures_the_warnings(learn, memory):
     assert "**Standing: proposed.**" in text
 
 
+def test_a_second_request_in_a_conversation_is_quoted_and_not_made_a_step_of_the_first(learn, memory):
+    def also_mailing(n):
+        both = refund(n, outcome=None)
+        both["messages"] += run(n, f"Great. Now mail the receipt to desk {n}.", ("mail_receipt", {}, "ok"))["messages"]
+        both["messages"][-2]["tool_calls"][0]["id"] = both["messages"][-1]["tool_call_id"] = "last"
+        return both
+
+    alone = run("alone", "Mail my receipt.", "get_order", "mail_receipt")
+    skill = learn(*map(also_mailing, (1, 2, 3)), alone, *(refund(n, outcome=None) for n in (4, 5, 6)))["mail-receipt"]
+    assert skill.body["procedure"][1].startswith("If the request also calls for it, call `issue_refund`")
+    assert "mail, receipt" in skill.body["applies"][0]
+    asked = column(memory, "SELECT id FROM evidence WHERE kind = 'message' AND text LIKE 'Great.%'")
+    assert len(asked) == 3 and set(asked) <= set(skill.needs_all)
+
+
 def test_outcomes_that_come_with_transcripts_earn_nothing(learn, memory, home):
     Deploys(memory, home)
     learn(*(refund(n, family="refunds") for n in range(30)))

@@ -11,6 +11,7 @@ from slowwave.rules.procedures.words import shared_words, stem
 
 _SUPPORT = 0.4  # the share of runs that must take all of the steps, in order
 _COVERED = 0.8
+SAMPLE = 40  # the latest runs, for what is costly to read
 _MOST_STEPS = 8
 _MOST_FAILURES = 6
 _MOST_ANCHORS = 30
@@ -37,6 +38,8 @@ class Procedure:
     steps: list[str]
     runs: list[Run]
     failures: list[Failure]
+    optional: set[str] = field(default_factory=set)  # steps that many runs did without
+    separate: set[str] = field(default_factory=set)  # steps that are tasks of their own, and not always wanted
 
     def having(self, outcome: str) -> list[Run]:
         return [run for run in self.runs if run.outcome == outcome]
@@ -84,7 +87,18 @@ def find_procedures(runs: Sequence[Run], least: int, known: Collection[str] = ()
         contained = not acts and any(2 * len({*steps} & {*other.steps}) > len(steps) for other in found)
         if (len(steps) > 1 or failures) and not contained:
             found.append(Procedure(anchor, acts, steps, members, failures))
+    for procedure in found:
+        _set_apart(procedure, {other.anchor for other in found if other.acts and other is not procedure}, least)
     return found
+
+
+def _set_apart(procedure: Procedure, tasks: set[str], least: int) -> None:
+    """One conversation often holds several requests. A skill must not tell an agent to do what nobody asked for."""
+    runs = _exemplary(procedure.anchor, procedure.runs, least)
+    taken = {step: fmean(step in run.worked for run in runs) for step in procedure.steps}
+    procedure.separate = {step for step in tasks.intersection(taken) if taken[step] < 1}
+    procedure.optional = {step for step in taken if taken[step] < _COVERED} - procedure.separate
+    procedure.failures = [each for each in procedure.failures if each.action in taken or each.action not in tasks]
 
 
 def find_failures(runs: Sequence[Run], least: int) -> list[Failure]:
@@ -113,21 +127,29 @@ def _recovery(run: Run, place: int) -> list[tuple[list[str], list[str]]]:
     return []
 
 
-def _steps(anchor: str, runs: Sequence[Run], least: int) -> list[str]:
-    """Grows a sequence around the anchor while enough runs take all of it: successes, if there are enough."""
+def _exemplary(anchor: str, runs: Sequence[Run], least: int) -> list[Run]:
+    """The runs in which the anchor worked: only the successes, if there are enough."""
     working = [run for run in runs if anchor in run.worked]
     successes = [run for run in working if run.outcome == "success"]
-    following = successes if len(successes) >= least else working
-    if not following:
+    return successes if len(successes) >= least else working
+
+
+def _steps(anchor: str, runs: Sequence[Run], least: int) -> list[str]:
+    """Grows a sequence around the anchor while enough runs take all of it. What gave it its arguments goes first."""
+    if not (following := _exemplary(anchor, runs, least)):
         return []
     steps, needed = [anchor], max(least, _SUPPORT * len(following))
     common = Counter(name for run in following for name in dict.fromkeys(run.worked) if name != anchor)
-    for name, _ in common.most_common(2 * _MOST_STEPS):
+    feeding = Counter(source for run in following[-SAMPLE:] for source in set(run.origins(anchor).values()))
+    essential = {name for name, count in feeding.items() if 2 * count >= min(len(following), SAMPLE)}
+    for name in sorted(common, key=lambda name: (-feeding[name], -common[name]))[: 2 * _MOST_STEPS]:
         options = [[*steps[:place], name, *steps[place:]] for place in range(len(steps) + 1)]
         best = max(options, key=lambda option: sum(run.follows(option) for run in following))
         still = [run for run in following if run.follows(best)]
-        if len(still) >= needed and len(steps) < _MOST_STEPS:
+        if len(steps) < _MOST_STEPS and len(still) >= needed:
             steps, following = best, still
+        elif len(steps) < _MOST_STEPS and still and name in essential:
+            steps = best  # the runs differ on when to take it, not on whether
     return steps
 
 

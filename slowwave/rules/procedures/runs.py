@@ -1,7 +1,8 @@
 """An experience as a sequence of actions. A shell call is as many actions as it has commands."""
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Literal
@@ -60,6 +61,12 @@ class Run:
         remaining = iter(self.worked)
         return all(step in remaining for step in steps)
 
+    def origins(self, name: str) -> dict[str, str]:
+        """For each argument with which the action first worked, the earlier action whose result held it."""
+        worked, place = [action for action in self.actions if not action.failed], self.worked.index(name)
+        found = {argument: _source(value, worked[:place]) for argument, value in worked[place].arguments.items()}
+        return {argument: source for argument, source in found.items() if source}
+
 
 def run_of(experience: Item, calls: Iterable[Item]) -> Run:
     answered = sorted((c for c in calls if c.body.get("answered", True)), key=lambda c: (c.body.get("step", 0), c.seq))
@@ -72,6 +79,25 @@ def error_pattern(text: str) -> str:
     telling = [line for line in lines if re.search(cues("procedures")["error_line"], line)]
     line = lines[-1] if "Traceback (most" in text[:4000] else (telling or lines)[0]
     return one_line(_PARTICULAR.sub("…", _WRAPPING.sub("", line[:400])), 160) or "no message"
+
+
+def _source(value: object, earlier: Sequence[Action]) -> str | None:
+    """The call whose result first holds the value's most telling text, unless that was already known."""
+    text = max(_strings(value), key=len, default="")
+    for action in earlier if len(text) >= 4 else ():
+        if text in json.dumps(action.arguments, ensure_ascii=False):
+            return None
+        if text in action.call.text:
+            return action.name
+    return None
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
 
 
 def _actions(call: Item) -> list[Action]:

@@ -1,18 +1,20 @@
 """Writes a procedure down as a skill. Counts go under evidence, which is no part of its behaviour."""
 
-import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
+from slowwave.model.item import Item
 from slowwave.model.report import counted, one_line
-from slowwave.rules.procedures.mining import Failure, Procedure
+from slowwave.rules.procedures.mining import SAMPLE, Failure, Procedure
 from slowwave.rules.procedures.runs import Action, Run
-from slowwave.rules.procedures.words import parts, shared_words
+from slowwave.rules.procedures.words import parts, shared_words, words
 
 T = TypeVar("T")
-_SAMPLE = 40
 _CONTRAST = 0.3
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def name_for(procedure: Procedure, family: str | None) -> str:
@@ -25,10 +27,24 @@ def name_for(procedure: Procedure, family: str | None) -> str:
     return "-".join(own if {*lead} <= {*own} else dict.fromkeys([*lead, *own]))[:64].rstrip("-")
 
 
-def describe(procedure: Procedure, least: int) -> tuple[dict[str, Any], list[str]]:
+def request_of(run: Run, anchor: str, later: Sequence[Item]) -> Run:
+    """The run with the words that asked for the anchor as its goal. They may come in one of the later messages."""
+    said = [(item, each) for item in (run.experience, *later) for each in _SENTENCE_END.split(item.text[:2000])]
+    own = _own_words(run, anchor)
+    item, sentence = max(said, key=lambda pair: [shared_words(cue, words(pair[1])) for cue in (own, anchor)])
+    return replace(run, experience=replace(item, text=sentence)) if shared_words(own, words(sentence)) else run
+
+
+def _own_words(run: Run, anchor: str) -> str:
+    """Those that tell it from the run's other actions: "baggages" in update_reservation_baggages."""
+    others = {word for action in run.actions if action.name != anchor for word in parts(action.name)}
+    return " ".join(word for word in parts(anchor) if word not in others) or anchor
+
+
+def describe(procedure: Procedure, requests: list[Run], least: int) -> tuple[dict[str, Any], list[str]]:
     """The skill's body, less its name and family, and the ids of the items that it quotes."""
-    keywords, anchor = procedure.keywords(), _code(procedure.anchor)
-    typical = max(procedure.runs, key=lambda run: _typicality(run, procedure.anchor, keywords))
+    keywords, anchor = replace(procedure, runs=requests).keywords(), _code(procedure.anchor)
+    typical = max(requests, key=lambda run: _typicality(run, procedure.anchor, keywords))
     uses = {step: list(_first_uses(procedure.runs, step)) for step in procedure.steps}
     counterexamples = [run for run in procedure.having("failure") if run.follows(procedure.steps)][-3:]
     counterexamples = counterexamples or procedure.having("failure")[-3:]
@@ -39,7 +55,7 @@ def describe(procedure: Procedure, least: int) -> tuple[dict[str, Any], list[str
     body = {
         "applies": applies + [f"For example: {_quoted(typical.experience.text)}"] * bool(typical.experience.text),
         "preconditions": _preconditions(procedure, uses[procedure.steps[0]]),
-        "procedure": [_step(step, uses[step], least) for step in procedure.steps],
+        "procedure": [_when(procedure, step, _step(step, uses[step], least)) for step in procedure.steps],
         "success": [f"{anchor} ends without an error.", "The family's verifier accepts the result."],
         "recovery": [advice(failure) for failure in procedure.failures],
         "tools": [uses[step][0].call.key for step in procedure.steps],
@@ -53,6 +69,7 @@ def describe(procedure: Procedure, least: int) -> tuple[dict[str, Any], list[str
         },
     }
     quoted = [run.experience.id for run in (typical, *counterexamples)]
+    quoted += [run.experience.id for run in requests if run.experience.kind != "experience"]
     quoted += [failure.call.id for failure in procedure.failures] + [found[0].call.id for found in uses.values()]
     return body, list(dict.fromkeys(quoted))
 
@@ -76,12 +93,19 @@ def observation(procedure: Procedure) -> str:
 
 def _typicality(run: Run, anchor: str, keywords: Sequence[str]) -> float:
     said = run.goal_words
-    return (shared_words(" ".join(keywords), said) + 2 * shared_words(anchor, said)) / (8 + len(said))
+    return (shared_words(" ".join(keywords), said) + 3 * shared_words(_own_words(run, anchor), said)) / (8 + len(said))
 
 
 def _first_uses(runs: Sequence[Run], step: str) -> Iterator[Action]:
     for run in runs:
         yield from [action for action in run.actions if action.name == step and not action.failed][:1]
+
+
+def _when(procedure: Procedure, step: str, text: str) -> str:
+    if step not in procedure.separate | procedure.optional:
+        return text
+    condition = "If the request also calls for it" if step in procedure.separate else "If needed"
+    return f"{condition}, {text[0].lower()}{text[1:]}"
 
 
 def _step(step: str, uses: Sequence[Action], least: int) -> str:
@@ -94,39 +118,16 @@ def _step(step: str, uses: Sequence[Action], least: int) -> str:
 
 def _preconditions(procedure: Procedure, starts: Sequence[Action]) -> list[str]:
     """What the first step needs, and the earlier results in which the anchor's arguments were usually found."""
-    origins = []
-    for run in [run for run in procedure.runs if procedure.anchor in run.worked][-_SAMPLE:]:
-        worked = [action for action in run.actions if not action.failed]
-        place = run.worked.index(procedure.anchor)
-        sources = {name: _source(value, worked[:place]) for name, value in worked[place].arguments.items()}
-        origins.append([(source, name) for name, source in sources.items() if source])
+    working = [run for run in procedure.runs if procedure.anchor in run.worked][-SAMPLE:]
+    origins = [run.origins(procedure.anchor).items() for run in working]
     taken: dict[str, list[str]] = {}
-    for source, name in _usual(origins):
+    for name, source in _usual(origins):
         taken.setdefault(source, []).append(name)
     needed, anchor = _usual([list(start.arguments) for start in starts], 0.8), _code(procedure.anchor)
     return [
         f"You know {_listed(needed[:12])}." if needed else f"You can use {_listed(procedure.steps)}.",
         *(f"Before {anchor}, you have {_listed(names)} from {_code(source)}." for source, names in taken.items()),
     ]
-
-
-def _source(value: object, earlier: Sequence[Action]) -> str | None:
-    """The call whose result first holds the value's most telling text, unless that was already known."""
-    text = max(_strings(value), key=len, default="")
-    for action in earlier if len(text) >= 4 else ():
-        if text in json.dumps(action.arguments, ensure_ascii=False):
-            return None
-        if text in action.call.text:
-            return action.name
-    return None
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)
 
 
 def _evidence(procedure: Procedure) -> Iterator[str]:
@@ -144,7 +145,7 @@ def _evidence(procedure: Procedure) -> Iterator[str]:
             name: abs(among[0][name] / len(good) - among[1][name] / len(bad)) for name in sorted(among[0] | among[1])
         }
         for name in sorted(gaps, key=lambda name: -gaps[name])[:3]:
-            if gaps[name] >= _CONTRAST and max(among[0][name], among[1][name]) > 1 and len(good) > 1:
+            if gaps[name] >= _CONTRAST and max(among[0][name], among[1][name]) > 2 and len(good) > 1:
                 successes, failures = f"{among[0][name]} of {len(good)}", f"{among[1][name]} of {len(bad)}"
                 yield f"{_code(name)} was used in {successes} successes, and in {failures} failures."
 
