@@ -83,6 +83,8 @@ def _days(text: str, today: date) -> Iterator[tuple[date, str]]:
     if found := _words(f"(?:{before})(?<!last )(?<!from ){weekday}").search(text):
         ahead = found[1] or found[2] or re.search("next week", text, re.IGNORECASE)
         yield _weekday(today, _place(data["weekdays"], found[3]), bool(ahead)), found[0]
+    if found := _words(f"(?:by|before) {weekday}['’]s").search(text):
+        yield _weekday(today, _place(data["weekdays"], found[1]), False), found[0]
     if found := re.search(
         f"(?<![上每])(下[個个]?)?(?:{data['chinese_week']})([{data['chinese_weekdays']}])(?![的定])", text
     ):
@@ -117,7 +119,7 @@ def _coming(today: date, month: int | None, day: int) -> date:
 def _hour(text: str) -> tuple[time, str] | None:
     if found := _words("(?:by|before|at) noon|中午(?:[之以]?前)").search(text):
         return time(12), found[0]
-    english = r"(?:by|before|at) (\d{1,2})(?::(\d\d)(?: ?[ap]\.?m)?| ?[ap]\.?m)"
+    english = r"(?:by |before |at |(?<=day |row ))(\d{1,2})(?::(\d\d)(?: ?[ap]\.?m)?| ?[ap]\.?m)"
     if not (found := _words(f"{english}|({_HAN_NUMBER}) ?[點点](半)?(?=[之以]?前|[鐘钟])").search(text)):
         return None
     hour, minute = _number(found[1] or found[3]), 30 if found[4] else int(found[2] or 0)

@@ -20,7 +20,7 @@ _NOT_OWN_WORDS = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<![ap]\.m\.)(?<!e\.g\.)\s+|(?<=[。！？；])|\n+")
 _LONGEST = 500  # characters; a longer run is pasted data, not a sentence
-_NAME = r"(?-i:@\w+|(?!I\b)[A-Z][a-z]+(?![\w(]|\.\w))"
+_NAME = r"(?-i:(?:[\w.+-]+)?@\w+(?:[.-]\w+)*|(?!I\b)[A-Z][a-z]+(?![\w(]|\.\w))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +59,15 @@ def _chinese_acts() -> str:
     return "|".join(verb for group in cues("promises")["chinese"]["acts"] for verb in group)
 
 
+def _offered() -> list[str]:
+    return ["get", *(verb for verb in _groups() if verb.isascii())]
+
+
 def promise_hint() -> str:
     """A pattern for lower-case text, which every text with a promise matches."""
     acts = re.sub(r"\(\?!.*?\)", "", _chinese_acts())  # Polars has no look-ahead
-    return f"{_cue('english', 'will')}|我.{{0,60}}(?:{acts})"
+    offer = f"(?:{_cue('english', 'offers').replace('^', '')}) (?:{'|'.join(_offered())})"
+    return f"{_cue('english', 'will')}|{offer}|我.{{0,60}}(?:{acts})"
 
 
 def kept_hint(acts: set[str]) -> str:
@@ -88,7 +93,8 @@ def promises_in(text: str, said: datetime, zone: tzinfo) -> list[Promise]:
 @cache
 def _english_promise() -> re.Pattern[str]:
     two_words = "|".join(verb for verb in _groups() if " " in verb)
-    lead = rf"\b{_cue('english', 'will')},? (?:(?:{_cue('english', 'fillers')}) )*"
+    offer = rf"(?P<offer>{_cue('english', 'offers')}) (?=(?:{'|'.join(_offered())})\b)"
+    lead = rf"\b(?:{_cue('english', 'will')},? (?:(?:{_cue('english', 'fillers')}) )*|{offer})"
     return re.compile(rf"{lead}(?=(?P<clause>(?P<verb>{two_words}|[a-z-]+)\b(?P<rest>.*)))", re.IGNORECASE)
 
 
@@ -112,7 +118,8 @@ def _in_english(sentence: str, said: datetime, zone: tzinfo) -> Promise | None:
         named = _english_recipient().search(undated) if delivers and (verb != "let" or " know" in rest) else None
         # "I'll send them" hands over things as often as it names people.
         recipient = named and (named[1] or named[2])
-        if deadline or (recipient and recipient != "them" and not re.search(r"\bif\b", rest)):
+        addressed = recipient and recipient != "them" and not re.search(r"\bif\b", rest)
+        if deadline or (addressed and not found["offer"] and not _english("at_once").search(before[-12:] + rest)):
             about = _content(undated.replace(recipient or "", "", 1))
             return Promise(
                 sentence, deadline.due if deadline else None, recipient, _groups().get(verb, [verb])[0], about
@@ -145,6 +152,8 @@ def _in_chinese(sentence: str, said: datetime, zone: tzinfo) -> Promise | None:
     ahead = day and (_chinese("ahead").search(day) or _chinese("before").match(sentence.partition(day)[2]))
     named = _chinese("recipient").search(rest)
     recipient = named and (named[1] or named[2])
+    if not deadline and _chinese("at_once").search(rest):
+        return None
     if not (ahead or (_chinese("will").search(rest[: verb.start()]) and (deadline or recipient))):
         return None
     act = next(
