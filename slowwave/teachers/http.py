@@ -19,7 +19,7 @@ from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.model.times import now
 from slowwave.rules.credentials import redact
-from slowwave.teachers.tool import TeacherError
+from slowwave.teachers.tool import TeacherError, TimedOutError
 
 _MOST_BYTES = 32_000_000
 _BUSY = {408, 409, 425, 429, 500, 502, 503, 504, 529}
@@ -67,15 +67,22 @@ class Endpoint:
             headers |= {own: key} if own else {"Authorization": f"Bearer {key}"}
         return headers
 
+    def _client(self, url: str) -> httpx.Client:
+        local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")  # never through a proxy
+        headers = self._headers()
+        try:
+            return httpx.Client(
+                headers=headers, timeout=self.settings.timeout, verify=_certificates(), trust_env=not local
+            )
+        except (ImportError, ValueError, OSError) as error:
+            message = f'Teacher "{self.name}" cannot use the proxy or the certificates that the environment names.'
+            raise TeacherError(message, detail=redact(str(error))) from None
+
     def _attempt(self, method: str, url: str, content: dict[str, Any]) -> Any:
         who, timeout = f'Teacher "{self.name}"', self.settings.timeout
         deadline, body = time.monotonic() + timeout, bytearray()
-        local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")  # never through a proxy
         try:
-            with (
-                httpx.Client(timeout=timeout, verify=_certificates(), trust_env=not local) as client,
-                client.stream(method, url, headers=self._headers(), **content) as response,
-            ):
+            with self._client(url) as client, client.stream(method, url, **content) as response:
                 for chunk in response.iter_bytes():
                     body += chunk
                     if time.monotonic() > deadline:  # httpx's own limit starts again with every byte
@@ -84,10 +91,10 @@ class Endpoint:
                         raise TeacherError(f"{who} sent over {_MOST_BYTES:,} bytes.", status="babble")
         except httpx.ReadTimeout:
             # Not tried again: the server may be working on it still, and would charge twice.
-            raise HttpError(f"{who} did not answer within {timeout:g} seconds.") from None
+            raise TimedOutError(self.name, timeout) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            again = isinstance(error, httpx.TransportError)
-            raise HttpError(f"{who} could not be reached ({type(error).__name__}).", again=again) from None
+            address, again = urlsplit(url).netloc.rpartition("@")[2], isinstance(error, httpx.TransportError)
+            raise HttpError(f"{who} could not be reached at {address} ({type(error).__name__}).", again=again) from None
         if not response.is_success:
             raise self._refusal(response, body.decode(errors="replace"))
         try:
@@ -97,7 +104,7 @@ class Endpoint:
 
     def _refusal(self, response: httpx.Response, text: str) -> HttpError:
         code, after = response.status_code, retry_after(response.headers)
-        again, hint = code in _BUSY, _HINTS.get(code)
+        again, hint = code in _BUSY, "its address has moved" if response.is_redirect else _HINTS.get(code)
         if again and after is not None and after > self.settings.max_wait:
             again, hint = False, f"it asks for a wait of {after:.0f} seconds, which is over max_wait"
         message = f'Teacher "{self.name}" answered HTTP {code}' + (f"; {hint}." if hint else ".")

@@ -1,6 +1,7 @@
 """Teachers that are not models: an HTTP search, local documents, and any Python callable."""
 
 import html
+import io
 import math
 import pkgutil
 import re
@@ -11,14 +12,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from slowwave.model.errors import BadInputError
 from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
+from slowwave.readers.encodings import detect_encoding
 from slowwave.teachers.tool import Output, Request, TeacherError
 from slowwave.teachers.wording import key_terms
 
 _RESULTS = 3
 _SUFFIXES = {".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc"}
 _LARGEST_FILE = 5_000_000
+_LEAST_HELD = 0.55  # of the weight of the question's words
 
 
 class Search:
@@ -76,7 +80,7 @@ class Documents:
             return math.fsum(weights[term] for term in wanted & paragraph.terms)
 
         best = max(paragraphs, key=lambda paragraph: (held(paragraph), -len(paragraph.text)), default=None)
-        if best is None or held(best) < 0.55 * sum(weights.values()) or not wanted:
+        if best is None or held(best) < _LEAST_HELD * sum(weights.values()) or not wanted:
             return Output("", 0, 0)
         return Output(best.text[:2000], 0, 0, sources=(best.source,))
 
@@ -87,7 +91,7 @@ class Documents:
                 stat = file.stat()
                 if stat.st_size <= _LARGEST_FILE and self._read.get(file, (None,))[0] != stat.st_mtime_ns:
                     self._read[file] = (stat.st_mtime_ns, list(_split(file)))
-            except OSError:
+            except (OSError, BadInputError):
                 continue  # one unreadable file does not silence the rest
             yield from self._read.get(file, (0, []))[1]
 
@@ -97,13 +101,8 @@ class Documents:
 
 
 def _split(file: Path) -> Iterator[_Paragraph]:
-    from charset_normalizer import from_bytes
-
     raw = file.read_bytes()
-    try:
-        text = raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(from_bytes(raw).best() or "")
+    text = raw.decode(detect_encoding(io.BytesIO(raw)), errors="replace").removeprefix("\ufeff")
     heading, start = "", 0
     lines: list[str] = []
     for number, line in enumerate([*text.splitlines(), ""], 1):
@@ -120,8 +119,10 @@ def _split(file: Path) -> Iterator[_Paragraph]:
 class Function:
     """A callable from the question to the answer, or to None when it has none. Media comes as a second argument."""
 
-    def __init__(self, name: str, function: Callable[..., object] | str, kind: str = "python"):
-        self.name, self.function, self.kind = name, function, kind
+    kind = "python"
+
+    def __init__(self, name: str, function: Callable[..., object] | str):
+        self.name, self.function = name, function
 
     def call(self, request: Request) -> Output:
         prompt = f"{request.system}\n\n{request.prompt}" if request.system else request.prompt

@@ -3,14 +3,14 @@
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.teachers.http import Endpoint, HttpError
 from slowwave.teachers.tool import Output, Request, TeacherError
 
 Json = dict[str, Any]
-_STOPS = {
+_STOPS: dict[str, Literal["truncated", "refused"]] = {
     "length": "truncated",
     "max_tokens": "truncated",
     "model_context_window_exceeded": "truncated",
@@ -43,7 +43,9 @@ class _Model:
 
 
 class OpenAI(_Model):
-    limit_field = "max_tokens"  # what most servers know; OpenAI's reasoning models insist on another name
+    def __init__(self, name: str, settings: TeacherSettings):
+        super().__init__(name, settings)
+        self.limit_field = "max_tokens"  # what most servers know; OpenAI's reasoning models insist on another name
 
     def call(self, request: Request) -> Output:
         if self.kind == "speech":
@@ -59,7 +61,7 @@ class OpenAI(_Model):
         with self.reading():
             choice, usage = reply["choices"][0], reply.get("usage") or {}
             content = choice["message"].get("content") or ""
-            stopped = "refused" if choice["message"].get("refusal") else _STOPS.get(choice.get("finish_reason"))
+            stopped = _STOPS.get("refusal" if choice["message"].get("refusal") else choice.get("finish_reason"))
             text = content if isinstance(content, str) else _joined(content)
             return Output(text, _count(usage, "prompt_tokens"), _count(usage, "completion_tokens"), stopped)
 
@@ -120,9 +122,11 @@ class Anthropic(_Model):
         body: Json = {"model": self.settings.model, "messages": [{"role": "user", "content": content}]}
         if request.system:
             body["system"] = request.system
+        body |= {**self.settings.options, "max_tokens": request.max_tokens}
         if request.schema and self.takes_schemas:
-            body["output_config"] = {"format": {"type": "json_schema", "schema": _closed(request.schema)}}
-        return {**body, **self.settings.options, "max_tokens": request.max_tokens}
+            form = {"type": "json_schema", "schema": _closed(request.schema)}
+            body["output_config"] = {**body.get("output_config", {}), "format": form}  # options may set its effort
+        return body
 
 
 _UNENFORCED = {

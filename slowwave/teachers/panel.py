@@ -63,6 +63,11 @@ class Consultation:
     chosen: Opinion | None = None
     disputed: bool = False  # they differ, and nothing showed who is right
     spent: bool = False
+    trust: float | None = None  # in the chosen teacher, on this topic, now that its answer is scored
+
+    @property
+    def settled(self) -> bool:
+        return self.chosen is not None and not self.disputed
 
 
 class Panel:
@@ -104,7 +109,7 @@ class Panel:
             except BudgetError:
                 found.spent = True
             _choose(found, question, trust)
-            self._learn(found)
+            self._learn(found, trust)
         return found
 
     @contextmanager
@@ -161,14 +166,15 @@ class Panel:
                     opinion.scored_by = "judge"
                     return
 
-    def _learn(self, found: Consultation) -> None:
-        scores = [
-            assessment(Result(each.teacher, found.topic, each.template, each.score), each.call, each.scored_by)
-            for each in found.opinions
-            if each.score is not None and each.call and each.scored_by
-        ]
+    def _learn(self, found: Consultation, trust: Trust) -> None:
+        scores = []
+        for each in found.opinions:
+            if each.score is not None and each.call and each.scored_by:
+                trust.add(result := Result(each.teacher, found.topic, each.template, each.score))
+                scores.append(assessment(result, each.call, each.scored_by))
         if scores:
             self.session.record("observe", *scores)
+        found.trust = trust.of(found.chosen.teacher, found.topic) if found.chosen else None
 
 
 def _acceptable(opinion: Opinion) -> bool:

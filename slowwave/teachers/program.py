@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -11,63 +12,81 @@ from typing import IO
 from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.rules.credentials import redact
-from slowwave.teachers.tool import Output, Request, TeacherError
+from slowwave.teachers.tool import Output, Request, TeacherError, TimedOutError
 
 # Set for the program, so that slowwave's hooks inside it do not record our prompts as the user's words.
 TEACHING = "SLOWWAVE_TEACHING"
 _BYTES_A_TOKEN = 8  # generous: a program cannot be told how long its reply may be
+_MOST_LOG_BYTES = 32_000_000
+_LOOK_SECONDS = 0.05
 
 
 class Program:
-    def __init__(self, name: str, settings: TeacherSettings):
-        self.name, self.settings, self.kind = name, settings, settings.kind
+    def __init__(self, name: str, settings: TeacherSettings, home: Path):
+        self.name, self.settings, self.kind, self.home = name, settings, settings.kind, home
 
     def call(self, request: Request) -> Output:
         prompt = "\n\n".join(part for part in (request.system, request.prompt) if part).replace("\0", "")
-        # An empty folder, so that an agent finds no project to read or change.
-        with tempfile.TemporaryDirectory(prefix="slowwave-teacher-", ignore_cleanup_errors=True) as folder:
-            # The space keeps a prompt that starts with a dash from being read as an option.
-            fillers = {"{prompt}": f" {prompt}" if prompt.startswith("-") else prompt}
-            if request.media:
-                file = Path(folder, f"input{request.media.suffix}")
-                file.write_bytes(request.media.data)
-                fillers["{file}"] = str(file)
-            program, *rest = self.settings.command
-            arguments = [str(Path(program).expanduser()) if program.startswith("~") else program]
-            arguments += [fillers.get(argument, argument) for argument in rest]
-            with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-                code = self._run(arguments, "" if "{prompt}" in rest else prompt, folder, out, errors)
-                most = request.max_tokens * _BYTES_A_TOKEN
-                written = _start(out, most + 1)
-                if code:
-                    detail = redact(one_line((_start(errors, 4000) or written).decode(errors="replace"), 500))
-                    raise TeacherError(f'Teacher "{self.name}" exited with code {code}.', detail=detail)
-        return Output(written.decode(errors="replace"), stopped="truncated" if len(written) > most else None)
+        most = request.max_tokens * _BYTES_A_TOKEN
+        with (
+            # An empty folder, so that an agent finds no project to read or change.
+            tempfile.TemporaryDirectory(prefix="slowwave-teacher-", ignore_cleanup_errors=True) as folder,
+            # Files, not pipes, which a child left running would hold open.
+            tempfile.TemporaryFile() as given,
+            tempfile.TemporaryFile() as out,
+            tempfile.TemporaryFile() as log,
+        ):
+            if "{prompt}" not in self.settings.command:
+                given.write(prompt.encode(errors="replace"))
+                given.seek(0)
+            process = self._start(self._arguments(prompt, request, folder), folder, given, out, log)
+            try:
+                self._wait(process, {out: most, log: _MOST_LOG_BYTES})
+            finally:
+                if process.poll() is None:
+                    _end(process)
+            text = _head(out, most)
+            if _size(out) > most:
+                return Output(text, stopped="truncated")
+            if process.returncode:
+                detail = redact(one_line(_head(log, 4000) or text, 500))
+                raise TeacherError(f'Teacher "{self.name}" exited with code {process.returncode}.', detail=detail)
+        return Output(text)
 
-    def _run(self, arguments: list[str], prompt: str, folder: str, out: IO[bytes], errors: IO[bytes]) -> int:
+    def _arguments(self, prompt: str, request: Request, folder: str) -> list[str]:
+        # The space keeps a prompt that starts with a dash from being read as an option.
+        fillers = {"{prompt}": f" {prompt}" if prompt.startswith("-") else prompt}
+        if request.media:
+            file = Path(folder, f"input{request.media.suffix}")
+            file.write_bytes(request.media.data)
+            fillers["{file}"] = str(file)
+        return [fillers.get(argument, self._located(argument)) for argument in self.settings.command]
+
+    def _located(self, argument: str) -> str:
+        """The program runs in another folder, so ./ stands for the home, where the settings are."""
+        if argument.startswith(("./", "../", "~/")):
+            return str((self.home / Path(argument).expanduser()).absolute())
+        return argument
+
+    def _start(
+        self, arguments: list[str], folder: str, given: IO[bytes], out: IO[bytes], log: IO[bytes]
+    ) -> "subprocess.Popen[bytes]":
         environment = {name: value for name, value in os.environ.items() if name != "SLOWWAVE_TOKEN"} | {TEACHING: "1"}
         try:
-            process = subprocess.Popen(
-                arguments,
-                stdin=subprocess.PIPE,
-                stdout=out,
-                stderr=errors,
-                cwd=folder,
-                env=environment,
-                start_new_session=True,
+            return subprocess.Popen(
+                arguments, stdin=given, stdout=out, stderr=log, cwd=folder, env=environment, start_new_session=True
             )
         except OSError as error:
             raise TeacherError(f'Teacher "{self.name}" could not start {arguments[0]}: {error.strerror}.') from None
-        try:
-            process.communicate(prompt.encode(errors="replace"), timeout=self.settings.timeout)
-        except subprocess.TimeoutExpired:
-            raise TeacherError(
-                f'Teacher "{self.name}" did not answer within {self.settings.timeout:g} seconds.'
-            ) from None
-        finally:
-            if process.poll() is None:
-                _end(process)
-        return process.returncode
+
+    def _wait(self, process: "subprocess.Popen[bytes]", limits: dict[IO[bytes], int]) -> None:
+        """Until it ends or has written too much: one that never stops would fill the disk before its time was up."""
+        deadline = time.monotonic() + self.settings.timeout
+        while process.poll() is None and all(_size(file) <= most for file, most in limits.items()):
+            if time.monotonic() > deadline:
+                raise TimedOutError(self.name, self.settings.timeout)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_LOOK_SECONDS)
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
@@ -76,9 +95,13 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()
-    process.communicate()
+    process.wait()
 
 
-def _start(file: IO[bytes], size: int) -> bytes:
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+def _head(file: IO[bytes], size: int) -> str:
     file.seek(0)
-    return file.read(size)
+    return file.read(size).decode(errors="replace")

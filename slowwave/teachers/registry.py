@@ -6,7 +6,7 @@ from slowwave.model.access import CYCLE, Caller
 from slowwave.model.errors import BadInputError
 from slowwave.model.settings import Settings
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
-from slowwave.teachers.teacher import Budget, ChatTeacher, Teacher
+from slowwave.teachers.teacher import Budget, Teacher
 from slowwave.teachers.tool import Tool
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -20,7 +20,7 @@ def chat_teacher(
     max_tokens: int | None = None,
     purpose: str = "cycle",
     caller: Caller = CYCLE,
-) -> ChatTeacher | None:
+) -> Teacher | None:
     """The named model, or None if none is named or the policy switches teachers off.
 
     Its budget lasts as long as the object. `purpose` labels its calls in the log.
@@ -55,7 +55,7 @@ def _tool(name: str, settings: TeacherSettings, home: Path) -> Tool:
     if settings.api == "command":
         from slowwave.teachers.program import Program
 
-        return Program(name, settings)
+        return Program(name, settings, home)
     from slowwave.teachers.models import Anthropic, OpenAI
 
     return (Anthropic if settings.api == "anthropic" else OpenAI)(name, settings)

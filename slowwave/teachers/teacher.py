@@ -18,7 +18,16 @@ from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.model.times import now
 from slowwave.rules.credentials import redact
 from slowwave.teachers import cache, replies
-from slowwave.teachers.tool import BudgetError, Media, Output, Request, TeacherError, Tool, estimate_tokens
+from slowwave.teachers.tool import (
+    BudgetError,
+    Media,
+    Output,
+    Request,
+    TeacherError,
+    TimedOutError,
+    Tool,
+    estimate_tokens,
+)
 from slowwave.warehouse import inbox
 from slowwave.warehouse.space import Space
 
@@ -48,7 +57,7 @@ class Reply:
 
 @dataclass(slots=True)
 class _Usage:
-    sent: int = 0
+    sent: int
     received: int = 0
 
 
@@ -93,7 +102,7 @@ class Teacher:
 
         sent = estimate_tokens(prompt + (system or "")) + (_MEDIA_TOKENS if media else 0)
         room = self._reserve(sent + min(_SHORTEST_REPLY, self.settings.max_output_tokens)) - sent
-        with self._logged() as usage:
+        with self._logged(sent) as usage:
             output = self.tool.call(Request(prompt, system, shape, media, min(room, self.settings.max_output_tokens)))
             usage.sent = sent if output.input_tokens is None else output.input_tokens
             usage.received = estimate_tokens(output.text) if output.output_tokens is None else output.output_tokens
@@ -111,7 +120,7 @@ class Teacher:
             batch = [_outgoing(text) or " " for text in texts[start : start + _TEXTS_A_CALL]]
             sent = sum(map(estimate_tokens, batch))
             self._reserve(sent)
-            with self._logged() as usage:
+            with self._logged(sent) as usage:
                 found, tokens = self.tool.embed(batch)
                 usage.sent = tokens or sent
                 vectors += found
@@ -120,6 +129,7 @@ class Teacher:
         return vectors
 
     def _reserve(self, tokens: int) -> int:
+        """Takes a call from the budget if these tokens fit, and returns the tokens that are left."""
         if self.budget.calls < 1:
             raise BudgetError(f'Teacher "{self.name}" was not asked: the budget of calls is spent.')
         if self.budget.tokens < tokens:
@@ -142,13 +152,15 @@ class Teacher:
         return text, parsed
 
     @contextmanager
-    def _logged(self) -> Iterator[_Usage]:
-        usage, at, began, status = _Usage(), now(), time.monotonic(), "failed"
+    def _logged(self, sent: int) -> Iterator[_Usage]:
+        usage, at, began, status = _Usage(sent), now(), time.monotonic(), "failed"
         try:
             yield usage
             status = "answered"
         except TeacherError as error:
             status = error.status
+            if status == "failed" and not isinstance(error, TimedOutError):
+                usage.sent = 0  # turned away, and so not charged
             raise
         finally:
             self.budget.tokens -= usage.sent + usage.received

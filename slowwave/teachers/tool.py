@@ -1,18 +1,26 @@
 """The one interface behind every kind of teacher."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from slowwave.model.errors import SlowwaveError
+
+Failure = Literal["failed", "empty", "truncated", "babble", "refused", "spent"]
 
 
 class TeacherError(SlowwaveError):
     """A teacher gave nothing usable. The message never quotes a prompt or a reply; `detail` may."""
 
-    def __init__(self, message: str, *, status: str = "failed", detail: str = ""):
+    def __init__(self, message: str, *, status: Failure = "failed", detail: str = ""):
         super().__init__(message)
-        self.status = status  # failed, truncated, babble, refused or spent
-        self.detail = detail
+        self.status, self.detail = status, detail
+
+
+class TimedOutError(TeacherError):
+    """No reply came in time. The teacher may have done the work, so the prompt counts as paid for."""
+
+    def __init__(self, name: str, seconds: float):
+        super().__init__(f'Teacher "{name}" did not answer within {seconds:g} seconds.')
 
 
 class BudgetError(TeacherError):
@@ -50,7 +58,7 @@ class Output:
     text: str
     input_tokens: int | None = None
     output_tokens: int | None = None
-    stopped: str | None = None  # truncated or refused
+    stopped: Literal["truncated", "refused"] | None = None
     sources: tuple[str, ...] = ()  # addresses or files
 
 

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from fake_teacher import Raw, add_settings, fake_teacher
 from pydantic import BaseModel, Field
-from support import snapshot_of, space_of
+from support import reserved_port, snapshot_of, space_of
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.times import now
@@ -141,6 +141,22 @@ def test_a_silent_server_times_out(memory, home):
         with pytest.raises(TeacherError, match=r"within 0\.1 seconds"):
             teacher_of(memory).ask("Where?")
         released.set()
+    assert calls(memory)[0]["tokens"] > 0  # the server may charge for it
+
+
+def test_a_server_that_is_not_there_is_named_and_costs_nothing(memory, home):
+    with reserved_port() as port:
+        add_settings(home, f'[teachers.fake]\nbase_url = "http://127.0.0.1:{port}"\nmodel = "m"\nretries = 0')
+        with pytest.raises(TeacherError, match=f"reached at 127.0.0.1:{port}"):
+            teacher_of(memory).ask("Where?")
+    assert [(call["tokens"], call["cost"]) for call in calls(memory)] == [(0, 0)]
+
+
+def test_options_reach_the_server_beside_the_schema(memory, home):
+    with fake_teacher(home, {"name": "Oslo"}, api="anthropic") as requests:
+        add_settings(home, '[teachers.fake.options]\ntemperature = 0\noutput_config = {effort = "low"}')
+        teacher_of(memory).ask("Where?", schema=City)
+    assert requests[0].json["temperature"] == 0 and requests[0].json["output_config"].keys() == {"effort", "format"}
 
 
 def test_the_request_adapts_to_what_the_server_takes(memory, home):
@@ -208,6 +224,7 @@ def test_an_image_is_sent_with_the_prompt(memory, home, api):
         ('[teachers.fake]\nmodel = "m"', "needs base_url"),
         ('[teachers.fake]\nmodel = "m"\nbase_url = "localhost:80"', "http://"),
         ('[teachers.fake]\nkind = "documents"\npath = "."', "needs a model"),
+        ('[teachers.fake]\nkind = "vision"\ncommand = ["cat"]', "argument {file}"),
     ],
 )
 def test_wrong_settings_name_the_cause(memory, home, section, cause):

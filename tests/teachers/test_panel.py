@@ -48,6 +48,7 @@ def test_questions_are_told_apart():
     ]
     assert all(map(is_personal, ["Where do I live?", "What is our deploy key called?", "我住在哪裡？"]))
     assert not any(map(is_personal, ["How do I sort a list?", "Tell me the capital of the US", "告訴我法國的首都"]))
+    assert not any(map(is_personal, ["Can I await in a lambda?", "Why do I get a KeyError?", "我應該用哪個函式庫？"]))
 
 
 def test_routing_finds_the_best_teacher_of_each_topic_and_follows_a_swap():

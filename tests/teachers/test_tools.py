@@ -32,6 +32,12 @@ def test_a_program_reads_the_prompt_and_its_json_is_parsed(memory):
     assert program(memory, code).ask("在台北", schema=Seen).parsed == Seen(last="台北", teaching="1")
 
 
+def test_a_script_beside_the_settings_is_found(memory, home):
+    add_settings(home, f"[teachers.cli]\ncommand = {to_json([sys.executable, '-S', './echo.py'])}")
+    (home / "echo.py").write_text("print(input().upper())")
+    assert opened(memory, "cli").ask("hello").text == "HELLO"
+
+
 def test_a_prompt_as_an_argument_stays_text(memory):
     prompt = "--help $(echo hi); {file} 'x'"
     assert program(memory, "print(repr(sys.argv[1:]))", "{prompt}").ask(prompt).text == repr([f" {prompt}"])
@@ -47,7 +53,7 @@ def test_a_failing_or_endless_or_missing_program_is_an_error(memory, home):
         program(memory, "sys.exit('Please log in')").ask("Hello")
     assert raised.value.detail == "Please log in"
     with pytest.raises(TeacherError, match="cut off"):
-        program(memory, "print(os.urandom(999).hex())", extra="max_output_tokens = 10").ask("Hello")
+        program(memory, "[print(n) for n in iter(int, 1)]", extra="max_output_tokens = 10").ask("Hello")
     add_settings(home, '[teachers.cli]\ncommand = ["./no-such-program"]')
     with pytest.raises(TeacherError, match="could not start"):
         opened(memory, "cli").ask("Hello")
@@ -78,7 +84,7 @@ def test_a_search_cites_its_results(memory, home):
     assert parse_qs(urlsplit(seen[0].path).query) == {"q": ["cone 6 & 窯?"], "format": ["json"]}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "big5"])
 def test_documents_answer_with_a_paragraph_and_its_line_or_not_at_all(memory, home, encoding):
     add_settings(home, '[teachers.docs]\nkind = "documents"\npath = "manual"')
     (home / "manual").mkdir()

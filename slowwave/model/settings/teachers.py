@@ -1,7 +1,7 @@
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from slowwave.model.report import Strict
 
@@ -43,7 +43,7 @@ class Teacher(Strict):
     input_price: Annotated[float, Field(ge=0, description="The cost of a million tokens sent, for the log.")] = 0
     output_price: Annotated[float, Field(ge=0, description="The cost of a million tokens received.")] = 0
     call_price: Annotated[float, Field(ge=0, description="The cost of one call.")] = 0
-    options: dict[str, Any] = Field({}, description="Added to each request's body, such as temperature.")
+    options: dict[str, JsonValue] = Field({}, description="Added to each request's body, such as temperature.")
 
     @model_validator(mode="before")
     @classmethod
@@ -72,4 +72,6 @@ class Teacher(Strict):
             raise ValueError("embeddings need the openai API")
         if self.kind == "speech" and self.api == "anthropic":
             raise ValueError("speech needs the openai API or a command")
+        if self.kind in ("vision", "speech") and self.api == "command" and "{file}" not in self.command:
+            raise ValueError("command must have an argument {file}, for the image or the recording")
         return self
