@@ -7,11 +7,23 @@ from slowwave.model.errors import SlowwaveError
 
 if TYPE_CHECKING:
     from slowwave.awareness.axes import AXES, Moment
+    from slowwave.awareness.body import Machine
     from slowwave.awareness.core import Awareness
     from slowwave.awareness.frames import Frame, Signal, Urge
     from slowwave.memory import Memory
 
-__all__ = ["AXES", "Awareness", "Frame", "Memory", "Moment", "Signal", "SlowwaveError", "Urge", "__version__"]
+__all__ = [
+    "AXES",
+    "Awareness",
+    "Frame",
+    "Machine",
+    "Memory",
+    "Moment",
+    "Signal",
+    "SlowwaveError",
+    "Urge",
+    "__version__",
+]
 __version__ = "0.1.0"
 
 # Loaded on first use, so that a capture hook pays for the standard library only.
@@ -19,6 +31,7 @@ _HOMES = {
     "AXES": "slowwave.awareness.axes",
     "Awareness": "slowwave.awareness.core",
     "Frame": "slowwave.awareness.frames",
+    "Machine": "slowwave.awareness.body",
     "Memory": "slowwave.memory",
     "Moment": "slowwave.awareness.axes",
     "Signal": "slowwave.awareness.frames",

@@ -97,6 +97,7 @@ def recall_failed(session: Session, query: str) -> Done:
 
 def rate(session: Session, id: str, *, correct: bool) -> Done:
     """Says whether a teacher's answer was right. Trust learns from it, and a wrong answer is not used again."""
+    from slowwave.awareness.questions import reopen
     from slowwave.rules.trust import Result
     from slowwave.teachers.record import assessment
 
@@ -107,6 +108,8 @@ def rate(session: Session, id: str, *, correct: bool) -> Done:
     rating = assessment(Result(teacher, body["topic"], body["template"], float(correct)), body["call"], "rating")
     rating.replaces = None if correct else id
     session.record("observe", rating)
+    if not correct and answer.replaces and answer.key:
+        reopen(session, session.read(), answer.key, cause=rating.id)
     return Done(
         id=rating.id, note=f'Noted: "{teacher}" was {"right" if correct else "wrong, and that answer is withdrawn"}.'
     )

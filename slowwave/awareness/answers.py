@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from slowwave.knowledge.standing import standings
 from slowwave.model.item import Item, make_id
 from slowwave.model.report import Record, Report, one_line, section
 from slowwave.model.times import now
@@ -45,7 +46,7 @@ class Answer(Report):
     sources: list[str] = []  # ids, then any addresses or files that a teacher gave
     citations: list[Citation] = []
     opinions: list[TeacherAnswer] = []
-    related: list[Citation] = []  # near the question, but no answer to it
+    related: list[Citation] = []  # near the question but no answer to it, or an answer that a later one overtook
     question: str | None = None  # the id under which it waits in review
     notes: list[str] = []
 
@@ -59,7 +60,8 @@ class Answer(Report):
             title = "The teachers differ, and nothing shows who is right" if self.status == "disputed" else "Asked"
             lines += section(title, [_opinion_line(opinion) for opinion in self.opinions])
         lines += section("From memory", list(map(str, self.citations)), most=8)
-        lines += section("Nearest in memory", list(map(str, self.related)))
+        title = "Said earlier" if self.source == "memory" else "Nearest in memory"
+        lines += section(title, list(map(str, self.related)))
         notes = [*self.notes, *([f"It waits in slowwave review. [#{self.question}]"] if self.question else [])]
         return "\n".join([*lines, *([""] if notes else []), *notes])
 
@@ -69,13 +71,27 @@ def _opinion_line(opinion: TeacherAnswer) -> str:
     return f"{opinion.teacher}: {one_line(opinion.answer or 'no answer')}{score}"
 
 
-def taught(question: str, key: str, found: Consultation, opinion: Opinion, filed: Item | None) -> Item:
-    """A teacher's word, under its own name. Only the chosen answer can be searched for, and closes the question."""
-    settles = opinion is found.chosen and not found.disputed
+def standing_answer(snapshot: Snapshot, key: str) -> Item | None:
+    """A teacher's latest answer to the question, unless it was withdrawn."""
+    earlier = [answer for answer in snapshot.of_kind("answer", key=key) if answer.origin == "teacher" and answer.text]
+    standing = standings(snapshot, earlier)
+    return next((answer for answer in reversed(earlier) if standing[answer.id] == "active"), None)
+
+
+def taught(
+    question: str, key: str, found: Consultation, opinion: Opinion, filed: Item | None, earlier: Item | None
+) -> Item:
+    """A teacher's word, under its own name.
+
+    Only the chosen answer can be searched for. It closes the `filed` question, or takes the `earlier` answer's place.
+    """
+    settles, ended = found.settled and opinion is found.chosen, filed or earlier
     # Forgetting the question or the chosen answer must reach this one, which quotes the question too.
-    linked = [filed.id] if filed else []
+    linked = [ended.id] if ended else []
     if found.chosen and opinion is not found.chosen:
         linked.append(make_id("answer", found.chosen.call))
+    if linked:
+        linked.append(opinion.call or "")  # keeps it valid once the others are superseded
     body = {"question": question, "answer": opinion.text, "teacher": opinion.teacher, "topic": found.topic}
     body |= {"template": opinion.template, "call": opinion.call}
     return Item(
@@ -87,10 +103,8 @@ def taught(question: str, key: str, found: Consultation, opinion: Opinion, filed
         text=f"{question}\n{opinion.text}" if settles else "",
         key=key,
         target=filed.id if filed else None,
-        replaces=filed.id if filed and settles else None,
-        needs_any=[opinion.call or "", *linked]
-        if linked
-        else [],  # the call keeps it valid once the question is closed
+        replaces=ended.id if ended and settles else None,
+        needs_any=linked,
         body={**body, "sources": list(opinion.sources)},
     )
 

@@ -22,7 +22,7 @@ class Moment:
     changes: Sequence[Change] = ()  # from tools' results that no frame has taken in yet
     questions: Sequence[Question] = ()  # that can be pursued now, most valuable first
     thought: str | None = None  # the question that it last put to itself
-    overdue: Sequence[str] = ()  # commitments not yet brought up
+    overdue: Sequence[str] = ()  # commitments not brought up in the last day
     may_ask_for_sleep: bool = True
 
 
@@ -72,7 +72,7 @@ def self_change(moment: Moment) -> Signal | None:
 
 
 def body(moment: Moment) -> Signal | None:
-    if moment.body.is_strained(moment.limits.rest_above):
+    if moment.body.strains(moment.limits.rest_above):
         return Signal(0.68, REST)
     return Signal(0.5, REST) if moment.body.budget_spent >= 1 else None
 

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
+from slowwave.awareness.replay import latest
 from slowwave.model.item import Item, make_id
 from slowwave.model.times import from_micros, to_micros
 from slowwave.rules import frontier
@@ -88,17 +89,11 @@ _SAME_THREAD = {
 }
 
 
-def stored_self(snapshot: Snapshot) -> Item | None:
-    return next(
-        iter(snapshot.select("kind = ? AND key = 'latest'", SELF, derived=True, order="seq DESC", limit=1)), None
-    )
-
-
 def refresh_self(snapshot: Snapshot) -> Changes:
     """Late evidence can change any first, so the story is told anew, but only when it is due."""
     lived = _anything_new(snapshot, "self", _LIVED)
     learned = _anything_new(snapshot, "self_learned", ("move", "constraint", "answer"), derived=True)
-    erased, previous = _anything_new(snapshot, "self_erased", (ORDER,)), stored_self(snapshot)
+    erased, previous = _anything_new(snapshot, "self_erased", (ORDER,)), latest(snapshot, SELF)
     changes = Changes().processed(erased)
     if not erased.items and (lived.items or learned.items) and previous and _can_wait(snapshot):
         return changes

@@ -46,8 +46,10 @@ class Body(Machine):
             prediction_error=0.8 * self.prediction_error + 0.2 * error,
         )
 
-    def is_strained(self, limit: float) -> bool:
-        return max(self.cpu, self.memory, self.gpu or 0) > limit or self.disk > max(limit, _FULL_DISK)
+    def strains(self, limit: float) -> dict[str, float]:
+        """The readings of the machine that are too high."""
+        limits = {"cpu": limit, "memory": limit, "gpu": limit, "disk": max(limit, _FULL_DISK)}
+        return {name: reading for name, most in limits.items() if (reading := getattr(self, name) or 0) > most}
 
     def since(self, before: "Body") -> dict[str, float]:
         """What changed, apart from the machine, whose readings move whatever the agent does."""
@@ -57,7 +59,7 @@ class Body(Machine):
 
 
 class Sensors:
-    """Reads the machine at most once a second, and never waits."""
+    """Reads the machine at most once a second."""
 
     def __init__(self, folder: Path):
         self._folder = folder
@@ -84,7 +86,7 @@ class Sensors:
             cpu = 1 - (idle - self._counters[1]) / (total - self._counters[0])
             rate = max(0, moved - self._counters[2]) / elapsed
         else:
-            cpu, rate = psutil.getloadavg()[0] / (psutil.cpu_count() or 1), 0
+            cpu, rate = _first_cpu(), 0
         self._counters = total, idle, moved
         if (self._nvidia or self._cards) and self._read_at - self._gpu_at >= _GPU_SECONDS:
             self._gpu_at = self._read_at
@@ -105,3 +107,9 @@ class Sensors:
                 query = [self._nvidia, "--query-gpu=utilization.gpu", "--format=csv,noheader,nounits"]
                 percents += subprocess.run(query, capture_output=True, text=True, timeout=5, check=True).stdout.split()
             self._gpu = max(map(float, percents)) / 100
+
+
+def _first_cpu() -> float:
+    """The load average costs no wait, but lags a minute behind. So a high one is checked, for a tenth of a second."""
+    load = psutil.getloadavg()[0] / (psutil.cpu_count() or 1)
+    return load if load < 0.5 else psutil.cpu_percent(0.1) / 100

@@ -10,15 +10,15 @@ from slowwave.awareness import gaps
 from slowwave.awareness.answers import Answer
 from slowwave.awareness.axes import AXES, Axis, Moment
 from slowwave.awareness.body import Body, Machine, Sensors
-from slowwave.awareness.doing import Doing, Outcome
-from slowwave.awareness.frames import Change, Frame, compete
+from slowwave.awareness.doing import Doing, Outcome, checked_tool
+from slowwave.awareness.frames import Change, Frame, Urge, compete
 from slowwave.awareness.imagination import Imagined, foresee, roll_forward
 from slowwave.awareness.inquiry import Inquired, Inquiry, checked_question
 from slowwave.awareness.knowing import Asked
 from slowwave.awareness.outlook import Outlook
 from slowwave.awareness.percepts import Percept, Source, read_media
 from slowwave.awareness.questions import Question, file_gaps, question_id
-from slowwave.awareness.replay import FAMILIAR
+from slowwave.awareness.replay import FAMILIAR, waking_body
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import OWNER
 from slowwave.model.times import now
@@ -29,6 +29,7 @@ from slowwave.warehouse.space import Space
 
 PERIOD = 0.1  # seconds from one frame to the next
 _MOST_WAITING = 1000
+_OWN_ACTIONS = ("attend", "proceed", "reconsider", "wonder", "inquire", "remind", "sleep")
 
 
 class _Memory(Protocol):
@@ -63,12 +64,12 @@ class Awareness:
         self._outlook = Outlook(self._session, self._inquiry.panel)
         self._axes, self._sensors = dict(axes), sensors or Sensors(self._session.space.folder)
         self._on_sleep = on_sleep
-        self._body, self._doing = Body(), Doing()
+        self._body, self._doing = waking_body(self._session.read()), Doing()
         self._percepts: dict[str, Percept] = {}
         self._changes: list[Change] = []
         self._intention: str | None = None
         self._thought: str | None = None
-        self._reminded: set[str] = set()
+        self._last_urge: Urge | None = None
         self._asked_for_sleep_at: int | None = None  # a commit
 
     # Input. It waits until a frame attends to it.
@@ -92,7 +93,7 @@ class Awareness:
 
     def intend(self, tool: str) -> None:
         """The agent means to use a tool. A frame will say `proceed`, or `reconsider` if it is likely to fail."""
-        self._intention = tool
+        self._intention = checked_tool(tool)
 
     def observe(
         self, tool: str, result: str = "", *, failed: bool = False, arguments: Mapping[str, Any] | None = None
@@ -103,7 +104,7 @@ class Awareness:
         # Of an unfamiliar tool it expects what has lately been true of all.
         familiar = model.record(tool)[1] >= FAMILIAR
         chance = model.failure_chance(self._doing.situation, tool) if familiar else 1 - before.success_rate
-        call = self._doing.call(tool, str(result), bool(failed), dict(arguments or {}))
+        call = self._doing.call(checked_tool(tool), str(result), bool(failed), dict(arguments or {}))
         self._session.record("observe", call)
         self._body = before.after(not failed, error := abs(bool(failed) - chance))
         change = Change(call.id, self._body.since(before), error)
@@ -146,8 +147,11 @@ class Awareness:
         self._changes = [change for change in self._changes if change.error >= moment.limits.surprise_above]
         if urge.action == "rest":
             frame.text = _why_resting(moment)
-        else:
+        elif urge.action in _OWN_ACTIONS:
             self._act(frame, moment)
+        elif urge != self._last_urge:  # the host's to carry out, and stored once however long it is urged
+            self._store(frame, cited=False)
+        self._last_urge = urge
         return frame
 
     def run(self, period: float = PERIOD) -> Iterator[Frame]:
@@ -159,18 +163,16 @@ class Awareness:
 
     def _moment(self) -> Moment:
         outlook, limits = self._outlook, self._outlook.limits
-        intention = self._intention
+        intention, situation = self._intention, self._doing.situation
         return Moment(
             body=self._felt(),
             limits=limits,
             percepts=list(self._percepts.values()),
-            intention=None
-            if intention is None
-            else foresee(outlook.model, self._doing.situation, intention, limits.risky_above),
+            intention=None if intention is None else foresee(outlook.model, situation, intention, limits.risky_above),
             changes=self._changes,
             questions=[question for question in outlook.questions if not question.waiting],
             thought=self._thought,
-            overdue=[commitment.id for commitment in outlook.overdue if commitment.id not in self._reminded],
+            overdue=[due.id for due in outlook.overdue if not due.imported and due.id not in outlook.reminded],
             may_ask_for_sleep=self._asked_for_sleep_at != outlook.commit,
         )
 
@@ -185,7 +187,6 @@ class Awareness:
         return self._body
 
     def _act(self, frame: Frame, moment: Moment) -> None:
-        """An action that the core does not know, from an axis of the host's, is left to the host."""
         about, cited = frame.about or "", False
         if frame.action == "attend" and about in self._percepts:
             cited = self._attend(frame, self._percepts.pop(about))
@@ -198,7 +199,7 @@ class Awareness:
             self._take(frame, question.text, self._inquiry.pursue(question, self._outlook.model))
             cited = True
         elif frame.action == "remind":
-            self._reminded.add(about)
+            self._outlook.reminded.add(about)
             frame.text = " ".join(f"Overdue: {due}" for due in self._outlook.overdue if due.id == about)
             cited = True
         elif frame.action == "sleep":
@@ -207,7 +208,7 @@ class Awareness:
         self._store(frame, cited)
         if frame.action == "sleep" and self._on_sleep:
             self._on_sleep()
-            self._outlook.refresh(now=True, idle=True)
+            self._outlook.refresh(now=True)
 
     def _attend(self, frame: Frame, percept: Percept) -> bool:
         if percept.media:
@@ -221,19 +222,18 @@ class Awareness:
             frame.action = "answer"
             self._take(frame, percept.text, self._inquiry.ask(Asked(percept.text, percept.actor)))
         else:
-            name = self._session.require("observe").name
-            event = {
-                "type": "message",
-                "id": percept.id,
-                "text": percept.text,
-                "at": percept.at,
-                "actor": percept.actor or name,
-            }
-            event["role"] = "user" if percept.actor or name == OWNER else "assistant"
-            rejected = take_in(self._session, [event]).rejected
-            frame.action, frame.result = "remember", "failed" if rejected else "stored"
-            frame.text = rejected[0].reason if rejected else f"Remembered: {percept.text}"
-        return frame.action == "remember"
+            self._remember(frame, percept)
+        return frame.result == "stored"
+
+    def _remember(self, frame: Frame, percept: Percept) -> None:
+        name = self._session.require("observe").name
+        event = {"type": "message", "id": percept.id, "text": percept.text, "at": percept.at}
+        event |= {"actor": percept.actor or name, "role": "user" if percept.actor or name == OWNER else "assistant"}
+        rejected = take_in(self._session, [event]).rejected
+        frame.action, frame.result = "remember", "failed" if rejected else "stored"
+        frame.text = rejected[0].reason if rejected else f"Remembered: {percept.text}"
+        self._outlook.refresh(now=True)
+        frame.change = Change(percept.id, self._felt().since(frame.body))
 
     def _wonder(self, frame: Frame, change: Change) -> bool:
         self._changes.remove(change)
@@ -255,7 +255,7 @@ class Awareness:
     def _store(self, frame: Frame, cited: bool) -> None:
         """The episode: how the self stood, the question, the teacher and the result."""
         if frame.answer and frame.result != "remembered":
-            self._outlook.refresh(now=True)
+            self._outlook.count_spending(self._session.read())
         if frame.answer and (readings := self._felt().since(frame.body)):
             frame.change = Change(frame.about or frame.answer.id or frame.question or "", readings)
         # Reading changes nothing, so an answer from memory leaves no trace.
@@ -307,8 +307,9 @@ class Awareness:
 
 
 def _why_resting(moment: Moment) -> str:
-    if moment.body.is_strained(moment.limits.rest_above):
-        return "The machine is under load."
-    return (
-        "The day's budget for teachers is spent." if moment.body.budget_spent >= 1 else "Nothing calls for attention."
-    )
+    if strains := moment.body.strains(moment.limits.rest_above):
+        readings = ", ".join(f"{name} {reading:.0%}" for name, reading in strains.items())
+        return f"The machine is under load ({readings}); the policy awareness.rest_above sets the limit."
+    if moment.body.budget_spent >= 1:
+        return "The day's budget for teachers is spent."
+    return "Nothing calls for attention."

@@ -2,7 +2,7 @@
 
 import uuid
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
@@ -14,6 +14,12 @@ from slowwave.rules.world import Situation
 Outcome = Literal["success", "partial", "failure", "aborted"]
 
 
+def checked_tool(name: str) -> str:
+    if not name.strip():
+        raise BadInputError("A tool needs a name.")
+    return name
+
+
 @dataclass
 class Doing:
     id: str = field(default_factory=lambda: f"experience-{uuid.uuid4().hex[:14]}")
@@ -21,8 +27,6 @@ class Doing:
     steps: int = 0
 
     def call(self, tool: str, result: str, failed: bool, arguments: dict[str, Any]) -> Item:
-        if not tool.strip():
-            raise BadInputError("A tool needs a name.")
         self.steps += 1
         self.situation.advance(tool, failed)
         return Item(
@@ -39,7 +43,7 @@ class Doing:
         )
 
     def experience(self, goal: str, outcome: Outcome | None, family: str | None) -> Item:
-        if outcome not in (None, "success", "partial", "failure", "aborted"):
+        if outcome not in (None, *get_args(Outcome)):
             raise BadInputError(f'"{outcome}" is no outcome. Use success, partial, failure or aborted.')
         body = {name: value for name, value in {"outcome": outcome, "family": family}.items() if value}
         return Item(

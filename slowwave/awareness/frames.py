@@ -87,7 +87,7 @@ class Frame(Record):
         self.id = f"frame-{uuid.uuid4().hex[:14]}"
         body = self.model_dump(mode="json", include={"mode", "action", "focus", "axes", "result"})
         body |= {"self": asdict(self.body), "change": self.change.readings if self.change else {}}
-        body["about"] = self.about if cited else None
         if self.answer:
             body |= {"teacher": self.answer.teacher, "answer": self.answer.id}
-        return Item(id=self.id, kind="frame", occurred_at=self.at, target=self.question, body=body)
+        about = self.about if cited else None
+        return Item(id=self.id, kind="frame", occurred_at=self.at, key=about, target=self.question, body=body)

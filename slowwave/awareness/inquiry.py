@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from slowwave.awareness import gaps, knowing
-from slowwave.awareness.answers import Answer, TeacherAnswer, cite, taught
+from slowwave.awareness.answers import Answer, TeacherAnswer, cite, standing_answer, taught
 from slowwave.awareness.knowing import Asked
-from slowwave.awareness.questions import Question, file_gaps, question_id, unanswered
+from slowwave.awareness.questions import Question, file_gaps, question_id, reopen, unanswered
 from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.model.item import Item, make_id
 from slowwave.model.times import now
@@ -16,8 +16,7 @@ from slowwave.rules.credentials import redact
 from slowwave.rules.world import WorldModel
 from slowwave.session import Session
 from slowwave.teachers import Media, wording
-from slowwave.teachers.panel import Panel
-from slowwave.teachers.record import learned_trust
+from slowwave.teachers.panel import Consultation, Panel
 from slowwave.warehouse.snapshot import Snapshot
 
 LONGEST_QUESTION = 8000
@@ -40,13 +39,13 @@ def checked_question(text: str) -> str:
 
 def report_miss(session: Session, snapshot: Snapshot, asked: Asked, private: bool) -> str:
     """Files the question, or adds to its weight if it is already there. Returns its id."""
-    gap = gaps.failed_recall(asked.text, private)
+    gap, id = gaps.failed_recall(asked.text, private), f"miss-{uuid.uuid4().hex[:14]}"
     file_gaps(session, snapshot, [gap])
-    id = question_id(gap.key)
-    session.record(
-        "observe", Item(id=f"miss-{uuid.uuid4().hex[:14]}", kind="failed_recall", occurred_at=now(), target=id)
-    )
-    return id
+    reopen(session, snapshot, gap.key, cause=id)
+    filed = session.read().of_kind("question", key=gap.key)
+    target = filed[-1].id if filed else question_id(gap.key)  # it may have been forgotten
+    session.record("observe", Item(id=id, kind="failed_recall", occurred_at=now(), target=target))
+    return target
 
 
 @dataclass(frozen=True)
@@ -61,27 +60,25 @@ class Inquiry:
         with self.session.read() as snapshot:
             hits = knowing.nearby(snapshot, asked)
             known = knowing.from_beliefs(snapshot, asked)
-            private = not only and knowing.is_private(snapshot, asked, hits)
-            obstacle = self._obstacle(snapshot, topic, only, private)
+            private = knowing.is_private(snapshot, asked, hits)
+            obstacle = self._obstacle(snapshot, topic, only, private and not only)
             if not known and (obstacle or not insists):
-                known = knowing.from_answers(snapshot, asked, of_teachers=True)
-                known = known or knowing.from_passages(snapshot, asked, hits)
-            if known:
-                return Inquired(known, "remembered")
-            key = wording.question_key(asked.text)
-            filed = next((item for item in snapshot.of_kind("question", key=key)), None)
-            if obstacle:
-                found = Inquired(Answer(notes=[obstacle]), "referred")
-            else:
-                found = self.consult(asked.text, key, topic, filed, compare=compare, only=only)
-            if found.result == "answered":
-                return found
+                known = knowing.from_answers(snapshot, asked) or knowing.from_passages(snapshot, asked, hits)
+        if known:
+            return Inquired(known, "remembered")
+        heard = None if obstacle else self.panel.consult(asked.text, topic, compare=compare, only=only)
+        if not (heard and heard.settled) and self.session.caller.can("observe"):
+            report_miss(self.session, self.session.read(), asked, private)
+        key = wording.question_key(asked.text)
+        filed = next(iter(unanswered(self.session.read(), key)), None)
+        if heard:
+            found = self._keep(heard, asked.text, key, filed)
+        else:
+            found = Inquired(Answer(notes=[obstacle]), "referred", filed.id if filed else None)
+        if found.result != "answered":
             found.answer.related = [cite(hit.item, hit.passage) for hit in hits[:3]]
-            if not self.session.caller.can("observe"):
-                return found
-            id = report_miss(self.session, snapshot, asked, private)
-        found.answer.question = id if any(item.id == id for item in unanswered(self.session.read())) else None
-        return Inquired(found.answer, found.result, id)
+            found.answer.question = found.question
+        return found
 
     def _check_names(self, names: Sequence[str]) -> None:
         for name in names:
@@ -113,13 +110,13 @@ class Inquiry:
         if obstacle := self._obstacle(self.session.read(), topic, only, private=False):
             return Inquired(Answer(notes=[obstacle]), "failed")
         key = wording.question_key(f"{question} {hashlib.sha256(media.data).hexdigest()}")
-        return self.consult(question, key, topic, None, compare=compare, only=only, media=media)
+        return self._keep(self.panel.consult(question, topic, compare=compare, only=only, media=media), question, key)
 
     def pursue(self, question: Question, model: WorldModel) -> Inquired:
         """Sends an open question where it is routed."""
         item = self.session.read().get(question.id)
         if question.route == "teacher":
-            return self.consult(item.text, item.key or "", item.body["topic"], item)
+            return self._keep(self.panel.consult(item.text, item.body["topic"]), item.text, item.key or "", item)
         if question.route == "world_model":
             return self._explain(item, model)
         return Inquired(Answer(question=item.id), "referred", item.id)
@@ -144,22 +141,10 @@ class Inquiry:
         answer = Answer(answer=text, status="answered", source="world_model", id=record.id, sources=question.needs_any)
         return Inquired(answer, "answered", question.id)
 
-    def consult(
-        self,
-        text: str,
-        key: str,
-        topic: str,
-        filed: Item | None,
-        *,
-        compare: bool = False,
-        only: Sequence[str] = (),
-        media: Media | None = None,
-    ) -> Inquired:
-        found = self.panel.consult(text, topic, compare=compare, only=only, media=media)
-        if not filed and not media and (found.disputed or not found.chosen):
-            file_gaps(self.session, self.session.read(), [gaps.failed_recall(text, private=False)])
-            filed = next(iter(self.session.read().of_kind("question", key=key)), None)
-        stored = {each.teacher: taught(text, key, found, each, filed) for each in found.opinions if each.text}
+    def _keep(self, found: Consultation, text: str, key: str, filed: Item | None = None) -> Inquired:
+        """Stores what the teachers said."""
+        earlier = standing_answer(self.session.read(), key)
+        stored = {each.teacher: taught(text, key, found, each, filed, earlier) for each in found.opinions if each.text}
         answer = Answer(notes=[each.problem for each in found.opinions if each.problem])
         answer.opinions = [
             TeacherAnswer(
@@ -181,7 +166,7 @@ class Inquiry:
             answer.answer, answer.status = chosen.text or "", "disputed" if found.disputed else "answered"
             answer.source, answer.teacher, answer.id = "teacher", chosen.teacher, stored[chosen.teacher].id
             answer.sources = [answer.id, *chosen.sources]
-            answer.trust = learned_trust(self.session.read()).of(chosen.teacher, topic)
+            answer.trust = found.trust
             result = "unknown" if found.disputed else "answered"
         else:
             answer.notes += [

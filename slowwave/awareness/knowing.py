@@ -1,27 +1,24 @@
 """What memory alone can say to a question. It answers only when it is sure, and otherwise shows what is near."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from slowwave.awareness.answers import Answer, cite, told
-from slowwave.awareness.questions import question_id
+from slowwave.awareness.answers import Answer, cite, standing_answer, told
+from slowwave.awareness.quoting import answering, is_no_chance
 from slowwave.knowledge.beliefs import belief_of, claim_statuses
 from slowwave.knowledge.validity import standings, validities
 from slowwave.model.item import OWNER, Item, to_json
 from slowwave.recall.search import Hit, find
-from slowwave.recall.words import CHINESE
 from slowwave.rules.cues import cues
 from slowwave.rules.names import name_key
 from slowwave.rules.terms import CJK
-from slowwave.teachers.wording import has_cue, is_personal, key_terms, numbers, plain, question_key
+from slowwave.teachers.wording import has_cue, is_personal, key_terms, plain, question_key
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 _TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _LONGEST_NAME = 5  # words, or Chinese characters
-_OF_CHINESE = 0.8
 _NO_ANSWERS = ("answer", "question", "claim", "experience", "tool_call")
 
 
@@ -92,23 +89,18 @@ def _the_person(snapshot: Snapshot) -> list[str]:
     return list(speakers) if len(speakers) == 1 else [OWNER]
 
 
-def from_answers(snapshot: Snapshot, asked: Asked, *, of_teachers: bool) -> Answer | None:
+def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
     """The same question, answered before: by a person at any time, or by a teacher lately."""
     key = question_key(asked.text)
-    reviews = snapshot.targeting([question_id(key)], "review")
+    reviews = snapshot.targeting((question.id for question in snapshot.of_kind("question", key=key)), "review")
     standing = standings(snapshot, reviews)
     if said := told(snapshot, [review for review in reviews if standing[review.id] == "active"]):
         text, review = said[-1].body["answer"], said[-1].needs_all[0]
         citation = cite(said[-1], text).model_copy(update={"id": review})
         return Answer(answer=text, status="answered", source="person", sources=[review], citations=[citation])
     oldest = snapshot.clock - timedelta(days=min(snapshot.policy.awareness.answer_days, 36_500))
-    earlier = [
-        a for a in snapshot.of_kind("answer", key=key) if a.origin == "teacher" and a.text and a.occurred_at > oldest
-    ]
-    standing = standings(snapshot, earlier)
-    if not of_teachers or not (kept := [answer for answer in earlier if standing[answer.id] == "active"]):
+    if not (last := standing_answer(snapshot, key)) or last.occurred_at <= oldest:
         return None
-    last = kept[-1]
     return Answer(
         answer=last.body["answer"],
         status="answered",
@@ -126,37 +118,34 @@ def nearby(snapshot: Snapshot, asked: Asked) -> list[Hit]:
 
 
 def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> Answer | None:
-    """A statement that holds the question's terms and something more, and that has not been overtaken."""
-    wanted, figures = key_terms(asked.text), numbers(asked.text)
-    # Some pairs of Chinese characters straddle two words, and an answer need not repeat those.
-    needed = len(wanted) * (_OF_CHINESE if CHINESE.search(asked.text) else 1)
-    for place, hit in enumerate(hits[:3]):
-        if asked.actor and is_personal(asked.text) and name_key(hit.item.actor or "") != name_key(asked.actor):
-            continue
-        speaker = key_terms(hit.item.actor or "")
-        for statement in _statements(hit.passage):
-            said = key_terms(statement)
-            covers = len(wanted & (said | speaker)) >= needed and figures <= numbers(statement)
-            if covers and _is_no_chance(len(wanted & said), len(said - wanted), place) and _holds(snapshot, hit.item):
-                answer = Answer(answer=statement, status="answered", source="memory", sources=[hit.item.id])
-                answer.citations = [cite(hit.item, hit.passage)]
-                return answer
-    return None
+    """A statement that answers, and has not been overtaken. Of a speaker's several about the present, the latest."""
+    if asked.actor and is_personal(asked.text):
+        hits = [hit for hit in hits if name_key(hit.item.actor or "") == name_key(asked.actor)]
+    stated = [
+        (hit, statement)
+        for hit in hits
+        if (statement := answering(asked.text, hit.passage, hit.item.actor or "")) and _holds(snapshot, hit.item)
+    ]
+    sure = (found for found in stated if is_no_chance(asked.text, found[1], place=hits.index(found[0])))
+    if not (best := next(sure, None)):
+        return None
+    versions = [best]
+    if not has_cue("past", asked.text):
+        same = (found for found in stated if _same_voice(found[0].item, best[0].item))
+        versions = sorted(same, key=lambda found: (found[0].item.occurred_at, found[0].item.seq))
+    *earlier, (hit, statement) = versions
+    return Answer(
+        answer=statement,
+        status="answered",
+        source="memory",
+        sources=[hit.item.id],
+        citations=[cite(hit.item, hit.passage)],
+        related=[cite(old.item, words) for old, words in earlier[-3:] if words != statement],
+    )
 
 
-def _is_no_chance(shared: int, added: int, place: int) -> bool:
-    """The fewer terms in common, the more it takes: the best hit for two, and a brief statement too for one."""
-    return added > 0 and (shared >= 3 or (place == 0 and (shared == 2 or (shared == 1 and added <= 2))))
-
-
-def _statements(passage: str) -> Iterator[str]:
-    """Each sentence that is no question or guess, then each two that follow each other."""
-    sentences = [sentence.strip() for sentence in _SENTENCE.split(passage) if sentence.strip()]
-    usable = [not has_cue("is_question", sentence) and not has_cue("unsure", sentence) for sentence in sentences]
-    for size in (1, 2):
-        for start in range(len(sentences) - size + 1):
-            if all(usable[start : start + size]):
-                yield " ".join(sentences[start : start + size])
+def _same_voice(one: Item, other: Item) -> bool:
+    return (one.kind, one.actor, one.context) == (other.kind, other.actor, other.context)
 
 
 def _holds(snapshot: Snapshot, item: Item) -> bool:

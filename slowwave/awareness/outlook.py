@@ -2,22 +2,27 @@
 
 import math
 import time
+from datetime import timedelta
+from functools import cache
 
 from slowwave.awareness import questions
 from slowwave.awareness.questions import Question
-from slowwave.awareness.replay import stored_model
+from slowwave.awareness.replay import current_model
+from slowwave.model.item import to_json
 from slowwave.model.policy.awareness import Awareness as Limits
+from slowwave.model.times import to_micros
 from slowwave.rules.world import WorldModel
 from slowwave.session import Session
 from slowwave.teachers.panel import Panel
 from slowwave.teachers.record import daily_budget, learned_trust
 from slowwave.upkeep.commitments import Commitment, open_commitments
 from slowwave.upkeep.health import CONSOLIDATED
-from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 _LOOK_SECONDS = 1.0  # between looks for what others wrote
 _SURVEY_SECONDS = 60.0  # between searches for gaps, and between readings of what only time changes
 _LEAST_CALL = 200  # tokens
+_REMIND_EVERY = timedelta(days=1)
 
 
 class Outlook:
@@ -27,48 +32,78 @@ class Outlook:
         self.model = WorldModel()
         self.questions: list[Question] = []
         self.overdue: list[Commitment] = []
+        self.reminded: set[str] = set()  # those of them that a frame has brought up lately
         self.backlog = 0
         self.budget_spent = 0.0
         self.commit = -1
-        self._seen: tuple[int, int] | None = None
+        self._last_seq = 0
         self._surveyed: tuple[int, int] | None = None
-        self._looked_at = self._read_at = self._surveyed_at = -math.inf
+        self._looked_at = self._reread_at = self._surveyed_at = -math.inf
 
     def refresh(self, *, now: bool = False, idle: bool = False) -> None:
-        """`now` follows a write of our own. Gaps are looked for only when `idle`, as that can take a while."""
+        """Looks once a second, or `now`. Gaps are looked for only when `idle`, as that can take a while."""
         moment = time.monotonic()
         if not now and moment - self._looked_at < _LOOK_SECONDS:
             return
         self._looked_at = moment
+        if idle:
+            self._survey(now)
         with self.session.read() as snapshot:
-            state = (snapshot.manifest.commit, snapshot.last_seq)
-            slept = not self._surveyed or self._surveyed[0] != state[0]
-            if idle and state != self._surveyed and (slept or moment - self._surveyed_at >= _SURVEY_SECONDS):
-                questions.survey(self.session, snapshot)
-                self._surveyed, self._surveyed_at = state, time.monotonic()
-            elif state == self._seen and moment - self._read_at < _SURVEY_SECONDS:
+            if snapshot.manifest.commit != self.commit or moment - self._reread_at >= _SURVEY_SECONDS:
+                self._reread(snapshot)
+                self._reread_at = moment
+            elif snapshot.last_seq > self._last_seq:
+                self._catch_up(snapshot)
+            else:
                 return
-        with self.session.read() as snapshot:
-            self._read(snapshot)
-            self._seen, self._read_at = (snapshot.manifest.commit, snapshot.last_seq), moment
+            self._last_seq, self.limits = snapshot.last_seq, snapshot.policy.awareness
+            self.count_spending(snapshot)
+            self._rank(snapshot)
 
-    def _read(self, snapshot: Snapshot) -> None:
-        self.limits = limits = snapshot.policy.awareness
-        if snapshot.manifest.commit != self.commit:
-            self.commit, stored = snapshot.manifest.commit, stored_model(snapshot)
-            self.model = WorldModel.load(stored.body) if stored else WorldModel()
-        self.backlog = snapshot.count_pending(CONSOLIDATED)
-        self.overdue = [commitment for commitment in open_commitments(snapshot) if commitment.overdue]
-        in_use = snapshot.policy.enabled.teachers and bool(self.panel.teachers)
-        trust, left = learned_trust(snapshot), daily_budget(snapshot)
-        if not in_use:
+    def count_spending(self, snapshot: Snapshot) -> None:
+        if not self._has_teachers(snapshot):
             self.budget_spent = 0
-        elif left.calls < 1 or left.tokens < _LEAST_CALL:
+        elif (left := daily_budget(snapshot)).calls < 1 or left.tokens < _LEAST_CALL:
             self.budget_spent = 1
         else:
-            self.budget_spent = 1 - min(left.calls / limits.daily_calls, left.tokens / limits.daily_tokens)
+            caps = snapshot.policy.awareness
+            self.budget_spent = 1 - min(left.calls / caps.daily_calls, left.tokens / caps.daily_tokens)
+
+    def _survey(self, now: bool) -> None:
+        with self.session.read() as snapshot:
+            state = (snapshot.manifest.commit, snapshot.last_seq)
+            slept = not self._surveyed or self._surveyed[0] != snapshot.manifest.commit
+            due = now or slept or time.monotonic() - self._surveyed_at >= _SURVEY_SECONDS
+            if due and state != self._surveyed and self.session.caller.can("observe"):
+                questions.survey(self.session, snapshot)
+                self._surveyed, self._surveyed_at = state, time.monotonic()
+
+    def _reread(self, snapshot: Snapshot) -> None:
+        if snapshot.manifest.commit != self.commit:
+            self.commit, self.model = snapshot.manifest.commit, current_model(snapshot)
+        self.backlog = snapshot.count_pending(CONSOLIDATED)
+        self._read_duties(snapshot)
+
+    def _catch_up(self, snapshot: Snapshot) -> None:
+        """Looks only at what has arrived since, so that it costs the same in a space of any size."""
+        self.backlog += snapshot.count("seq > ? AND origin <> 'system'", self._last_seq, any_time=True)
+        if snapshot.count("seq > ? AND +kind IN ('commitment', 'resolve', 'retract')", self._last_seq):
+            self._read_duties(snapshot)
+
+    def _read_duties(self, snapshot: Snapshot) -> None:
+        self.overdue = [commitment for commitment in open_commitments(snapshot) if commitment.overdue]
+        ids, since = to_json([commitment.id for commitment in self.overdue]), to_micros(snapshot.clock - _REMIND_EVERY)
+        frames = snapshot.select(f"kind = 'frame' AND key {ANY_OF} AND +occurred_at > ?", ids, since, derived=False)
+        self.reminded = {frame.key or "" for frame in frames}
+
+    def _rank(self, snapshot: Snapshot) -> None:
+        trust = cache(lambda: learned_trust(snapshot))
 
         def best_trust(topic: str) -> float | None:
-            return max((trust.of(name, topic) for name in self.panel.able(topic) if in_use), default=None)
+            able = self.panel.able(topic) if self._has_teachers(snapshot) else []
+            return max((trust().of(name, topic) for name in able), default=None)
 
         self.questions = questions.ranked(snapshot, self.model, best_trust)
+
+    def _has_teachers(self, snapshot: Snapshot) -> bool:
+        return snapshot.policy.enabled.teachers and bool(self.panel.teachers)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -57,8 +58,20 @@ def _as_question(gap: Gap, at: datetime) -> Item:
     )
 
 
-def unanswered(snapshot: Snapshot) -> list[Item]:
-    asked = snapshot.select("kind = 'question'", derived=False)
+def reopen(session: Session, snapshot: Snapshot, key: str, cause: str) -> None:
+    """Asks again what a teacher answered, now that the answer will not do. What a person decided stays decided."""
+    if not (asked := snapshot.of_kind("question", key=key)) or snapshot.targeting([asked[-1].id], "review"):
+        return
+    last = asked[-1]
+    if any(closer.origin == "teacher" for closer in snapshot.replacing([last.id])):
+        # It cites the first, so that forgetting that one reaches it.
+        inputs = [*last.needs_any, last.id, cause]
+        again = replace(last, id=make_id("question", last.id), occurred_at=snapshot.clock, needs_any=inputs)
+        inbox.append(session.space, [again], session.require("observe"))
+
+
+def unanswered(snapshot: Snapshot, key: str | None = None) -> list[Item]:
+    asked = snapshot.of_kind("question", key=key)
     standing = standings(snapshot, asked)
     decided = {review.target for review in snapshot.targeting(standing, "review")}
     return [question for question in asked if standing[question.id] == "active" and question.id not in decided]
@@ -84,7 +97,10 @@ def survey(session: Session, snapshot: Snapshot) -> None:
 
 
 def closures(snapshot: Snapshot, waiting: list[Item], found: Mapping[str, list[Gap]] | None = None) -> list[Item]:
-    """A record for each question whose gap has closed by itself."""
+    """A record for each question whose gap has closed by itself.
+
+    A cycle has not `found` the gaps beforehand. Its records go to another table, and so need other ids.
+    """
     kinds = {question.body["gap"] for question in waiting} & gaps.CLOSING.keys()
     still = {gap.key for kind in kinds for gap in (found[kind] if found else gaps.CLOSING[kind](snapshot))}
     return [

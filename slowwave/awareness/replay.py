@@ -1,9 +1,10 @@
 """Replays the latest experiences to learn the world model, predicting each step before it learns from it."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from slowwave.awareness.body import Body
 from slowwave.model.item import Item, make_id
 from slowwave.rules.world import END, Situation, WorldModel
 from slowwave.upkeep.erasures import ORDER
@@ -14,12 +15,21 @@ MODEL = "world_model"
 FAMILIAR = 10  # calls of a tool before its result can surprise
 _MOST_EXPERIENCES = 1000
 _AT_ONCE = 50
+_LATELY = 30  # results; earlier ones have faded from the body's averages
 
 
 @dataclass
 class Replayed:
     model: WorldModel = field(default_factory=WorldModel)
     errors: list[tuple[Item, float]] = field(default_factory=list)  # of familiar tools' calls
+    results: deque[tuple[bool, float | None]] = field(default_factory=lambda: deque(maxlen=_LATELY))
+
+    def lately(self) -> dict[str, float]:
+        """The readings that the latest results would have left in the body."""
+        body = Body()
+        for succeeded, error in self.results:
+            body = body.after(succeeded, error)
+        return {"success_rate": round(body.success_rate, 4), "prediction_error": round(body.prediction_error, 4)}
 
 
 def replay(runs: Iterable[Sequence[Item]]) -> Replayed:
@@ -28,9 +38,11 @@ def replay(runs: Iterable[Sequence[Item]]) -> Replayed:
     for calls in runs:
         situation = Situation()
         for call in calls:
-            tool, failed = call.body["tool"], bool(call.body["failed"])
+            tool, failed, error = call.body["tool"], bool(call.body["failed"]), None
             if found.model.record(tool)[1] >= FAMILIAR:
-                found.errors.append((call, abs(failed - found.model.failure_chance(situation, tool))))
+                error = abs(failed - found.model.failure_chance(situation, tool))
+                found.errors.append((call, error))
+            found.results.append((not failed, error))
             found.model.learn(situation, tool, failed)
             situation.advance(tool, failed)
         found.model.learn(situation, END)
@@ -40,8 +52,8 @@ def replay(runs: Iterable[Sequence[Item]]) -> Replayed:
 def recent_runs(snapshot: Snapshot, also: Collection[str] = ()) -> dict[str, list[Item]]:
     """The calls of the experiences named and of the latest others, up to the policy's window. Oldest first."""
     runs, room = _calls_of(snapshot, also), snapshot.policy.awareness.window_calls
-    latest = snapshot.select("kind = 'experience'", derived=False, order="seq DESC", limit=_MOST_EXPERIENCES)
-    others = [experience.id for experience in latest if experience.id not in runs]
+    newest = snapshot.select("kind = 'experience'", derived=False, order="seq DESC", limit=_MOST_EXPERIENCES)
+    others = [experience.id for experience in newest if experience.id not in runs]
     for start in range(0, len(others), _AT_ONCE):
         if sum(map(len, runs.values())) >= room:
             break
@@ -57,21 +69,27 @@ def _calls_of(snapshot: Snapshot, experiences: Collection[str]) -> dict[str, lis
     return {id: sorted(calls, key=lambda call: call.body.get("step", 0)) for id, calls in runs.items()}
 
 
-def stored_model(snapshot: Snapshot) -> Item | None:
-    return next(
-        iter(snapshot.select("kind = ? AND key = 'latest'", MODEL, derived=True, order="seq DESC", limit=1)), None
-    )
+def latest(snapshot: Snapshot, kind: str) -> Item | None:
+    """The present version of something that cycles replace as a whole."""
+    found = snapshot.select("kind = ? AND key = 'latest'", kind, derived=True, order="seq DESC", limit=1)
+    return found[0] if found else None
 
 
 def current_model(snapshot: Snapshot) -> WorldModel:
     """As the last cycle left it; empty before the first."""
-    stored = stored_model(snapshot)
+    stored = latest(snapshot, MODEL)
     return WorldModel.load(stored.body) if stored else WorldModel()
+
+
+def waking_body(snapshot: Snapshot) -> Body:
+    """A new process starts from how the work had been going at the last cycle."""
+    stored = latest(snapshot, MODEL)
+    return Body(**stored.body["lately"]) if stored else Body()
 
 
 def learn_world(snapshot: Snapshot) -> Changes:
     """A new model if there are new calls, or something was forgotten; and the surprises among the new calls."""
-    batch, previous = snapshot.pending("world_model", ["tool_call", ORDER]), stored_model(snapshot)
+    batch = snapshot.pending("world_model", ["tool_call", ORDER])
     changes, new = Changes().processed(batch), {item.id for item in batch.items if item.kind == "tool_call"}
     if not batch.items:
         return changes
@@ -81,7 +99,7 @@ def learn_world(snapshot: Snapshot) -> Changes:
     replayed, least = replay(runs.values()), snapshot.policy.awareness.surprise_above
     surprises = [_surprise(call, error) for call, error in replayed.errors if error >= least and call.id in new]
     changes.derive(surprises).count(calls_replayed=len(new), surprises=len(surprises))
-    body = replayed.model.dump()
+    body, previous = {**replayed.model.dump(), "lately": replayed.lately()}, latest(snapshot, MODEL)
     if batch.more or (previous and previous.body == body):
         return changes
     model = Item(

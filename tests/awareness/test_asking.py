@@ -128,3 +128,47 @@ def test_an_image_goes_to_a_vision_teacher(memory, home, teacher, tmp_path):
 def test_a_bad_question_names_its_fault(memory, options, cause):
     with pytest.raises(SlowwaveError, match=cause):
         memory.ask(**options)
+
+
+@pytest.mark.parametrize(
+    ("question", "mention", "statement"),
+    [
+        (
+            "What is the capital of Peru?",
+            "I saw the capital of Peru. It was wet.",
+            "Lima is the capital of Peru.",
+        ),
+        ("What is the staging port?", "Someone blocked the staging port.", "Staging listens on port 8080."),
+        ("When is the kiln fired?", "The kiln is fired with oak.", "The kiln is fired on Fridays."),
+        ("How many shelves does the kiln have?", "The kiln shelves are cracked.", "The kiln has six shelves."),
+        ("Why did the glaze crack?", "The glaze cracked badly.", "The glaze cracked because it cooled fast."),
+        ("釉藥要靜置多久？", "釉藥要靜置，別急。", "釉藥要靜置兩天。"),
+    ],
+)
+def test_a_mention_is_no_answer(memory, question, mention, statement):
+    memory.ingest(said("mention", "01-05", mention))
+    assert memory.ask(question).status == "unknown"
+    memory.ingest(event("retract", "r", "01-06", actor="mei", target="mention"), said("told", "01-07", statement))
+    assert memory.ask(question).answer == statement
+
+
+def test_of_two_statements_about_the_present_the_later_is_the_answer(memory):
+    memory.ingest(
+        said("new", "03-05", "Since the move, the staging port is 9090."),
+        said("old", "01-05", "The staging port is 8080."),
+    )
+    found = memory.ask("What is the staging port?")
+    assert (found.sources, [earlier.id for earlier in found.related]) == (["new"], ["old"])
+
+
+def test_a_fresh_answer_takes_the_place_of_the_old_one(memory):
+    replies = iter(["Cusco", "Lima"])
+    mind = Awareness(memory, teachers={"atlas": lambda _: next(replies)})
+    _, second = (mind.ask("What is the capital of Peru?", fresh=True) for _ in range(2))
+    assert [(item.id, item.validity) for item in memory.recall("capital of Peru").items] == [(second.id, "current")]
+
+
+def test_a_personal_question_put_to_one_teacher_goes_to_no_other(memory, home, teacher):
+    with fake_teacher(home, Raw(status=400), name="local"):
+        memory.ask("What is my blood type?", teachers=["local"])
+        assert [question.route for question in memory.think(steps=2).questions] == ["person"] and not teacher

@@ -1,12 +1,15 @@
 from dataclasses import asdict
+from itertools import islice
 
 import pytest
 from fake_teacher import fake_teacher
-from support import column, event, said
+from support import column, event, noon, said
 
 from slowwave import AXES, Awareness, Signal, Urge
 from slowwave.awareness.body import Machine, Sensors
 from slowwave.awareness.frames import compete
+from slowwave.model.times import parse_time
+from slowwave.warehouse import inbox
 
 PNG, WAV = b"\x89PNG\r\n\x1a\npixels", b"RIFF\0\0\0\0WAVEsound"
 
@@ -90,7 +93,8 @@ def test_input_is_answered_under_load_and_none_is_lost(memory):
     frames = [mind.step() for _ in range(3)]
     assert [frame.action for frame in frames] == ["remember", "answer", "rest"]
     assert frames[1].answer.sources == [note] and frames[1].change.readings["success_rate"] > 0
-    assert column(memory, "SELECT action FROM frames") == ["remember"]
+    assert frames[0].change.readings == {"backlog": 0.005} and "memory 99%" in frames[2].text
+    assert memory.sql("SELECT action, about FROM frames").rows == [{"action": "remember", "about": note}]
     assert memory.sql("SELECT id, actor FROM evidence").rows == [{"id": note, "actor": "mei"}]
 
 
@@ -104,15 +108,20 @@ def test_it_rests_once_the_budget_is_spent(memory):
     assert frames[-1].focus == ["B"] and len(mind.questions()) == 2
 
 
-def test_it_brings_up_an_overdue_promise_once_and_asks_for_a_sleep_once(memory):
+def test_it_brings_up_an_overdue_promise_once_and_asks_for_a_sleep_once(memory, monkeypatch):
     memory.policy({"awareness.sleep_after": 3})
     memory.ingest(said("a", "01-05", "One"), said("b", "01-05", "Two"))
-    memory.ingest(event("commitment", "c", "01-05", text="Send the quote", due_at="2025-01-09"))
+    memory.ingest(event("commitment", "history", "01-05", text="Was overdue on arrival", due_at="2025-01-09"))
+    with monkeypatch.context() as then:
+        then.setattr(inbox, "now", lambda: parse_time(noon("01-05")))
+        memory.ingest(event("commitment", "c", "01-05", text="Send the quote", due_at="2025-01-09"))
     asked = []
     mind = Awareness(memory, on_sleep=lambda: asked.append(True))
     frames = [mind.step() for _ in range(4)]
     assert [frame.action for frame in frames] == ["sleep", "remind", "rest", "rest"]
-    assert asked == [True] and frames[1].about == "c" and memory.think(steps=0).wants_sleep
+    assert asked == [True] and frames[1].about == "c"
+    later = memory.think(steps=2)
+    assert later.wants_sleep and [frame.action for frame in later.frames] == ["sleep", "rest"]
 
 
 def test_a_result_is_tied_to_what_it_changed(memory):
@@ -132,8 +141,17 @@ def test_a_spoken_question_is_transcribed_then_answered_and_stays_the_teachers_w
 
 
 def test_a_host_can_add_an_axis(memory):
-    frame = Awareness(memory, axes={**AXES, "battery": lambda moment: Signal(0.9, Urge("rest", "dock"))}).step()
-    assert (frame.action, frame.focus, len(frame.axes)) == ("dock", ["battery"], 10)
+    mind = Awareness(memory, axes={**AXES, "battery": lambda moment: Signal(0.9, Urge("rest", "dock"))})
+    for frame in islice(mind.run(period=0), 3):
+        assert (frame.action, frame.focus, len(frame.axes)) == ("dock", ["battery"], 10)
+    assert column(memory, "SELECT action FROM frames") == ["dock"]
+
+
+def test_a_new_process_wakes_with_how_the_work_was_going(memory, practise, reflect):
+    practise([("deploy", False)] * 12, [("deploy", True)] * 4)
+    reflect()
+    body = Awareness(memory).body
+    assert body.success_rate == pytest.approx(0.8**4, abs=0.02) and body.prediction_error > 0.3
 
 
 def test_the_machine_is_really_read(tmp_path):

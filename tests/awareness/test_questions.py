@@ -117,3 +117,21 @@ def test_an_unexplained_page_is_put_to_a_teacher(memory):
     ledger.flush()
     frame = Awareness(memory, teachers={"manual": lambda _: "It lists goods in transit."}).step()
     assert '"Stock > Shipments" of the application erp' in frame.text and frame.result == "answered"
+
+
+def test_a_question_whose_answer_was_wrong_is_open_again(memory, home):
+    first = memory.recall_failed("melting point of quokkaite").id
+    wrong = Awareness(memory, teachers={"bluffer": lambda _: "9 degrees"}).step().answer
+    memory.rate(wrong.id, correct=False)
+    assert statuses(memory) == ["reopened", "open"]
+    again = memory.ask("melting point of quokkaite").question
+    memory.review_accept(again, note="232 degrees")
+    assert again != first and memory.ask("melting point of quokkaite").answer == "232 degrees"
+    assert memory.forget(first, yes=True).status == "completed"
+    assert not any(b"quokkaite" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+def test_a_long_lived_core_sees_a_new_gap_when_asked(memory):
+    assert (mind := Awareness(memory)).questions() == []
+    memory.ingest(DISPUTE)
+    assert [question.gap for question in mind.questions()] == ["contested"]

@@ -2,7 +2,7 @@
 --   gap: contested, failed_recall, stale_summary, recurring_error, surprise or unexplained_page.
 --   topic: The kind of question, by which a teacher is picked.
 --   stake: What an answer was worth when it was raised, from 0 to 1.
---   status: open, answered, dismissed, or moot if the gap closed by itself.
+--   status: open, answered, dismissed, moot if the gap closed by itself, or reopened if it was asked anew.
 --   answer: The answer, from a teacher, the world model or a person.
 CREATE VIEW questions AS
 WITH endings AS (
@@ -14,7 +14,9 @@ WITH endings AS (
     FROM items WHERE kind = 'review' OR kind IN ('answer', 'moot') AND replaces IS NOT NULL GROUP BY ALL
 )
 SELECT q.id, q.occurred_at, q.text, q.body->>'gap' AS gap, q.body->>'topic' AS topic,
-    (q.body->>'stake')::DOUBLE AS stake, coalesce(e.status, 'open') AS status, e.answer, q.needs_any
+    (q.body->>'stake')::DOUBLE AS stake,
+    if(q.seq < max(q.seq) OVER (PARTITION BY q.key), 'reopened', coalesce(e.status, 'open')) AS status,
+    e.answer, q.needs_any
 FROM items q LEFT JOIN endings e USING (id) WHERE q.kind = 'question';
 
 -- The frames that led to a question or an action. They are not evidence.
@@ -30,7 +32,7 @@ FROM items q LEFT JOIN endings e USING (id) WHERE q.kind = 'question';
 --   answer: The id of that answer.
 --   result: answered, unknown, failed, spent, referred or stored.
 CREATE VIEW frames AS
-SELECT id, occurred_at, body->>'mode' AS mode, body->>'action' AS action, body->>'about' AS about,
+SELECT id, occurred_at, body->>'mode' AS mode, body->>'action' AS action, key AS about,
     (body->'focus')::VARCHAR[] AS focus, body->'axes' AS axes, body->'self' AS readings, body->'change' AS change,
     target AS question, body->>'teacher' AS teacher, body->>'answer' AS answer, body->>'result' AS result
 FROM items WHERE kind = 'frame';
