@@ -23,6 +23,7 @@ from slowwave.api import (
     promising,
     querying,
     recalling,
+    reporting,
     retaining,
     reviewing,
     revising,
@@ -103,6 +104,7 @@ class Memory:
     show = _method(inspecting.show)
     status = _method(inspecting.status)
     sql = _method(querying.sql)
+    report = _method(reporting.report)
 
     # Correcting
     correct = _method(revising.correct)

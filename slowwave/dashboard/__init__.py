@@ -1,0 +1,1 @@
+"""The dashboard's pages, served on loopback or written into one file."""

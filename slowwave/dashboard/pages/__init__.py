@@ -1,0 +1,47 @@
+"""One module a page. Each reads what its template, which has the same name, shows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from slowwave.dashboard.pages import (
+    applications,
+    awareness,
+    beliefs,
+    conflicts,
+    gate,
+    item,
+    lessons,
+    overview,
+    promises,
+    search,
+    skills,
+    spaces,
+    summaries,
+)
+from slowwave.dashboard.visit import Context, Visit
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    read: Callable[[Visit], Context]
+
+
+# Those in the menu, which a report holds too.
+SECTIONS = {
+    "overview": Page("Overview", overview.read),
+    "beliefs": Page("Beliefs", beliefs.read),
+    "conflicts": Page("Conflicts", conflicts.read),
+    "summaries": Page("Summaries", summaries.read),
+    "lessons": Page("Lessons", lessons.read),
+    "skills": Page("Skills", skills.read),
+    "promises": Page("Promises and watches", promises.read),
+    "gate": Page("Gate and quarantine", gate.read),
+    "awareness": Page("Teachers and self", awareness.read),
+    "applications": Page("Applications", applications.read),
+}
+PAGES = SECTIONS | {
+    "search": Page("Search", search.read),
+    "item": Page("Item", item.read),
+    "spaces": Page("Spaces", spaces.read),
+}

@@ -1,0 +1,28 @@
+"""How far each teacher is trusted, and the agent's story in phases."""
+
+from slowwave.awareness.body import Body
+from slowwave.awareness.story import tell
+from slowwave.dashboard.visit import Context, Visit
+from slowwave.upkeep.archive import tombstoned
+
+_KINDS = "kind IN ('teacher_call', 'assessment', 'outcome', 'experience')"
+_TEACHERS = """
+    SELECT t.*, coalesce(topics, []) AS topics FROM teachers t LEFT JOIN (
+        SELECT teacher AS name, list({'topic': topic, 'trust': trust} ORDER BY trust DESC, topic) AS topics
+        FROM teacher_trust GROUP BY teacher
+    ) USING (name) ORDER BY trust DESC, name"""
+
+
+def read(visit: Visit) -> Context:
+    with visit.views_of(_KINDS) as views:
+        teachers = views.sql(_TEACHERS) if views.select("kind = 'teacher_call'", order="NULL", limit=1) else []
+        story = tell(views, Body())
+    abilities = [*story.strengths, *story.limits, *story.undecided]
+    return {
+        "teachers": visit.paged("teachers", 20, lambda _: teachers),
+        "uncalled": sorted(visit.session.settings.teachers.keys() - {teacher["name"] for teacher in teachers}),
+        "all_phases": story.phases,
+        "phases": visit.paged("phases", 6, lambda _: story.phases[::-1]),
+        "withheld": tombstoned(visit.snapshot, (episode.id for phase in story.phases for episode in phase.episodes)),
+        "abilities": visit.paged("task families", 15, lambda _: abilities),
+    }

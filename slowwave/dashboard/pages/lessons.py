@@ -1,0 +1,18 @@
+"""Lessons by status, each with its evidence."""
+
+from functools import partial
+
+from slowwave.dashboard.quotes import quotes_by_id
+from slowwave.dashboard.visit import Context, Visit
+from slowwave.distill.lessons import STATUSES, Lesson, Status, current_lessons
+
+_QUOTED = 3
+
+
+def read(visit: Visit) -> Context:
+    def first(status: Status, count: int) -> list[Lesson]:
+        return current_lessons(visit.snapshot, status, limit=count)
+
+    groups = {status: visit.paged(f"{status} lessons", 15, partial(first, status)) for status in STATUSES}
+    ids = (id for group in groups.values() for lesson in group for id in [lesson.id, *lesson.sources[:_QUOTED]])
+    return {"groups": groups, "quoted": quotes_by_id(visit.snapshot, ids), "most": _QUOTED}

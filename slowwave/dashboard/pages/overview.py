@@ -1,0 +1,119 @@
+"""The last cycle, and health over time."""
+
+import os
+from dataclasses import dataclass
+from urllib.parse import quote, urlsplit
+
+from slowwave.dashboard.quotes import Quote, quotes
+from slowwave.dashboard.visit import Context, Visit
+from slowwave.model.errors import NotFoundError
+from slowwave.operations.alarms import stalled
+from slowwave.tasks.history import CycleRecord
+from slowwave.upkeep.health import Health, health
+from slowwave.warehouse.snapshot import Snapshot
+
+_PLOTTED = 60  # cycles
+_SERVED_AT = "http://127.0.0.1:4200"  # by `slowwave serve`
+# The figures that are plotted, and the section that explains each.
+_FIGURES = {
+    "backlog": None,
+    "conflicts": "conflicts",
+    "overdue": "promises",
+    "fired_watches": "promises",
+    "waiting_tasks": None,
+    "skills_due": "skills",
+    "quarantined": "gate",
+    "failed_operations": None,
+}
+_MADE = {
+    "claim": ("belief", "beliefs"),
+    "constraint": ("standing rule", "standing rules"),
+    "lesson": ("lesson", "lessons"),
+    "commitment": ("promise", "promises"),
+    "insight": ("insight", "insights"),
+    "revision": ("skill", "skills"),
+    "digest": ("summary", "summaries"),
+}
+
+
+@dataclass(frozen=True)
+class Trend:
+    label: str
+    section: str | None
+    past: list[tuple[CycleRecord, int]]  # as each cycle found it when it began
+    now: int
+
+
+@dataclass(frozen=True)
+class Made:
+    nouns: tuple[str, str]
+    count: int
+    examples: list[Quote]
+
+
+def read(visit: Visit) -> Context:
+    snapshot = visit.snapshot
+    recent = _cycles(snapshot, _PLOTTED)
+    cycle = _chosen(visit, recent)
+    return {
+        "alarms": stalled(snapshot),
+        "cycle": cycle,
+        "made": _made(snapshot, cycle) if cycle else [],
+        "trends": _trends(health(snapshot), recent[::-1]),
+        "cycles": visit.paged("cycles", 10, lambda n: recent if n <= _PLOTTED else _cycles(snapshot, n)),
+        "run_url": _run_url,
+    }
+
+
+def _cycles(snapshot: Snapshot, limit: int, where: str = "true") -> list[CycleRecord]:
+    rows = snapshot.sql(f"FROM cycles WHERE {where} ORDER BY number DESC LIMIT ?", limit)
+    return [CycleRecord.model_validate(row) for row in rows]
+
+
+def _chosen(visit: Visit, recent: list[CycleRecord]) -> CycleRecord | None:
+    """The one asked for; else the latest, passing over quick ones that went well."""
+    if "cycle" not in visit.asked:
+        telling = [cycle for cycle in recent if cycle.scope == "full" or cycle.status != "completed"]
+        return next(iter(telling or _cycles(visit.snapshot, 1, "scope = 'full'") or recent), None)
+    number = visit.number("cycle")
+    if not (found := _cycles(visit.snapshot, 1, f"number = {number}")):
+        raise NotFoundError(f"There is no cycle {number}.")
+    return found[0]
+
+
+def _made(snapshot: Snapshot, cycle: CycleRecord) -> list[Made]:
+    after = snapshot.value("SELECT min(last_derived) FROM cycle_log WHERE id = ?", cycle.id)
+    where, found = f"kind = ? AND +seq > {after} AND +seq <= {cycle.last_derived}", []
+    for kind, nouns in _MADE.items():
+        if count := snapshot.count(where, kind, derived=True):
+            latest = snapshot.select(where, kind, derived=True, order="+seq DESC", limit=10)
+            examples = [each for each in quotes(snapshot, latest).values() if not each.states]
+            found.append(Made(nouns, count, examples[:3]))
+    return found
+
+
+def _trends(now: Health, cycles: list[CycleRecord]) -> list[Trend]:
+    assessed = [(cycle, stage.figures) for cycle in cycles for stage in cycle.stages if stage.name == "assess"]
+    return [
+        Trend(
+            str(Health.model_fields[name].description),
+            section,
+            [(cycle, figures[name]) for cycle, figures in assessed if name in figures],
+            getattr(now, name),
+        )
+        for name, section in _FIGURES.items()
+    ]
+
+
+def _run_url(flow_run: str) -> str | None:
+    """From Prefect's variables and not its settings, which take seconds to import."""
+    api = os.environ.get("PREFECT_API_URL") or f"{_SERVED_AT}/api"
+    front = api.rstrip("/").removesuffix("/api") if api.rstrip("/").endswith("/api") else ""
+    try:
+        parts = urlsplit(os.environ.get("PREFECT_UI_URL") or front)
+    except ValueError:
+        return None
+    if parts.scheme not in ("http", "https"):
+        return None
+    host = parts.netloc.rpartition("@")[2]  # a password must not end up in a report
+    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}/runs/flow-run/{quote(flow_run, safe='')}"

@@ -1,0 +1,24 @@
+"""Promises and watches."""
+
+from slowwave.dashboard.quotes import quotes_by_id
+from slowwave.dashboard.visit import Context, Visit
+from slowwave.upkeep.commitments import all_commitments
+from slowwave.upkeep.watches import Watch, all_watches
+
+
+def read(visit: Visit) -> Context:
+    every = all_commitments(visit.snapshot)
+    ended = sorted((each for each in every if not each.is_open), key=lambda each: each.made_at, reverse=True)
+    pending = visit.paged("open promises", 20, lambda _: [each for each in every if each.is_open])
+    closed = visit.paged("closed promises", 10, lambda _: ended)
+    return {
+        "open": pending,
+        "closed": closed,
+        "quoted": quotes_by_id(visit.snapshot, (promise.id for promise in (*pending, *closed))),
+        "watches": visit.paged("watches", 20, lambda _: sorted(all_watches(visit.snapshot), key=_urgency)),
+    }
+
+
+def _urgency(watch: Watch) -> tuple[bool, bool, float]:
+    calling = watch.status == "fired" and not watch.acknowledged
+    return not calling, watch.status != "armed", -(watch.settled_at or watch.armed_at).timestamp()

@@ -1,0 +1,47 @@
+"""Search, by words, in every context."""
+
+from slowwave.dashboard.quotes import quotes
+from slowwave.dashboard.visit import Context, Visit
+from slowwave.recall.answer import Choice
+from slowwave.recall.marks import marked
+from slowwave.recall.search import find
+from slowwave.recall.words import CHINESE, listed, pairs, words
+
+_SIZE, _MOST_PAGES = 20, 25
+_KINDS = {
+    "message": "Messages",
+    "note": "Notes",
+    "claim": "Beliefs",
+    "constraint": "Rules",
+    "digest": "Summaries",
+    "lesson": "Lessons",
+    "skill": "Skills",
+    "commitment": "Promises",
+    "tool_call": "Tool calls",
+}
+
+
+def read(visit: Visit) -> Context:
+    snapshot, query, kind = visit.snapshot, visit.asked.get("q", "").strip(), visit.asked.get("kind")
+
+    def first(count: int) -> list[Choice]:
+        limit = min(count, _SIZE * _MOST_PAGES)
+        hits = find(snapshot, query, limit=limit, kinds=[kind] if kind else ()) if query else []
+        return [Choice("match", hit) for hit in hits]
+
+    results = visit.paged("results", _SIZE, first)
+    quoted = quotes(snapshot, (choice.hit.item for choice in results))
+    return {
+        "query": query,
+        "kind": kind,
+        "kinds": _KINDS,
+        "results": results,
+        "found": [(result, quoted[result.id]) for result in marked(snapshot, results.rows, None)],
+        "terms": _terms(query),
+    }
+
+
+def _terms(query: str) -> list[str]:
+    """What to mark in the results."""
+    telling = [word for word in words(query) if word.lower() not in listed("stop")]
+    return [term for word in telling for term in ([word, *pairs(word)] if CHINESE.match(word) else [word])]

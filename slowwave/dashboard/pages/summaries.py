@@ -1,0 +1,63 @@
+"""The digest tiers: each month's essential, over the digests of its weeks."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from slowwave.dashboard.quotes import Quote, quotes
+from slowwave.dashboard.visit import Context, Visit
+from slowwave.distill.summaries import latest_summaries
+from slowwave.knowledge.validity import validities
+from slowwave.rules.citations import cited, prose
+from slowwave.rules.periods import MONTHS, days_name, days_of, last_day, tier_of
+
+_LINE = re.compile(r"(?P<indent> *)(?:(?P<heading>#+) |(?P<bullet>[-*]) )?(?P<text>.*?)(?:\*\*(?P<title>[^*]+)\*\*)?")
+
+
+@dataclass(frozen=True)
+class Line:
+    """Only a summary's outline is read as Markdown. Its words are stored text, and stay text."""
+
+    style: str  # heading, bullet, inner or plain
+    text: str
+    title: str
+    sources: list[str]
+
+
+@dataclass(frozen=True)
+class Summary:
+    period: str
+    days: str
+    quote: Quote
+    validity: str
+    lines: list[Line]
+
+
+def read(visit: Visit) -> Context:
+    snapshot = visit.snapshot
+    latest = latest_summaries(snapshot)
+    by_month: dict[str, list[str]] = {}
+    for period in sorted(latest, key=lambda period: (tier_of(period) == "month", period), reverse=True):
+        middle = days_of(period)[0] + timedelta(days=3)
+        by_month.setdefault(f"{middle.year:04}-{middle.month:02}", []).append(period)
+    months = visit.paged("months", 3, lambda _: sorted(by_month, reverse=True))
+    items = [latest[period] for month in months for period in by_month[month]]
+    quoted, validity = quotes(snapshot, items), validities(snapshot, items)
+
+    def summary(period: str) -> Summary:
+        quote = quoted[latest[period].id]
+        days = days_name(days_of(period)[0], last_day(period))
+        return Summary(period, days, quote, validity[quote.item.id], _lines(quote.text))
+
+    tiers = {f"{MONTHS[int(month[5:]) - 1]} {month[:4]}": list(map(summary, by_month[month])) for month in months}
+    return {"months": months, "tiers": tiers}
+
+
+def _lines(text: str) -> list[Line]:
+    lines = []
+    for line in text.split("\n"):
+        if line.strip() and (parts := _LINE.fullmatch(prose(line).rstrip())):
+            listed = "inner" if parts["indent"] else "bullet"
+            style = "heading" if parts["heading"] else listed if parts["bullet"] else "plain"
+            lines.append(Line(style, parts["text"], parts["title"] or "", cited(line)))
+    return lines

@@ -1,0 +1,47 @@
+"""Items as the pages quote them. Every quotation passes through here, so what may not be served never is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from slowwave.explorer.ledger import SAMPLE
+from slowwave.knowledge.standing import standings
+from slowwave.model.item import Item
+from slowwave.recall.entries import text_of
+from slowwave.upkeep.archive import latest_marks, tier_of
+from slowwave.warehouse.inbox import ERASED
+from slowwave.warehouse.snapshot import Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    item: Item
+    text: str
+    states: list[str]  # whatever keeps it from being plainly in force
+    withheld: bool  # neither its words nor its fields may be shown
+
+
+def quotes(snapshot: Snapshot, items: Iterable[Item]) -> dict[str, Quote]:
+    listed = list(items)
+    standing, marks = standings(snapshot, listed), latest_marks(snapshot, (item.id for item in listed))
+    found = {}
+    for item in listed:
+        tier = "forgotten" if item.kind == ERASED else tier_of(marks.get(item.id))
+        withheld = tier in ("forgotten", "tombstoned") or item.kind == SAMPLE
+        states = [state for state in (standing[item.id], tier) if state != "active"]
+        found[item.id] = Quote(item, "" if withheld else _words(item), states, withheld)
+    return found
+
+
+def quotes_by_id(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, Quote]:
+    """In the order given. What is missing, or dated after the clock, is left out."""
+    listed = list(dict.fromkeys(ids))
+    items = snapshot.fetch(listed)
+    return quotes(snapshot, (items[id] for id in listed if id in items))
+
+
+def _words(item: Item) -> str:
+    if text := text_of(item):
+        return text
+    if item.kind == "claim":
+        return f"{item.body['subject']} not {item.body['predicate']} {item.body['value']}"
+    return ", ".join(f"{name}: {value}" for name, value in item.body.items() if isinstance(value, str))
