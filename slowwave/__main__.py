@@ -2,7 +2,10 @@
 
 import sys
 
+from slowwave.model.collector import collecting_rarely
 
+
+@collecting_rarely()
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
         # Past the command-line library, which would double a capture's time.

@@ -1,17 +1,10 @@
 """Prints reports and progress. Stored text stays text: it is never read as markup or as escape codes."""
 
 import json
-import re
 import sys
 import time
 
-from slowwave.model.report import Report
-
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+from slowwave.model.report import Report, printable
 
 
 def print_report(report: Report, as_json: bool) -> None:

@@ -19,13 +19,19 @@ from slowwave.session import Progress, silent
 _RECORD_SECONDS = 15
 
 
-@contextmanager
-def hosted(home: Path, progress: Progress = silent) -> Iterator[None]:
-    _quiet_console()
+def configured_server() -> str | None:
+    """The address of the user's own Prefect server, which must answer."""
     if url := get_current_settings().api.url:
         with get_client(sync_client=True) as client:
             if error := client.api_healthcheck():
                 raise SlowwaveError(f"Prefect's server at {url} does not answer ({error}). Start it, or use --direct.")
+    return url
+
+
+@contextmanager
+def hosted(home: Path, progress: Progress = silent) -> Iterator[None]:
+    _quiet_console()
+    if configured_server():
         yield
         return
     progress("Starting Prefect (--direct skips this)")

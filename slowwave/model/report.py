@@ -1,9 +1,12 @@
 """The bases of everything that `Memory` returns and of everything that it validates."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Record(BaseModel):
@@ -62,6 +65,11 @@ def explain(error: ValidationError) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Spells out the characters that would steer a terminal or reorder a line."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, width: int = 100) -> str:

@@ -19,7 +19,7 @@ def to_micros(time: datetime) -> int:
 
 
 def from_micros(micros: int) -> datetime:
-    return EPOCH + timedelta(microseconds=micros)
+    return EPOCH + _MICROSECOND * micros
 
 
 def parse_time(value: datetime | str, zone: tzinfo = UTC) -> datetime:

@@ -80,6 +80,10 @@ def is_installed(timer: Timer) -> bool:
     return any(path.exists() for path in timer.files)
 
 
+def has_timer(home: Path) -> bool:
+    return sys.platform in ("linux", "darwin") and is_installed(timer_for(home, timedelta(days=1), direct=False))
+
+
 def install(timer: Timer) -> None:
     remove(timer)
     for path, text in timer.files.items():

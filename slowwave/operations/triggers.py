@@ -11,7 +11,7 @@ from slowwave.skills.standing import verdicts_due
 from slowwave.tasks.history import last_cycle
 from slowwave.upkeep.health import CONSOLIDATED, health
 from slowwave.upkeep.queue import claimable_tasks
-from slowwave.upkeep.watches import watches_due
+from slowwave.upkeep.watches import watches_due, watches_need_full_cycle
 from slowwave.warehouse.files import write_text
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -48,6 +48,7 @@ def _reasons_for_a_full_cycle(snapshot: Snapshot, schedule: Schedule) -> dict[st
         "backlog": len(evidence) >= schedule.backlog,
         "long conversation": max(lengths.values(), default=0) >= schedule.long_conversation,
         "eventful conversation": max(happenings.values(), default=0) >= schedule.eventful_conversation,
+        "watch deadline": watches_need_full_cycle(snapshot),
         "retention": health(snapshot).retention_backlog > 0,
         "verdict": verdicts_due(snapshot) > 0,
     }

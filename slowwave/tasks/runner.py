@@ -10,6 +10,7 @@ from functools import partial
 
 from slowwave.expectations.gate import Stored
 from slowwave.model.access import CYCLE
+from slowwave.model.collector import collecting_rarely
 from slowwave.model.errors import BadInputError, SlowwaveError
 from slowwave.model.times import now
 from slowwave.session import Progress, apply_step, read_settings, silent
@@ -56,6 +57,7 @@ class Runner:
     _failure: Exception | None = field(default=None, init=False)
     _drained: StageRecord = field(init=False)  # what the gate said of the inbox; reported with the first stage
 
+    @collecting_rarely()
     def run(self, at: datetime | None = None) -> CycleRecord:
         """Finishes an interrupted cycle, then runs one at the clock, unless that would repeat the last."""
         with cycle_lock(self.space, lambda: self.progress("Waiting for another cycle on this space")):

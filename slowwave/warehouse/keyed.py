@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -134,4 +135,9 @@ def _pack(values: list[str]) -> str | None:
 
 
 def unpack(stored: str | None) -> list[str]:
-    return json.loads(stored) if stored else []
+    return list(_unpacked(stored)) if stored else []
+
+
+@lru_cache(maxsize=256)  # a few contexts recur on most rows
+def _unpacked(stored: str) -> tuple[str, ...]:
+    return tuple(json.loads(stored))

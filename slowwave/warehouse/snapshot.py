@@ -1,6 +1,7 @@
 """A consistent, read-only view of a space: one commit, the inbox after it, and a clock."""
 
 import json
+import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -103,20 +104,26 @@ class Snapshot:
         """
         found: list[Item] = []
         for is_derived in (False, True) if derived is None else (derived,):
-            clauses = f"WHERE ({where}) AND {self._visible(is_derived, any_time)} ORDER BY {order} LIMIT {limit}"
-            found += keyed.select(self._derived if is_derived else self._events, clauses, parameters, is_derived)
+            visible, bounds = self._visible(is_derived, any_time)
+            clauses = f"WHERE ({where}) AND {visible} ORDER BY {order} LIMIT {limit}"
+            found += keyed.select(self._store(is_derived), clauses, (*parameters, *bounds), is_derived)
         return found
 
     def count(self, where: str, *parameters: object, derived: bool = False, any_time: bool = False) -> int:
-        query = f"SELECT count(*) FROM items WHERE ({where}) AND {self._visible(derived, any_time)}"
-        return int((self._derived if derived else self._events).execute(query, parameters).fetchone()[0])
+        visible, bounds = self._visible(derived, any_time)
+        query = f"SELECT count(*) FROM items WHERE ({where}) AND {visible}"
+        return int(self._store(derived).execute(query, (*parameters, *bounds)).fetchone()[0])
 
-    def _visible(self, derived: bool, any_time: bool) -> str:
+    def _store(self, derived: bool) -> sqlite3.Connection:
+        return self._derived if derived else self._events
+
+    def _visible(self, derived: bool, any_time: bool) -> tuple[str, list[int]]:
+        """A condition and its parameters, which are bound so that SQLite can reuse the statement."""
         # The unary plus keeps SQLite from choosing its index by these conditions.
-        visible = f"+seq <= {self.manifest.last_derived if derived else self.last_seq}"
+        visible, bounds = "+seq <= ?", [self.manifest.last_derived if derived else self.last_seq]
         if self.manifest.refused and not derived:
             visible += f" AND +seq NOT IN ({','.join(map(str, self.manifest.refused))})"
-        return visible if any_time else f"{visible} AND +occurred_at <= {to_micros(self.clock)}"
+        return (visible, bounds) if any_time else (f"{visible} AND +occurred_at <= ?", [*bounds, to_micros(self.clock)])
 
     def fetch(self, ids: Iterable[str], any_time: bool = False) -> dict[str, Item]:
         return {item.id: item for item in self.select(f"id {ANY_OF}", to_json(list(ids)), any_time=any_time)}
@@ -169,13 +176,13 @@ class Snapshot:
 
     def _uncovered(self, done: frontier.Frontier, last: int, kinds: Collection[str], derived: bool) -> Iterator[Item]:
         clock = to_micros(self.clock)
-        wanted = f"AND +kind {ANY_OF}" if kinds else ""
+        wanted, parameters = (f"AND +kind {ANY_OF}", [to_json(list(kinds))]) if kinds else ("", [])
+        visible, bounds = self._visible(derived, any_time=False)
         for after, through, time in frontier.gaps(done, last):
             if time < clock:
                 where = _gap(after, through, time, clock)
-                query = f"SELECT * FROM items WHERE {where} {wanted} AND {self._visible(derived, False)} ORDER BY seq"
-                db = self._derived if derived else self._events
-                for row in db.execute(query, [to_json(list(kinds))] if kinds else []):
+                query = f"SELECT * FROM items WHERE {where} {wanted} AND {visible} ORDER BY seq"
+                for row in self._store(derived).execute(query, (*parameters, *bounds)):
                     yield keyed.from_row(row, derived)
 
     def count_pending(self, cursor: str) -> int:

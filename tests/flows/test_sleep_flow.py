@@ -123,6 +123,9 @@ def test_the_shipped_deployments_register_with_a_work_pool(prefect_url):
 def test_a_configured_server_that_is_down_is_named(memory):
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    with reserved_port() as port, temporary_settings({PREFECT_API_URL: f"http://127.0.0.1:{port}/api"}):
-        with pytest.raises(SlowwaveError, match=f"{port}.*--direct"):
-            memory.sleep()
+    with (
+        reserved_port() as port,
+        temporary_settings({PREFECT_API_URL: f"http://127.0.0.1:{port}/api"}),
+        pytest.raises(SlowwaveError, match=f"{port}.*--direct"),
+    ):
+        memory.sleep()

@@ -71,6 +71,14 @@ def diff(
     return memory.diff(left, right)
 
 
+@command("Operate", example="doctor")
+def doctor(memory: Memory) -> Report:
+    """Check the set-up: the home, settings, Prefect, schedule, agents and extras."""
+    from slowwave.cli.doctor import diagnose
+
+    return diagnose(session_of(memory))
+
+
 @command("Operate", example="verify --repair")
 def verify(
     memory: Memory, repair: Annotated[bool, typer.Option("--repair", help="First mend what has a second copy.")] = False

@@ -1,6 +1,8 @@
 """What `slowwave.toml` may hold: how this machine is set up, as opposed to a space's policy."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from slowwave.model.report import Strict
 from slowwave.model.settings.consolidate import Consolidate
@@ -23,3 +25,10 @@ class Settings(Strict):
     semantic: Semantic = Field(default_factory=Semantic)
     explore: Explore = Field(default_factory=Explore)
     schedule: Schedule = Field(default_factory=Schedule)
+
+    @model_validator(mode="after")
+    def _teachers_exist(self) -> Self:
+        for section, values in self:
+            if (name := getattr(values, "teacher", None)) and name not in self.teachers:
+                raise ValueError(f'{section}.teacher is "{name}", but there is no [teachers.{name}] section')
+        return self
