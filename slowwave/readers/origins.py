@@ -37,9 +37,7 @@ _LABEL = (
 )
 # A code block is matched too, so that the clocks in a pasted log are passed over.
 _CLOCKS = rf"(?im)(?P<code>^```.*(?:\n(?!```).*)*+(?:\n```)?)|^{_CLOCK}。?\r?$|[\[(（【]{_CLOCK}[\])）】] *"
-_HINT = re.compile(
-    r"[<\[⟦（【]|[Tt]ime(?: is|:| \d|stamp)|[Dd]ate(?: is|:| \d)|TIME|DATE|时间|時間|日期|\(untrusted|Delivery: "
-)
+_HINTS = ("<", "[", "⟦", "【", "（", "(untrusted", "delivery: ", *_CUES["clocks"])
 
 
 class Parted(NamedTuple):
@@ -50,7 +48,7 @@ class Parted(NamedTuple):
 
 def part(text: str, knows: Callable[[str], bool], *, person: bool = True) -> Parted:
     """`knows` says whether an id is in the space, which tells a citation from a channel's name or an issue's number."""
-    if not _HINT.search(text) and not text.startswith(_OPENINGS):
+    if not any(map(text.lower().__contains__, _HINTS if person else "<[")) and not text.startswith(_OPENINGS):
         return Parted(text, [], False)
     words = without_recalled(text, knows, person=person)
     recalled, injected = words != text, list[str]()

@@ -1,5 +1,6 @@
 """One pass over one file: what a reader is told, and where it puts what it finds. Standard library only."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -103,6 +104,7 @@ class Reading:
         elif customer is None and (name := self.options.get("space_by")):
             self.reject(item.position, f'it has no "{name}", so --space-by gives it no space')
         elif item.origin != "injected" or not item.id.startswith("injected-") or self._is_first(item, customer):
+            item.text = unicodedata.normalize("NFC", item.text)  # macOS writes an accent as a character of its own
             self.kept.append((item, customer))
             self.spoken += item.origin != "injected"
             self._characters += len(item.text)

@@ -5,12 +5,13 @@ ids look random too.
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 REDACTED = "[redacted]"
 
-# Each pattern runs only on text that holds one of its hints, in lower case. Its group `secret` is what goes.
 _ISSUED = (
     r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|gl(?:pat|rt|dt|ptt)-[\w.-]{19,}\w|slw_[0-9a-f]{40,}"
     r"|sk-(?=[\w-]{0,200}[0-9A-Z])(?:(?:ant|proj|or|svcacct|admin)-[\w-]{20,}|[\w-]{0,20}[A-Za-z0-9]{20}[\w-]*)"
@@ -18,72 +19,118 @@ _ISSUED = (
     r"|GOCSPX-[\w-]{20,}|x(?:ox[abeprs]|app)-\d[\w-]{9,}|(?:hf|gsk|npm|r8|lin_api|ntn|pnu|pnb)_[A-Za-z0-9]{30,}"
     r"|(?:xai|pplx|tvly)-[A-Za-z0-9]{30,}|pypi-Ag[\w-]{40,}|(?:dop_v1|shpat|shpss)_[0-9a-f]{32,}|dckr_pat_[\w-]{20,}"
     r"|SG\.[\w-]{20,}\.[\w-]{30,}|hvs\.[\w-]{24,}|AGE-SECRET-KEY-1\w{50,}|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*"
-    r"|(?:bot)?\d{8,10}:AA[\w-]{32,}"
+    r"|(?:bot)?\d{8,10}:AA[\w-]{32,}|ATATT3[\w=-]{40,}|(?:dapi|sbp_)[0-9a-f]{32,}|sb_secret_[\w-]{20,}"
+    r"|[MNO][A-Za-z0-9]{23,27}\.[\w-]{6}\.[\w-]{27,}"
 )
-_ISSUED_HINTS = "_ sk- glpat- glrt- gldt- glptt- akia asia aiza ya29. gocspx- xox xapp- xai- pplx- tvly- pypi- sg. hvs."
 _NAME = (
-    r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass|secret(?:[_ -]?(?:access[_ -]?)?key(?:_base)?)?|token"
+    r"pass(?:word|wd|phrase|code)|pwd|(?<=[_.-])pass|secret(?:[_ -]?(?:access[_ -]?)?key(?:_base)?)?|token"
     r"|(?:api|access|private|account|auth|encryption|signing|master|license)[_ -]?key|credentials?"
 )
 _CHINESE_NAME = "密碼|密码|口令|密钥|密鑰|金鑰|秘钥|令牌|權杖"
-_NAME_HINTS = "pass pwd secret token key credential 密 口令 金鑰 秘钥 令牌 權杖"
+_STAGE = r"_(?:prod|production|dev|staging|test|old|new|\d)"  # as in DB_PASSWORD_PROD
+_OTHER_KEY = (
+    r"\b(?![A-Z_]{0,40}(?:CACHE|IDEMPOTENCY|PUBLIC|PRIMARY|FOREIGN|PARTITION|OBJECT|S3)_KEY)[A-Z0-9_]{1,40}_KEY"
+)
 _VALUE = (
     r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,500}?)(?P=quote)"""
     r"""|(?P<secret>(?:(?![\s"'`<>]|\\[n"]|[&;,]\w+=)[!-~])++))"""
 )
-_PATTERNS = {
-    "private key": (
-        "private key",
-        r"(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:(?!-----)[\s\S]){0,16000}+-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*))",
+_RANDOM = r"(?=[\w+/:-]{0,60}\d[A-Za-z]+\d)(?P<secret>[\w+/:-]{19,}\w=*)"
+_PRIVATE_KEY = (
+    r"(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:(?!-----)[\s\S]){0,16000}+-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*))"
+)
+_LONG_WORD = b"x" * 15
+_WORDS_AS_X = bytes(ord("x" if re.match(r"[\w-]", chr(code), re.ASCII) else " ") for code in range(256))
+# Each pattern runs only on the lines that hold one of its hints, in lower case. Its group `secret` is what goes.
+_PATTERNS: dict[str, tuple[Sequence[str | bytes], str]] = {
+    "issued": ([_LONG_WORD], rf"(?:(?<![A-Za-z0-9])|(?<=\\n))(?P<secret>{_ISSUED})"),
+    "password in a url": (
+        ["://"],
+        r"://[^\s:/@\"']{0,200}:(?!\d+/)(?P<secret>[^\s\"']{1,300}?)@(?=[\w\[][^\s/@\"']*+(?!@))",
     ),
-    "issued": (f"{_ISSUED_HINTS} age-secret eyj :aa", rf"(?:(?<![A-Za-z0-9])|(?<=\\n))(?P<secret>{_ISSUED})"),
-    "url": ("://", r"://[^\s:/@\"']{0,200}:(?P<secret>[^\s/\"']{1,300})@(?=[\w\[])"),
-    "webhook": ("hooks", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
+    "token in a url": (["://"], r"://(?=[\w-]*\d)(?P<secret>[\w-]{24,})@"),
+    "webhook": (["://"], r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
+    "query": (["://", "key"], r"[?&](?i:key|sig|signature|x-amz-signature)=(?P<secret>[\w%+/=-]{16,})"),
     "header": (
-        "bearer authorization",
+        ["bearer", "auth"],
         r"""(?i:authorization\\?["']?\s?[:=]\s?\\?["']?(?:(?:basic|bearer|token) )?|bearer )"""
         r"(?=[a-z]*+[A-Z]?[a-z]*+[0-9A-Z_=])(?P<secret>[\w.~+/=-]{11,}[\w=])",
     ),
-    "cookie": ("cookie:", r"(?i:cookie): ?(?P<secret>[\w.-]+=[^\s\"';]{8,}(?:; ?[\w.-]+=[^\s\"';]+)*)"),
-    "signature": ("sig", r"[?&](?i:sig|signature|x-amz-signature)=(?P<secret>[\w%+/=-]{16,})"),
-    "login": ("curl", r"curl [^\n]{0,300}?(?:-u|--user) ?[\"']?[^\s:\"']{1,100}:(?P<secret>[^\s\"']+)"),
-    "client": ("mysql sshpass", r"(?:mysql\w* [^\n]{0,200}?(?<= )-p|sshpass -p ?)[\"']?(?P<secret>[^\s\"']{3,})"),
-    "flag": (" --", rf"--[a-z-]{{0,30}}(?:password|token|secret|api-key) (?!-){_VALUE}"),
+    "cookie": (["cookie:"], r"(?i:cookie): ?(?P<secret>[\w.-]+=[^\s\"';]{8,}(?:; ?[\w.-]+=[^\s\"';]+)*)"),
+    "curl": (["curl"], r"curl [^\n]{0,300}?(?:-u|--user) ?[\"']?[^\s:\"']{1,100}:(?P<secret>[^\s\"']+)"),
+    "short flag": (
+        [" -"],
+        r"(?:(?:mysql\w* [^\n]{0,200}?(?<= )|sshpass )-p|(?:sshpass|docker login[^\n]{0,200}?) -p )"
+        r"[\"']?(?P<secret>[^\s\"']{3,})",
+    ),
+    "long flag": ([" -"], rf"--[a-z-]{{0,30}}(?:password|token|secret|api-key) (?!-){_VALUE}"),
+    "element": (
+        ["pass", "secret", "token", "key"],
+        r"(?i)<(?:password|secret|token|api_?key)>(?P<secret>[^<\s]{4,})</",
+    ),
     "named": (
-        _NAME_HINTS,
-        rf"""(?P<name>(?i:{_NAME})|{_CHINESE_NAME})(?:\\?["']|\*\*)?"""
+        ["pass", "pwd", "secret", "token", "key", "credential", "密", "令", "鑰", "钥", "杖"],
+        rf"""(?P<name>(?i:{_NAME})|{_CHINESE_NAME})(?i:{_STAGE})?(?:\\?["']\]?|\*\*|: str(?= =))?"""
         rf"(?P<link>[ \t]{{0,20}}(?:=>|:=|[:=：](?![=:]))(?:\*\*)?[ \t]{{0,20}}"
-        rf"|(?: for [\w .-]{{1,40}}?)? (?:is|was)(?: now)?:? | ?(?:是|為|为|改成|改為|改为)[:：]? ?){_VALUE}",
+        rf"|(?: for [\w .-]{{1,40}}?)?(?: is| was|'s)(?: now)?:? | ?(?:是|為|为|改成|改為|改为)[:：]? ?){_VALUE}",
+    ),
+    # A vaguer name, or one with no sign after it, needs a value that no word or small number could be.
+    "vaguely named": (["key", "auth"], rf"""(?:{_OTHER_KEY}|"auth)["']? ?[:=] ?["']?{_RANDOM}"""),
+    "bare token": (["key", "token", "secret"], rf"""(?i:api[ -]key|(?<!page )\btoken|\bsecret) ["'`]?{_RANDOM}"""),
+    "bare password": (
+        ["pass", "密"],
+        r"""(?i:\bpassword|密碼|密码) ["'`]?(?!sha\d|argon2|pbkdf2|base64)(?=[A-Za-z]+\d)(?P<secret>[\w!@#$%^&*]{6,})""",
     ),
 }
-_PATTERNS_BY_HINTS = [
-    ([hints] if name in ("private key", "flag") else hints.split(), name) for name, (hints, _) in _PATTERNS.items()
-]
-# Nearly all prose has none of what every secret above needs: a sign, a word from a name, or a long unbroken run.
-_SUSPECT = re.compile(r"[=_密令鑰钥權]|:/|-[-pu]|[!-~]{20}|pass|secret|token|key|credential|bearer|authoriz|cookie")
-_SECRET_KEY = re.compile(rf"(?i)(?:{_NAME}|{_CHINESE_NAME}|^pass|authorization|cookie|^pin|^cvv)$")
+_HINTS = {
+    hint: {name for name, (hints, _) in _PATTERNS.items() if hint in hints}
+    for hint in chain.from_iterable(hints for hints, _ in _PATTERNS.values())
+}
+_SECRET_KEY = re.compile(rf"(?i)(?:{_NAME}|{_CHINESE_NAME}|^pass|authorization|cookie|^pin|^cvv)(?:{_STAGE})?$")
 _PAGING = re.compile(r"(?i)(?:page|next|continuation|cursor|sync|max|eos|bos|pad|stop|cancel|cancellation)[_-]?$")
 # A value that points at a secret, or describes one, and is none.
 _REFERENCE = re.compile(
-    r"\[redacted|\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|\{\w*\}$|<.*>$|[*x.•]{3,}$|[A-Za-z_][\w.]*[(\[]|(?:self|os|env|process|config|"
+    r"\[redacted|\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|\{[\w.]*[}(]|<.*>$|[*x.•]{3,}$|[A-Za-z_][\w.]*[(\[]|(?:self|os|env|process|config|"
     r"settings|args|secrets)\.[A-Za-z_.]+$|[~.]?/[\w./-]+$|https?://|(?i:none|null|nil|true|false|str|string|required)$"
 )
+_VARIABLE = re.compile(r"[a-z_]*(?:password|pwd|token|secret|key)[a-z_]*[,)]")  # as in login(password=new_password)
 _CLOSING = ".,;:)]}?"
 
 
 @cache
-def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile(_PATTERNS[name][1], re.ASCII)  # on first use: a hook seldom needs any
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)  # on first use: a hook seldom needs any
 
 
 def redact(text: str) -> str:
-    if len(text) < 6 or not _SUSPECT.search(lower := text.lower()):
+    if len(text) < 6:
         return text
-    for hints, name in _PATTERNS_BY_HINTS:
-        if any(hint in lower for hint in hints):
-            text = _pattern(name).sub(_blank, text)
-    return text
+    if "PRIVATE KEY" in text:
+        text = _compiled(_PRIVATE_KEY).sub(_blank, text)
+    if not (suspect := _suspect_lines(text)):
+        return text
+    pieces, place = [], 0
+    for (start, end), names in sorted(suspect.items()):
+        line = text[start:end]
+        for name in filter(names.__contains__, _PATTERNS):
+            line = _compiled(_PATTERNS[name][1]).sub(_blank, line)
+        pieces += [text[place:start], line]
+        place = end
+    return "".join([*pieces, text[place:]])
+
+
+def _suspect_lines(text: str) -> dict[tuple[int, int], set[str]]:
+    """Where each line with a hint starts and ends, and the patterns that it calls for."""
+    # Both keep each character in its place. Searching them is many times quicker than running the patterns.
+    lower, words = text.replace("İ", "i").lower(), text.encode("ascii", "replace").translate(_WORDS_AS_X)
+    found: dict[tuple[int, int], set[str]] = {}
+    for hint, names in _HINTS.items():
+        end = 0
+        while (place := words.find(hint, end) if isinstance(hint, bytes) else lower.find(hint, end)) >= 0:
+            end = text.find("\n", place) + 1 or len(text)
+            found.setdefault((text.rfind("\n", 0, place) + 1, end), set()).update(names)
+    return found
 
 
 def redact_within(value: Any, name: str = "") -> Any:
@@ -126,6 +173,8 @@ def _is_secret(found: re.Match[str], value: str, quoted: bool) -> bool:
     """Whether what follows a name is its value. In "the password is wrong" and "token: 512" it is not."""
     name, link = found["name"].lower(), found["link"]
     if _PAGING.search(found.string[max(0, found.start() - 20) : found.start()]):
+        return False
+    if not quoted and _VARIABLE.match(found["secret"]):
         return False
     password = name.startswith(("pass", "pwd", "密碼", "密码", "口令"))
     wordlike = re.fullmatch(r"[A-Za-z][a-z]*(?:[-_.'/][a-z]+)*[!*]*|[A-Z]+(?:_[A-Z]+)+", value) is not None

@@ -1,4 +1,5 @@
 import gzip
+import unicodedata
 from datetime import UTC, datetime
 
 import pytest
@@ -69,6 +70,13 @@ def test_an_ambiguous_date_names_the_option_that_settles_it(memory, tmp_path, fo
     assert "3 April or 4 March. Run again with --day-first or --month-first." in report.rejected[0].reason
     assert memory.ingest(path, day_first=False).rejected == []
     assert stored(memory, "text = 'Fired.'")[0].occurred_at.month == 3
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_accents_written_apart_are_joined(memory, tmp_path, format):
+    name, content = samples(unicodedata.normalize("NFD", WESTERN))[format]
+    memory.ingest(write(tmp_path / name, content))
+    assert stored(memory)[0].text == WESTERN
 
 
 def test_a_files_other_dates_can_settle_the_order(memory, tmp_path):

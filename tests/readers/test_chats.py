@@ -124,8 +124,9 @@ def test_a_chatgpt_export_keeps_the_branch_that_was_last_seen(memory, tmp_path):
 def test_a_tree_with_no_current_node_or_with_a_loop_is_still_read(memory):
     loop = {"a": node("b", "user", "One."), "b": node("a", "user", "Two.")}
     leaves = {"x": node(None, "user", "Newer.", 1741944999), "y": node(None, "user", "Older.")}
+    leaves["z"] = node("x", "user", "Undated.", None)
     memory.ingest([{"current_node": "b", "mapping": loop}, {"title": "t", "mapping": leaves}])
-    assert words(memory) == ["One.", "Two.", "Newer."]
+    assert words(memory) == ["One.", "Two.", "Newer.", "Undated."]
 
 
 def test_a_split_export_is_read_from_its_zip_and_its_uploads_are_not(memory, tmp_path):

@@ -43,15 +43,22 @@ def _read_conversation(row: Row, reading: Reading) -> None:
 
 def _path(nodes: dict[str, dict[str, Any]], current: str | None) -> dict[str, dict[str, Any]]:
     """The branch that the person last saw, from its root."""
-    if current not in nodes:
-        parents = {word(node.get("parent")) for node in nodes.values()}
-        times = {id: as_dict(node.get("message")).get("create_time") for id, node in nodes.items() if id not in parents}
-        current = max(reversed(times), key=lambda id: t if isinstance(t := times[id], int | float) else 0, default=None)
+    current = current if current in nodes else _newest_leaf(nodes)
     path: dict[str, dict[str, Any]] = {}
     while current is not None and current in nodes and current not in path:
         path[current] = nodes[current]
         current = word(nodes[current].get("parent"))
     return dict(reversed(path.items()))
+
+
+def _newest_leaf(nodes: dict[str, dict[str, Any]]) -> str | None:
+    """Times can be missing, so it is the last descendant of the newest message."""
+    times = {id: as_dict(node.get("message")).get("create_time") for id, node in nodes.items()}
+    newest = max(reversed(times), key=lambda id: t if isinstance(t := times[id], int | float) else 0, default=None)
+    last_child = {word(node.get("parent")): id for id, node in nodes.items()}
+    while newest in last_child:
+        newest = last_child.pop(newest)
+    return newest
 
 
 def _read_message(transcript: Transcript, row: Row, node: str, message: dict[str, Any]) -> None:
