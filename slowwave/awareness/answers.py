@@ -46,7 +46,7 @@ class Answer(Report):
     sources: list[str] = []  # ids, then any addresses or files that a teacher gave
     citations: list[Citation] = []
     opinions: list[TeacherAnswer] = []
-    related: list[Citation] = []  # near the question but no answer to it, or an answer that a later one overtook
+    related: list[Citation] = []  # other answers in memory; or, where it has none, what is nearest
     question: str | None = None  # the id under which it waits in review
     notes: list[str] = []
 
@@ -60,7 +60,7 @@ class Answer(Report):
             title = "The teachers differ, and nothing shows who is right" if self.status == "disputed" else "Asked"
             lines += section(title, [_opinion_line(opinion) for opinion in self.opinions])
         lines += section("From memory", list(map(str, self.citations)), most=8)
-        title = "Said earlier" if self.source == "memory" else "Nearest in memory"
+        title = "Also said" if self.source == "memory" else "Nearest in memory"
         lines += section(title, list(map(str, self.related)))
         notes = [*self.notes, *([f"It waits in slowwave review. [#{self.question}]"] if self.question else [])]
         return "\n".join([*lines, *([""] if notes else []), *notes])

@@ -21,6 +21,7 @@ from slowwave.awareness.questions import Question, file_gaps, question_id
 from slowwave.awareness.replay import FAMILIAR, waking_body
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import OWNER
+from slowwave.model.report import one_line
 from slowwave.model.times import now
 from slowwave.readers.intake import take_in
 from slowwave.session import Session
@@ -247,9 +248,10 @@ class Awareness:
 
     def _take(self, frame: Frame, text: str, found: Inquired) -> None:
         frame.answer, frame.result, frame.question = found.answer, found.result, found.question
-        said = "Left for the person." if found.result == "referred" else found.answer.answer
-        frame.text = f"{text} → {said}"
-        if found.result != "referred":
+        if found.result == "referred":
+            frame.text = f"Left for the person: {text}"
+        else:
+            frame.text = f"{one_line(text, 80)} → {found.answer.answer}"
             self._body = self._body.after(found.result in ("answered", "remembered"))
 
     def _store(self, frame: Frame, cited: bool) -> None:

@@ -129,18 +129,20 @@ def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> Answ
     sure = (found for found in stated if is_no_chance(asked.text, found[1], place=hits.index(found[0])))
     if not (best := next(sure, None)):
         return None
-    versions = [best]
+    speakers = {hit.item.actor for hit, _ in stated if hit.item.origin == "person"}
+    if len(speakers) > 1 and not asked.actor and is_personal(asked.text):
+        return None  # any of them could be "I"
     if not has_cue("past", asked.text):
-        same = (found for found in stated if _same_voice(found[0].item, best[0].item))
-        versions = sorted(same, key=lambda found: (found[0].item.occurred_at, found[0].item.seq))
-    *earlier, (hit, statement) = versions
+        versions = [found for found in stated if _same_voice(found[0].item, best[0].item)]
+        best = max(versions, key=lambda found: (found[0].item.occurred_at, found[0].item.seq))
+    hit, statement = best
     return Answer(
         answer=statement,
         status="answered",
         source="memory",
         sources=[hit.item.id],
         citations=[cite(hit.item, hit.passage)],
-        related=[cite(old.item, words) for old, words in earlier[-3:] if words != statement],
+        related=[cite(other.item, words) for other, words in stated if words != statement][:3],
     )
 
 

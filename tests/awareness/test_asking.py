@@ -172,3 +172,9 @@ def test_a_personal_question_put_to_one_teacher_goes_to_no_other(memory, home, t
     with fake_teacher(home, Raw(status=400), name="local"):
         memory.ask("What is my blood type?", teachers=["local"])
         assert [question.route for question in memory.think(steps=2).questions] == ["person"] and not teacher
+
+
+def test_it_does_not_guess_which_of_several_people_is_asking(memory):
+    memory.ingest(said("a", "01-05", "My locker number is 12."), said("b", "01-06", "My locker number is 40.", "bo"))
+    assert memory.ask("What is my locker number?").status == "unknown"
+    assert memory.ask("What is my locker number?", actor="bo").sources == ["b"]
