@@ -3,10 +3,13 @@
 from collections import Counter
 
 from slowwave.expectations.judge import rulings
+from slowwave.model.item import Item
+from slowwave.model.trials import Verdict
 from slowwave.skills.compiling import Compiler
 from slowwave.skills.revisions import declared_revisions
 from slowwave.tasks.cycle import Cycle, Step
 from slowwave.teachers import chat_teacher
+from slowwave.upkeep.queue import new_task
 from slowwave.warehouse import skill_records
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
@@ -52,7 +55,16 @@ def judge_trials(snapshot: Snapshot, cycle: Cycle) -> Changes:
     for ruling in () if cycle.backfill else rulings(snapshot):
         if not snapshot.fetch([ruling.id], any_time=True):
             changes.derive(ruling.items(snapshot), unit=ruling.id).count(**{f"verdicts_{ruling.verdict.result}": 1})
+            if ruling.verdict.result == "demote":
+                changes.derive([_second_look(snapshot, ruling.verdict)], unit=ruling.id)
     return changes
+
+
+def _second_look(snapshot: Snapshot, demotion: Verdict) -> Item:
+    """Something that worked has stopped working, and the cause may lie outside the skill."""
+    revision = next(each for each in skill_records.revisions(snapshot) if each.body["digest"] == demotion.revision)
+    text = f'The skill "{revision.key}" fell back and was revoked. Revise it, or ask for a re-trial.'
+    return new_task(snapshot, "review_skill", revision.id, text, trial=demotion.trial)
 
 
 # Judging runs twice, as one move can make another due: a withdrawal its re-trial, an adoption its first monitoring.

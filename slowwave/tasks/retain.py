@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 
-from slowwave.model.item import Item, make_id
+from slowwave.model.item import Item
 from slowwave.model.report import counted
 from slowwave.tasks.claim import report_back
 from slowwave.tasks.cycle import Cycle, Step
 from slowwave.tasks.forgetting import purge_approved
 from slowwave.upkeep import retention
 from slowwave.upkeep.archive import Tier, latest_marks, tombstoned
+from slowwave.upkeep.queue import finished_tasks, new_task
 from slowwave.upkeep.retention import AGEING, UNPROCESSED, days_earlier
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Batch, Snapshot
+
+_REFUSED = "SELECT check_name, count(*) AS rows FROM quarantine GROUP BY ALL ORDER BY ALL"
 
 
 def archive_stale(snapshot: Snapshot, cycle: Cycle) -> Changes:
@@ -55,15 +58,24 @@ def recommend_purge(snapshot: Snapshot, cycle: Cycle) -> Changes:
     batch = days_earlier(snapshot, days).pending(retention.RECOMMENDED, ("archive",), derived=True)
     changes = Changes().processed(batch)
     if ids := sorted(tombstoned(snapshot, _still_marked(snapshot, batch.items, "tombstoned"))):
-        task = Item(
-            id=make_id("task", "review_retention", ids, cycle.start),
-            kind="task",
-            occurred_at=cycle.start,
-            text=f"Purge {counted(len(ids), 'item')}, tombstoned for over {days:g} days. This cannot be undone.",
-            target=f"policy-{snapshot.policy_version}",
-            body={"action": "review_retention", "priority": 0, "items": ids},
-        )
+        text = f"Purge {counted(len(ids), 'item')}, tombstoned for over {days:g} days. This cannot be undone."
+        policy = f"policy-{snapshot.policy_version}"
+        task = new_task(snapshot, "review_retention", policy, text, items=ids, cycle=cycle.id)
         changes.derive([task]).count(purge_recommended=len(ids))
+    return changes
+
+
+def flag_quarantine(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """One open task for each check that has refused rows since its last task."""
+    if not snapshot.manifest.tables.get("quarantine"):
+        return Changes()
+    refused = {row["check_name"]: row["rows"] for row in snapshot.sql(_REFUSED)}
+    last = {task.target: task for task in snapshot.targeting(refused, "task") if task.derived}
+    finished, changes = finished_tasks(snapshot, [task.id for task in last.values()]), Changes()
+    for check, rows in refused.items():
+        if check not in last or (last[check].id in finished and rows > last[check].body["rows"]):
+            text = f"The check {check} has refused {counted(rows, 'row')}. See why: slowwave sql 'from quarantine'"
+            changes.derive([new_task(snapshot, "inspect_quarantine", check, text, rows=rows)])
     return changes
 
 
@@ -90,4 +102,5 @@ STEPS: tuple[Step, ...] = (
     recheck_spared,
     recommend_purge,
     purge_approved,
+    flag_quarantine,
 )

@@ -31,18 +31,15 @@ class Task(Record):
     finished_at: datetime | None
 
 
-def new_task(
-    snapshot: Snapshot, action: str, target: str, text: str = "", inputs: Sequence[str] = (), priority: int = 0
-) -> Item:
-    """A task for `Changes.derive`. The same action on the same target and inputs is filed only once."""
+def new_task(snapshot: Snapshot, action: str, target: str, text: str, **details: object) -> Item:
+    """A task for `Changes.derive`. The same action on the same target, with the same details, is filed only once."""
     return Item(
-        id=make_id("task", action, target, sorted(inputs)),
+        id=make_id("task", action, target, details),
         kind="task",
         occurred_at=snapshot.clock,
         text=text,
         target=target,
-        needs_all=list(inputs),
-        body={"action": action, "priority": priority},
+        body={"action": action, "priority": 0, **details},
     )
 
 

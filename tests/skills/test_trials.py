@@ -25,6 +25,7 @@ def test_a_better_skill_is_adopted_and_demoted_when_it_falls(deploys, memory):
     deploys.treat(results(2, 12), "later", "01-08")
     assert deploys.status("01-09") == "revoked"
     assert "fell back" in str(memory.skills())
+    assert [task.action for task in memory.tasks().tasks] == ["review_skill"]
     assert column(memory, "SELECT to_status FROM skill_moves ORDER BY seq") == ["trialed", "adopted", "revoked"]
     assert memory.replay().reproduced == memory.replay().verdicts == 3
 

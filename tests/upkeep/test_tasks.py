@@ -2,12 +2,14 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from support import column, event, run_steps, said, sleep, snapshot_of, space_of
+from support import column, event, refused_by, run_steps, said, sleep, snapshot_of, space_of
 
 from slowwave import Memory
 from slowwave.model.access import LOCAL_OWNER
 from slowwave.model.errors import BadInputError, NotAllowedError, StaleError
-from slowwave.model.times import now
+from slowwave.model.item import Item
+from slowwave.model.times import EPOCH, now
+from slowwave.tasks.retain import flag_quarantine
 from slowwave.upkeep import leasing
 from slowwave.upkeep.queue import claimable_tasks
 from slowwave.warehouse.snapshot import Snapshot
@@ -122,3 +124,19 @@ def test_a_cycle_takes_over_from_one_that_failed_but_not_from_itself(memory):
     run_steps(memory, "01-06", "claim", "claim")
     run_steps(memory, "01-07", "claim")
     assert column(memory, "SELECT holder FROM leases ORDER BY token") == ["cycle-01-06", "cycle-01-07"]
+
+
+def test_refused_rows_leave_one_task_until_it_is_done_and_more_are_refused(memory):
+    def waiting_after_refusing(*ids):
+        refused_by(
+            memory, items=[Item(id=id, kind="insight", occurred_at=EPOCH, text=id, needs_all=["no"]) for id in ids]
+        )
+        run_steps(memory, "06-02", flag_quarantine)
+        return memory.tasks(status="waiting", actions=["inspect_quarantine"]).tasks
+
+    [first] = waiting_after_refusing("a")
+    memory.review_accept(first.id)
+    assert waiting_after_refusing() == []
+    [second] = waiting_after_refusing("b")
+    assert "2 rows" in second.text
+    assert waiting_after_refusing("c") == [second]
