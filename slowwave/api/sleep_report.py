@@ -34,10 +34,11 @@ class Learned(Record):
     count: int
     examples: list[str]
 
-    def __str__(self) -> str:
+    def lines(self) -> list[str]:
         total = counted(self.count, _NEWS[self.kind], "summaries" if self.kind == "digest" else None)
-        examples = "; ".join(one_line(text, 60) for text in self.examples)
-        return f"{total}: {examples}" + " …" * (self.count > len(self.examples))
+        names = ", ".join(self.examples) + ", …" * (self.count > len(self.examples))
+        shown = [names] if self.kind in ("digest", "revision") else self.examples[:2]
+        return [f"{'' if place else total:<18} {one_line(text, 78)}" for place, text in enumerate(shown)]
 
 
 class SleepReport(Report):
@@ -62,9 +63,11 @@ class SleepReport(Report):
         return 1 if self.status == "failed" else self.ingested.exit_code if self.ingested else 0
 
     def __str__(self) -> str:
-        lines = [str(self.ingested)] if self.ingested else []
+        lines = [str(self.ingested), ""] if self.ingested else []
         lines.append(self._headline())
-        lines += section("Would learn" if self.dry_run else "Learned", list(map(str, self.learned)))
+        lines += section(
+            "Would learn" if self.dry_run else "Learned", [line for n in self.learned for line in n.lines()]
+        )
         lines += section("In conflict", list(map(str, self.conflicts)), most=5)
         lines += section("Overdue", list(map(str, self.overdue)), most=5)
         lines += section("Needs attention", self._attention())
