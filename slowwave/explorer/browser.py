@@ -16,6 +16,7 @@ from slowwave.explorer.routes import origin_of, public, route_of
 from slowwave.explorer.screen import Entry, Handle, Screen
 from slowwave.model.errors import BadInputError, SlowwaveError
 from slowwave.model.settings.explorer import Explore
+from slowwave.rules.cues import cues
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge")
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -39,9 +40,10 @@ def find_chromium(settings: Explore) -> str | None:
 def _script() -> str:
     folder = Path(__file__).with_name("scripts")
     parts = [(folder / f"{name}.js").read_text(encoding="utf-8") for name in ("watch", "elements", "menus", "page")]
+    words = f"const CUES = {json.dumps(cues('explorer')['scripts'])};"
     exported = "{ rest, menus, page, loginForm, withText, element: number => held[number]?.deref() }"
     exposed = f'Object.defineProperty(window, "__slowwave", {{ value: Object.freeze({exported}) }});'
-    return "\n".join(["(() => {", "if (window.__slowwave) return;", *parts, exposed, "})();"])
+    return "\n".join(["(() => {", "if (window.__slowwave) return;", words, *parts, exposed, "})();"])
 
 
 @contextmanager

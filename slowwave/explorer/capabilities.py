@@ -78,8 +78,8 @@ def run(ledger: Ledger, contract: Contract, given: Mapping[str, Any], access: Ac
             known = keep(ledger, contract, done.depends)
     if done:
         check = ledger.ref("check", contract.name, now())
-        fields = {"capability": ref, "revision": known and known["revision"], "inputs_digest": fingerprint(inputs)}
-        ledger.put(VERIFICATION, check, proposition=contract.purpose, **fields, **outcome.evidence())
+        fields: Body = {"revision": known and known["revision"], "inputs_digest": fingerprint(inputs)}
+        ledger.put(VERIFICATION, check, proposition=contract.purpose, capability=ref, **fields, **outcome.evidence())
         evidence = [ledger.items(VERIFICATION)[check].id]
     ledger.flush()
     return Result(

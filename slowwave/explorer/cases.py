@@ -38,9 +38,15 @@ class Outcome:
 
 def run_case(navigator: Navigator, case: Case) -> None:
     ledger = navigator.ledger
-    outcome = perform(lambda: navigator, case, write_for(ledger, case, {}) if case.write else None)
-    if outcome.write and outcome.status in ("needs_approval", "unknown"):
-        raise PauseError(what_it_needs(outcome.write))
+    made = (
+        w for w in ledger.all(WRITE) if (w["name"], w["status"], w.get("sent_in")) == (case.name, "done", ledger.round)
+    )
+    if write := next(made, None):
+        outcome = Outcome("unknown", f"Its write happened, by {write['known_from']}, but was not checked.", write=write)
+    else:
+        outcome = perform(lambda: navigator, case, write_for(ledger, case, {}) if case.write else None)
+        if outcome.write and outcome.status in ("needs_approval", "unknown"):
+            raise PauseError(what_it_needs(outcome.write))
     evidence = outcome.evidence()
     evidence["subjects"] += case.verifies
     ledger.put(VERIFICATION, ledger.ref("check", case.name), proposition=case.name, ran_in=ledger.round, **evidence)
@@ -59,7 +65,8 @@ def perform(connect: Callable[[], Navigator], procedure: Procedure, write: Body 
     if fault := _first_fault(performance, procedure.preconditions, "Precondition"):
         return Outcome("blocked", fault, performance)
     fault = _first_fault(performance, procedure.steps, "Step", write, {"lookup_tells": telling})
-    if not fault and not all([performance.holds(expected) for expected in procedure.check]):  # noqa: C419
+    held = [] if fault else [performance.holds(expected) for expected in procedure.check]
+    if not all(held):
         failed = next(check for check in performance.checks if not check["passed"])
         fault = f"Expected {failed['expected']}; saw {failed['observed']}."
     if names := sorted({call.name for call in blocked[earlier:]}):
@@ -93,7 +100,7 @@ def _send(performance: Performance, step: Step, write: Body, noted: Mapping[str,
     ledger, guard = performance.navigator.ledger, performance.navigator.browser.guard
 
     def record(name: str) -> None:
-        ledger.put(WRITE, write["ref"], status="sent", sent=name, **noted)
+        ledger.put(WRITE, write["ref"], status="sent", sent=name, sent_in=ledger.round, **noted)
         ledger.flush()
 
     permit = guard.permit = Pass(step.write or "", record)

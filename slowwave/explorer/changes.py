@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from slowwave.explorer.ledger import CHANGE, MENU, Body, Ledger
+from slowwave.explorer.ledger import CHANGE, JOB, MENU, Body, Ledger
 from slowwave.explorer.routes import route_of, stem_of
 from slowwave.explorer.words import spaced
 
@@ -28,16 +28,16 @@ def reconcile_menu(ledger: Ledger, seen: set[str], unsure: set[str]) -> None:
     nodes = [node for node in ledger.all(MENU) if node["present"]]
     hidden = [node["path"] for node in nodes if node["ref"] in unsure]
     gone = [n for n in nodes if n["ref"] not in seen and not any(n["path"][: len(p)] == p for p in hidden)]
-    new = [node for node in nodes if node["ref"] in seen and node["first_round"] == ledger.round]
-    new += [
-        n for n in nodes if n["ref"] in seen and n["round"] == ledger.round and n not in new and n.get("was_merged")
-    ]
+    # An entry is new if the last walk that got this far did not see it.
+    compared = [j["first_round"] for j in ledger.all(JOB) if j["action"] == "compare" and j["status"] == "done"]
+    earlier = {j["subject"] for j in ledger.all(JOB) if j["action"] == "open" and j["first_round"] in compared[-1:]}
+    new = [node for node in nodes if node["ref"] in seen - earlier]
     for old in gone:
         if successor := _successor(old, new, nodes):
             new.remove(successor)
             former = [*old["former"], old["path"]]
             ledger.put(MENU, old["ref"], **{name: successor[name] for name in _LOCATORS}, former=former)
-            ledger.put(MENU, successor["ref"], present=False, merged=True, was_merged=True)
+            ledger.put(MENU, successor["ref"], present=False, merged=True)
             change = "renamed" if old["path"][:-1] == successor["path"][:-1] else "moved"
             note_change(ledger, change, [old["ref"]], f'"{shown(old["path"])}" is now "{shown(successor["path"])}".')
         else:

@@ -14,17 +14,8 @@ from slowwave.model.report import Strict
 
 ACTIONS = ("open", "tab", "click", "row", "fill", "choose", "press", "read", "collect", "expect")
 KEYWORDS = {"type", "properties", "required", "additionalProperties", "items", "enum", "const", "pattern", "title"}
-KEYWORDS |= {
-    "minLength",
-    "maxLength",
-    "minimum",
-    "maximum",
-    "minItems",
-    "maxItems",
-    "description",
-    "default",
-    "examples",
-}
+KEYWORDS |= {"minLength", "maxLength", "minimum", "maximum", "minItems", "maxItems"}
+KEYWORDS |= {"description", "default", "examples", "$schema"}
 _PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)\}")
 
 
@@ -91,14 +82,11 @@ class Step(Strict):
 
     def __str__(self) -> str:
         given = getattr(self, self.action)
-        what = (
-            " > ".join(given)
-            if self.open
-            else to_json(given.model_dump(exclude_defaults=True))
-            if self.expect
-            else given
-        )
-        return f"{self.action} {what}" + (f' = "{self.value}"' if self.value is not None else "")
+        if self.open:
+            given = " > ".join(self.open)
+        elif self.expect:
+            given = to_json(self.expect.model_dump(exclude_defaults=True))
+        return f"{self.action} {given}" + (f' = "{self.value}"' if self.value is not None else "")
 
 
 class Procedure(Strict):

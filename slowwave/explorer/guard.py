@@ -1,11 +1,12 @@
 """Stands between the browser and the network. Nothing that a page says or does can change its rules."""
 
 import base64
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
-from urllib.parse import quote_plus, unquote_plus, urlsplit
+from urllib.parse import unquote_plus, urlsplit
 
 from playwright.sync_api import Browser, BrowserContext, Error, WebSocketRoute
 
@@ -26,12 +27,12 @@ class Guard:
     def __init__(self, rules: Rules):
         self.rules = rules
         self.mode: Literal["read", "login", "person"] = "read"
-        self.credentials: list[str] = []
+        self.user = self.password = ""  # while logging in, and until the password has been sent
         self.permit: Pass | None = None
         self.blocked: list[Call] = []
 
     def attach(self, browser: Browser, context: BrowserContext) -> None:
-        # At the level of the browser, unlike Playwright's routes, it sees each hop of a redirect, workers and beacons.
+        # At the level of the browser, unlike Playwright's routes, it sees each hop of a redirect, and beacons.
         devtools = browser.new_browser_cdp_session()
 
         def decide(paused: dict[str, Any]) -> None:
@@ -60,9 +61,12 @@ class Guard:
         return (logging_in and self._is_login(url, body, calls[0])) or self._passes(calls)
 
     def _is_login(self, url: str, body: str, call: Call) -> bool:
-        if holds(f"{urlsplit(url).path} {call.name}", cue("requests.login")):
+        """The first page after a login loads while this is still asked, and its requests may name the user too."""
+        if _carries(body, self.password):
+            self.user = self.password = ""
             return True
-        return any(text in body or text in unquote_plus(body) or quote_plus(text) in body for text in self.credentials)
+        named = holds(f"{urlsplit(url).path} {call.name}", cue("requests.login"))
+        return _carries(body, self.user) or bool(named and (self.password or call.kind == "unknown"))
 
     def _passes(self, calls: list[Call]) -> bool:
         if not (call := objection(calls)):
@@ -85,6 +89,10 @@ class Guard:
                 server.send(message)
 
         socket.on_message(forward)
+
+
+def _carries(body: str, text: str) -> bool:
+    return bool(text) and (text in body or text in unquote_plus(body) or json.dumps(text) in body)
 
 
 def _body(request: dict[str, Any]) -> str:

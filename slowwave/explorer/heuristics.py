@@ -37,15 +37,17 @@ def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> None:
     """Pages on one route show one object. A page with neither columns nor fields is left unexplained."""
     routes: defaultdict[str, list[str]] = defaultdict(list)
     for root in filter(evidence.labels_in, evidence.families):
-        page = evidence.pages[root].body
-        if page["type"] != "dashboard":
-            routes[page["dialog"] or stem_of(page["route"])].append(root)
+        seen = evidence.pages[root].body
+        if seen["type"] != "dashboard":
+            routes[root if seen["dialog"] else stem_of(seen["route"])].append(root)
     titles = Counter(evidence.pages[root].body["title"] for root in evidence.families)
     named = {route: _shared_name([_name(evidence, root, titles) for root in roots]) for route, roots in routes.items()}
     repeats = Counter(named.values())
     for route, roots in routes.items():
         name = named[route]
-        apart = [word for word in _route_words(route) if word not in common and word not in stem(name).split()]
+        seen = evidence.pages[roots[0]].body
+        own = ["dialog"] if seen["dialog"] else _route_words(route)
+        apart = [word for word in own if word not in common and word not in stem(name).split()]
         thing = findings.concept(
             "object", route, f"{name} ({' '.join(apart)})" if repeats[name] > 1 and apart else name
         )
@@ -67,10 +69,11 @@ def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> None:
 def _name(evidence: Evidence, root: str, titles: Counter[str]) -> str:
     """The page's title, or the part of it that its entry repeats: "Select user to change" is about users."""
     title, label = evidence.pages[root].body["title"], evidence.entries[root][0].body["path"][-1]
-    everywhere = titles[title] > max(2, len(evidence.families) / 2)
-    name = label if everywhere or (len(title.split()) > 3 and holds(stem(title), [stem(label)])) else title
+    # A dialog's title is often a prompt, and some applications give every page the same one.
+    vague = evidence.pages[root].body["dialog"] or titles[title] > max(2, len(evidence.families) / 2)
+    name: str = label if vague or (len(title.split()) > 3 and holds(stem(title), [stem(label)])) else title
     head, of, tail = name.partition(" of ")
-    *first, last = head.split() or [head]
+    *first, last = head.rstrip(".…").split() or [head]
     return " ".join([*first, singular(last)]) + of + tail
 
 
@@ -141,7 +144,9 @@ def _domains(evidence: Evidence, findings: Findings, common: set[str]) -> None:
                 parts = [in_title and f'its title has "{in_title}"', in_route and f'its route has "{in_route}"']
                 parts.append((in_labels and f"it shows {', '.join(sorted(in_labels.values())[:4])}") or None)
                 scored.append((score, domain, "; ".join(filter(None, parts))))
-        for _, domain, reason in sorted(scored, reverse=True)[:3]:
+        for score, domain, reason in sorted(scored, reverse=True)[:3]:
+            if score * 2 <= max(scored)[0]:
+                break  # a purchase has a party and a tax, and is not about either
             concept = findings.concept("domain", domain, domain)
             findings.cite(page, "page belongs to domain", concept, reason, *evidence.families[root][1:])
         loose += [] if scored else [root]

@@ -177,8 +177,8 @@ class Inspection:
             return
         type = "dialog" if screen.dialog else "detail" if record else "form"
         fixed = self.page["route"] if "~" in self.page["route"] or screen.dialog else None
-        where = {"route": fixed, "type": type, "record": record, "opened_by": opened_by}
-        self._survey(record_page(self.ledger, screen, opened_by, parent=self.page, **where), screen)
+        known: Body = {"type": type, "record": record, "opened_by": opened_by}
+        self._survey(record_page(self.ledger, screen, opened_by, route=fixed, parent=self.page, **known), screen)
 
 
 def _new_fields(before: Screen, after: Screen) -> bool:

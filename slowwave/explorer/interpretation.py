@@ -6,7 +6,7 @@ from typing import Any
 from slowwave.explorer.changes import shown
 from slowwave.explorer.findings import Citation, Concept, Evidence, Findings
 from slowwave.explorer.heuristics import interpret_pages
-from slowwave.explorer.ledger import CITATION, CONCEPT, CONFIRMATION, GUIDE, MENU, Body, Ledger, latest
+from slowwave.explorer.ledger import CITATION, CONCEPT, CONFIRMATION, GUIDE, MENU, PAGE, Body, Ledger, latest
 from slowwave.explorer.testimony import interpret_testimony
 from slowwave.explorer.words import holds, stem
 from slowwave.model.errors import BadInputError
@@ -61,7 +61,9 @@ def propose(snapshot: Snapshot, app: str) -> Changes:
 
 def name_of(subject: Item) -> str:
     body = subject.body
-    return shown(body["path"]) if "path" in body else body.get("label") or body.get("title") or ""
+    if subject.kind == PAGE and body["parent"]:
+        return f"{body['title']} ({', '.join(filter(None, [body['type'], body['tab']]))})"
+    return shown(body["path"]) if subject.kind == MENU else body.get("label") or body.get("title") or ""
 
 
 class _Writer:
@@ -86,7 +88,7 @@ class _Writer:
         same = last and last.text == text and all(last.body[name] == value for name, value in body.items())
         if last and same and set(last.sources) == set(item.sources):
             return None
-        item.body["version"], item.replaces = version, last and last.id
+        item.body["version"], item.replaces = version, last.id if last else None
         return item
 
     def concept(self, concept: Concept) -> Item | None:
@@ -136,7 +138,7 @@ class _Writer:
             name, meaning = (word and word.body["name"]) or thing.name, (word and word.body["meaning"]) or thing.meaning
             lines.append(f"It {'shows' if word else 'seems to show'} {name}. {meaning}".strip())
             makers = [p.body["opened_by"] for p in family[1:] if p.body["type"] == "form" and not p.body["tab"]]
-            lines += [f'To enter or create a {name}, press "{maker}".' for maker in makers[:1]]
+            lines += [f'To enter or create a new {name}, press "{maker}".' for maker in makers[:1]]
             said += [*filter(None, [word]), *(item for item in thing.evidence if item.origin != "tool" and meaning)]
         if domains := sorted({link.concept.name for link in links if link.concept.type == "domain"}):
             lines.append(f"Domain: {', '.join(domains)}.")

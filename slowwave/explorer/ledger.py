@@ -133,7 +133,7 @@ class Ledger:
             origin=_ORIGINS.get(kind, SYSTEM),
             key=self.scope.app,
             text=text,
-            replaces=last and last.id,
+            replaces=last.id if last else None,
             needs_all=list(needs),
             body=self._blanked(fields),
             source=self.source,

@@ -48,7 +48,7 @@ def log_in(browser: Browser, user: str | None, access: Access, profile: Profile,
         if access.by_hand:
             return _by_hand(browser, progress)
         if user and access.password and not asks_for_login(browser):
-            offered = [handle for handle, label in _form(browser)[1] if spaced(label) in cue("requests.login")[:5]]
+            offered = [handle for handle, label in _form(browser)[1] if spaced(label) in cue("labels.login")]
             if offered:
                 browser.act(offered[0], "click")
         if not asks_for_login(browser) and (access.state or not profile.login):
@@ -58,7 +58,7 @@ def log_in(browser: Browser, user: str | None, access: Access, profile: Profile,
             raise LoginError(
                 f"{stale}The application asks for a login: give --user and set {PASSWORD}, or use --state or --by-hand."
             )
-        guard.mode, guard.credentials = "login", [user, access.password]
+        guard.mode, guard.user, guard.password = "login", user, access.password
         if profile.login:
             _by_steps(browser, profile.login, user, access.password)
         else:
@@ -68,7 +68,7 @@ def log_in(browser: Browser, user: str | None, access: Access, profile: Profile,
             hint = f" If the login goes through {foreign}, add --allow-origin." if foreign else ""
             raise LoginError(f'The application did not accept the login of "{user}". Check {PASSWORD}.{hint}')
     finally:
-        guard.mode, guard.credentials = "read", []
+        guard.mode, guard.user, guard.password = "read", "", ""
 
 
 def _by_password(browser: Browser, user: str, password: str) -> None:

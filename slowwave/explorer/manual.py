@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from slowwave.explorer.atlas import Atlas, Row
 from slowwave.explorer.changes import shown
-from slowwave.explorer.ledger import CONFIRMATION, Ledger
+from slowwave.explorer.ledger import CONFIRMATION, Body, Ledger
 from slowwave.explorer.reports import Edits
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import fingerprint
@@ -167,6 +167,6 @@ def _read_line(ledger: Ledger, claims: dict[str, Row], line: str) -> bool:
 
 def confirm(ledger: Ledger, id: str, decision: str | None, name: str | None = None, meaning: str | None = None) -> None:
     """A person's word. It lies beside the evidence, and replaces none of it."""
-    last = ledger.get(CONFIRMATION, id) or {"name": None, "meaning": None, "version": 0}
-    wording = {"name": name or last["name"], "meaning": last["meaning"] if meaning is None else meaning}
+    last: Body = ledger.get(CONFIRMATION, id) or {"name": None, "meaning": None, "version": 0}
+    wording: Body = {"name": name or last["name"], "meaning": last["meaning"] if meaning is None else meaning}
     ledger.put(CONFIRMATION, id, decision=decision, **wording, said=last["version"] + 1)

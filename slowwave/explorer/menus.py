@@ -95,7 +95,7 @@ class MenuTree:
 
     def _add(self, entry: Entry, path: Path, section: int, trail: Path) -> Body:
         ref = self._refs.get(path) or self._new_ref(path)
-        known = self.ledger.get(MENU, ref) or {}
+        unopened: Body = {"type": None, "page": None, "former": [], "place": len(self.seen)}
         self.seen[path] = self.ledger.put(
             MENU,
             ref,
@@ -107,7 +107,7 @@ class MenuTree:
             loose=entry.region == "loose",
             present=True,
             merged=False,
-            **({} if known else {"type": None, "page": None, "former": [], "place": len(self.seen)}),
+            **({} if self.ledger.get(MENU, ref) else unopened),
         )
         return self.seen[path]
 

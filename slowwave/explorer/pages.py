@@ -22,13 +22,13 @@ def record_page(
     dialog = (name if record else title) if screen.dialog else None
     if screen.dialog and not parent and route is None:
         route = "/"  # a menu's dialog opens over any page
-    identity = {
+    identity: Body = {
         "route": route or route_of(screen.url, record=record or parent is not None),
         "type": known.pop("type", screen.type),
         "tab": known.pop("tab", None),
         "dialog": dialog,
     }
-    outline = {
+    outline: Body = {
         "columns": _distinct(column for table in screen.tables for column in table.columns),
         "fields": _distinct(control.label for control in screen.of("field")),
         "tabs": _distinct(control.label for control in screen.of("tab")),
@@ -79,9 +79,8 @@ def record_controls(ledger: Ledger, page: Body, controls: dict[tuple[str, str], 
         values, last = fields.pop("values"), before.pop(ref, None)
         if last and page["record"]:
             fields |= {name: last[name] for name in ("required", "read_only")}  # these follow a record's state
-        control = ledger.put(
-            CONTROL, ref, page=page["ref"], present=True, **fields, **({} if last else {"place": place})
-        )
+        fields["place"] = last["place"] if last else place
+        control = ledger.put(CONTROL, ref, page=page["ref"], present=True, **fields)
         if last and (differences := _differences(last, control)):
             _changed(ledger, page, last, "changed", differences)
         elif inspected and not last and control["required"] and not page["record"]:

@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 
 from slowwave.explorer.atlas import Atlas, Row
 from slowwave.explorer.changes import shown
@@ -13,6 +15,7 @@ from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.rules.terms import terms
 
 _NAME, _FIELD, _CONTEXT, _HINT = 3.0, 1.2, 1.0, 0.5
+_QUALIFIER = 0.4
 
 
 def _terms(*texts: str | None) -> set[str]:
@@ -44,22 +47,30 @@ def where(atlas: Atlas, question: str) -> list[tuple[float, Place]]:
     counts = Counter(term for found in weights.values() for term in found)
     entering, asked = holds(question, words("entering")), _terms(question) - _terms(*words("asking"))
     asked = asked - _terms(*words("entering")) or asked
+    # "A purchase for a supplier" is about a purchase.
+    head = asked & _terms(*takewhile(lambda word: word not in words("qualifying"), _from_first(question, asked)))
+    share = {term: 1.0 if term in head or not head else _QUALIFIER for term in asked}
     scored = []
     for node in nodes:
         found, own = weights[node["id"]], _terms(node["path"][-1])
         if not (matched := asked & found.keys()):
             continue
-        score = sum(found[term] * math.log(1 + len(nodes) / counts[term]) for term in matched)
-        score *= len(matched) / len(asked) * (1 + len(own & asked) / max(1, len(own))) * 0.95 ** len(node["path"])
+        score = sum(share[term] * found[term] * math.log(2 + len(nodes) / counts[term]) for term in matched)
+        score *= sum(map(share.__getitem__, matched)) / sum(share.values())
+        score *= (1 + sum(share[term] for term in own & asked) / max(1, len(own))) * 0.95 ** len(node["path"])
         maker = atlas.maker(node["page"])
         if entering:
-            score *= 1.2 if maker else 0.5 if node["type"] == "report" else 1
+            score *= 1.2 if maker else 1 if node["type"] in ("list", "form") else 0.5
         by_name = {term for term in matched if found[term] == _NAME}
         labels = [label for id in atlas.family(node["page"]) for label in atlas.pages[id]["fields"]]
         field = max(labels, key=lambda label: len(_terms(label) & (matched - by_name)), default="")
         then = f'the field "{field}"' if _terms(field) & (matched - by_name) else None
         scored.append((score, _place(atlas, node, then or (f'press "{maker}"' if entering and maker else None))))
     return scored
+
+
+def _from_first(question: str, asked: set[str]) -> Iterator[str]:
+    return dropwhile(lambda word: not _terms(word) & asked, spaced(question).split())
 
 
 def _place(atlas: Atlas, node: Row, then: str | None) -> Place:

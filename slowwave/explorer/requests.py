@@ -151,9 +151,10 @@ def _named(action: str, name: str) -> Call:
 def _by_path(path: str, name: str) -> Call:
     last = path.rstrip("/").rpartition("/")[2]
     call = _named(last, name)
-    # POST /orders/7/status sets one, and POST /messages/7/read marks one: only a verb that asks will do.
+    # POST /orders/7/status sets one, and POST /messages/read-all marks them: only a verb that asks will do.
     on_record = any(RECORD_ID.fullmatch(part) for part in path.split("/"))
-    asks = not on_record and spaced(last) not in (*cue("requests.read_names"), "read", "load")
+    marks = holds(last, ["read"]) and not holds(last, ["search"])
+    asks = not (on_record or marks) and spaced(last) not in (*cue("requests.read_names"), "load")
     return call if call.kind != "read" or asks else Call("unknown", name)
 
 

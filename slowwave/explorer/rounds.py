@@ -49,19 +49,14 @@ def unfinished(ledger: Ledger, walk: bool = True) -> Body | None:
 
 
 def plan(ledger: Ledger, budget: dict[str, float | None], **scope: Any) -> str:
-    """Resumes the unfinished round, or starts one. What is given replaces what the round kept."""
+    """Resumes the unfinished round, or starts one. It keeps the scope that is not given, and gets a fresh budget."""
     settings, last = ledger.session.settings.explore, unfinished(ledger, scope["walk"])
     ledger.round = last["ref"] if last else make_id("round", ledger.scope.app, ledger.scope.role, now())
     limits = {"steps": settings.max_steps, "minutes": settings.max_minutes, "model_calls": settings.max_model_calls}
-    fresh = {"level": 2, "domains": [], "cases": [], "focus": [], "steps": 0, "seconds": 0, "model_calls": 0}
-    ledger.put(
-        ROUND,
-        ledger.round,
-        **({} if last else fresh) | {name: value for name, value in scope.items() if value not in (None, [])},
-        budget=(last["budget"] if last else limits) | {k: v for k, v in budget.items() if v is not None},
-        status="running",
-        reason=None,
-    )
+    fresh: Body = {"level": 2, "domains": [], "cases": [], "focus": [], "steps": 0, "seconds": 0, "model_calls": 0}
+    fields = ({} if last else fresh) | {name: value for name, value in scope.items() if value not in (None, [])}
+    fields["budget"] = limits | {name: limit for name, limit in budget.items() if limit is not None}
+    ledger.put(ROUND, ledger.round, **fields, status="running", reason=None)
     ledger.flush()
     return ledger.round
 
@@ -94,7 +89,7 @@ class Round:
     def add(self, action: str, subject: str = "", path: list[str] | None = None) -> None:
         ref = make_id("job", self.ref, action, subject)
         if not self.ledger.get(JOB, ref):
-            fields = {"status": "pending", "attempts": 0, "reason": None, "level": LEVELS[action]}
+            fields: Body = {"status": "pending", "attempts": 0, "reason": None, "level": LEVELS[action]}
             self.ledger.put(JOB, ref, action=action, subject=subject, path=path or [], **fields)
 
     def pending(self) -> list[Body]:

@@ -11,23 +11,22 @@ _SECRET = re.compile(r"token|sess|secret|passw|csrf|xsrf|nonce|signature|ticket|
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w=+-]{24,}|eyJ[\w.-]+")
 _PARAMETER = re.compile(r"([?&;#])([^=&;#?/]+)=([^&;#]*)")
 # These choose a slice or an order of one page.
-_VIEWING = {
-    "p",
-    "offset",
-    "start",
-    "limit",
-    "sort",
-    "order",
-    "ordering",
-    "o",
-    "dir",
-    "desc",
-    "q",
-    "search",
-    "next",
+_VIEWING = {"p", "offset", "start", "limit", "sort", "order", "ordering", "o", "dir", "desc", "q", "search", "next"}
+_VIEWING |= {
     "url",
+    "return",
+    "page_size",
+    "per_page",
+    "date",
+    "month",
+    "year",
+    "_",
+    "t",
+    "ts",
+    "r",
+    "rand",
+    "timestamp",
 }
-_VIEWING |= {"_", "t", "ts", "r", "rand", "timestamp", "return", "page_size", "per_page", "date", "month", "year"}
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from slowwave.explorer.words import cue, holds, spaced
 from slowwave.model.item import fingerprint
 
 
@@ -124,4 +125,7 @@ class Screen:
             return "list"
         if editable:
             return "form"
-        return "detail" if fields else "list" if self.of("filter") else "page"
+        if fields:
+            return "detail"
+        filtered = self.of("filter") or any(spaced(b.label) in cue("labels.filters") for b in self.of("button"))
+        return "list" if filtered or (len(self.text) < 500 and holds(self.text, cue("labels.empty"))) else "page"

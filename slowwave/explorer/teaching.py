@@ -45,9 +45,7 @@ class Tutor:
         about = tuple(dict.fromkeys([page.id, *(member.id for member in evidence.families[ref])]))
         prompt = to_json({**{name: page.body[name] for name in ("title", "route", "type", "tabs")}, "labels": labels})
         try:
-            said = self.teacher.ask(
-                prompt, system=_SYSTEM + ", ".join(lexicon()), schema=PageReading, about=about
-            ).parsed
+            said = self.teacher.ask(prompt, system=_SYSTEM + ", ".join(lexicon()), schema=PageReading).parsed
         except BudgetError:
             raise PauseError("The teacher's budget is spent.") from None
         except TeacherError as error:

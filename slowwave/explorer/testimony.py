@@ -82,7 +82,8 @@ def _demonstration(evidence: Evidence, findings: Findings, demonstration: Item) 
     flow = findings.concept("flow", shown["ref"], shown["title"], "demonstration")
     flow.meaning = ", then ".join(f"{step['action']} {step['label']}" for step in shown["steps"]) + "."
     findings.cite(demonstration, "demonstration shows flow", flow, "a person did it", source="demonstration")
-    root, clicked = None, set()
+    root: str | None = None
+    clicked = set()
     for step in shown["steps"]:
         label = spaced(step["label"])
         controls = [c for c in (evidence.controls_in(root) if root else ()) if spaced(c.body["label"]) == label]

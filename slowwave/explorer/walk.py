@@ -60,10 +60,10 @@ class Walk:
         main, *others = sorted(bars.values(), key=lambda bar: (_sections(self.navigator, bar) == [], bar[0].top))
         gone: set[tuple[str, str | None]] = set()
         for label in _sections(self.navigator, main)[:2]:
-            if entry := next((e for e in self.browser.entries() if e.path == [label]), None):
-                self.browser.act(entry.handle, "click")
+            if opener := next((e for e in self.browser.entries() if e.path == [label]), None):
+                self.browser.act(opener.handle, "click")
                 now_shown = {(e.label, e.href) for e in self.browser.entries()}
-                for bar in others if (entry.label, entry.href) in now_shown else ():
+                for bar in others if (opener.label, opener.href) in now_shown else ():
                     keys = {(e.label, e.href) for e in bar}
                     tops = {(e.label, e.href) for e in bar if len(e.path) == 1}
                     gone |= keys if len(tops & now_shown) <= len(tops) / 2 else set()
@@ -136,19 +136,12 @@ class Walk:
         # A page's own header is not a menu, though what drops from the application's header is.
         banners = {(e.handle.frame, e.group) for e in entries if e.region == "banner" and tuple(e.path) in own}
         entries = [e for e in entries if e.region != "banner" or (e.handle.frame, e.group) in banners]
-        here = route_of(self.browser.page.url)
-        entries = [
-            e
-            for e in entries
-            if not (
-                e.href
-                and e.href != self.browser.page.url
-                and "?" in e.href
-                and route_of(e.href) == here
-                and tuple(e.path[:1]) not in own
-            )
-        ]
-        self._queue(self.tree.adopt(entries, node))
+        self._queue(self.tree.adopt([e for e in entries if tuple(e.path[:1]) in own or not self._reorders(e)], node))
+
+    def _reorders(self, entry: Entry) -> bool:
+        """A link to another order or slice of the page on show."""
+        here = self.browser.page.url
+        return bool(entry.href and "?" in entry.href and entry.href != here and route_of(entry.href) == route_of(here))
 
     def _conclude(self, node: Body, entry: Entry, before: Screen, screen: Screen) -> None:
         blocked = next((call for call in self.browser.guard.blocked if call.kind != "foreign"), None)

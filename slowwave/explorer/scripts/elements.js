@@ -56,6 +56,7 @@ function textNodes(root, found = []) {
 }
 
 const trim = text => tidy(text).replace(/^[×▸▾▶▼►›»+\-–−•·\s]+|[▸▾▶▼►▲›»×:：*\s]+$/g, "").slice(0, 200);
+const uncounted = label => label.replace(/\s*[(（][\d/+]+[)）]$/, "");
 const textOf = element => trim(textNodes(element).map(node => node.data).join(" "));
 const byIds = (element, attribute) =>
   (element.getAttribute(attribute) ?? "").split(/\s+/).map(id => id && document.getElementById(id)).filter(Boolean);

@@ -6,13 +6,14 @@ const ACTIVE = "a[href], button, summary, [role=menuitem], [role=treeitem], [rol
 const HEADING = "h1, h2, h3, h4, h5, h6, caption, dt, legend, summary, [role=heading]";
 const TOGGLE = "[aria-expanded], [aria-haspopup], [data-toggle], [data-bs-toggle]";
 const EXPANDER = /\b(expand\w*|toggler?|caret|arrow|chevron|switcher|twist\w*|hitarea|plus|ocl)\b/;
-const CHROME = /^(toggle|collapse|expand|close|open|hide|show|search|skip|pin|(add to )?favou?rites?)\b/i;
-const FOLDING = /^(toggle\b|(collapse|expand)( all| menu| sidebar)?$)/i;
-const ROW_ACTION = /^(add|new|change|edit|view|delete|\d+|增加|新增|修改|查看)$/i;
+const FURNITURE = startingWith(CUES.furniture);
+const FOLDING = startingWith(CUES.folding, "$");
+const ROW_ACTION = startingWith(["\\d+", ...CUES.shortcuts], "$");
+const CLOSE = startingWith(CUES.close);
 let lastSeen = new WeakMap();
 
 const closable = tab => [...tab.querySelectorAll("button, span, i, a")].find(
-  part => /^(close|关闭|關閉)\b/i.test(part.getAttribute("aria-label") ?? part.title) || /\b(close|remove)\b/.test(marks(part)));
+  part => CLOSE.test(part.getAttribute("aria-label") ?? part.title) || /\b(close|remove)\b/.test(marks(part)));
 
 function isMenuFrame() {
   const links = [...document.links];
@@ -84,8 +85,8 @@ function describe(entry) {
   if (written.length) range.selectNode(written[0]);
   entry.part = written.length ? up(written[0]) : part;
   entry.box = written.length ? range.getBoundingClientRect() : box(element);
-  entry.label = (texts[0] ? trim(written.map(text => text.data).join(" ")) : nameOf(element)).replace(/\s*\(\d+\)$/, "");
-  const furniture = !destination(element) && (texts[0] ? FOLDING : CHROME).test(entry.label);
+  entry.label = uncounted(texts[0] ? trim(written.map(text => text.data).join(" ")) : nameOf(element));
+  const furniture = !destination(element) && (texts[0] ? FOLDING : FURNITURE).test(entry.label);
   if (furniture || entry.label.length > 80) entry.label = "";
   entry.row = element.closest("tr, li, [role=treeitem]") ?? (element.matches(ACTIVE) ? element : up(element));
   const handled = at => at && at !== entry.root && (at.onclick || at.onmouseover || listening.has(at));

@@ -91,8 +91,10 @@ function readTable(table, most) {
 
 function titleOf(within) {
   const heading = selector => within(selector).map(textOf).find(Boolean);
+  // A heading that the window's title repeats names the page, wherever it lies; the site's own name ends that title.
+  const named = !topDialog() && all("h1").map(textOf).find(text => text && tidy(document.title).startsWith(`${text} `));
   const workspace = all("[role=tab]").filter(tab => shown(tab) && closable(tab) && selected(tab)).map(textOf)[0];
-  return workspace || heading("h1") || heading("h2, [role=heading], .modal-title") || heading("h3, h4") || "";
+  return workspace || heading("h1") || named || heading("h2, [role=heading], .modal-title") || heading("h3, h4") || "";
 }
 
 const selected = tab => tab.ariaSelected === "true" || [tab, up(tab)].some(at => /\b(active|selected|current)\b/.test(marks(at)));
@@ -117,9 +119,9 @@ function page(mostRows) {
     closers: dialog ? [] : all("[role=tab]").filter(shown).map(closable).filter(Boolean).map(hold),
     controls: [
       ...readFields(within, grids),
-      ...tabs.map(tab => ({ handle: hold(tab), kind: "tab", label: nameOf(tab).replace(/\s*\(\d+\)$/, ""), selected: selected(tab), href: destination(tab) })),
+      ...tabs.map(tab => ({ handle: hold(tab), kind: "tab", label: uncounted(nameOf(tab)), selected: selected(tab), href: destination(tab) })),
       ...buttons.filter(button => !hidden(button)).map(button => ({
-        handle: hold(button), label: nameOf(button), href: destination(button), sends: sends(button),
+        handle: hold(button), label: uncounted(nameOf(button)), href: destination(button), sends: sends(button),
         kind: destination(button) && !/\b(btn|button|addlink)\b/.test(marks(button)) ? (button.closest("[id*=filter], [class*=filter]") ? "choice" : "link") : "button",
         enabled: !button.disabled && button.ariaDisabled !== "true" && !button.closest(".disabled"),
         opens: button.matches("[aria-haspopup=dialog], [data-toggle=modal], [data-bs-toggle=modal], [data-a11y-dialog-show], [command=show-modal]") ? "dialog"

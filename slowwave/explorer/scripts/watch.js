@@ -29,12 +29,19 @@ new MutationObserver(() => changes++).observe(document, { subtree: true, childLi
 
 // The guard cannot see inside these channels.
 for (const name of ["WebTransport", "WebSocketStream", "RTCPeerConnection", "webkitRTCPeerConnection"]) delete window[name];
+// Nor does it see a worker's WebSocket, so a worker is given nothing to run.
+const idle = URL.createObjectURL(new Blob([], { type: "text/javascript" }));
+for (const name of ["Worker", "SharedWorker"].filter(name => window[name])) {
+  window[name] = class extends window[name] { constructor() { super(idle); } };
+}
 window.print = () => {};
 
+const startingWith = (cues, then = "(?![a-z])", flags = "i") => new RegExp(`^\\s*(${cues.join("|")})${then}`, flags);
+const LOADING = startingWith(CUES.loading, "[.…\\s]*$", "im");
 const SPINNERS = "[aria-busy=true], [class*=spinner], [class*=skeleton], [class~=loading], [class*=-spinning]";
 const waiting = () =>
   [...document.querySelectorAll(SPINNERS)].some(shown) ||
-  /^\s*(loading|please wait|加载中|載入中)[.…\s]*$/im.test(document.body?.innerText ?? "");
+  LOADING.test(document.body?.innerText ?? "");
 const moving = () =>
   document.getAnimations().some(a => a.playState === "running" && a.effect?.getComputedTiming().endTime < 1500);
 
