@@ -1,4 +1,4 @@
-"""The awareness core's figures: python benchmarks/awareness.py frames|routing|world|answers [options]."""
+"""The awareness core's figures: python benchmarks/awareness.py frames|routing|asking|world|answers [PATH...]."""
 
 import argparse
 import json
@@ -8,8 +8,9 @@ import statistics
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain, cycle
 from pathlib import Path
 
 from slowwave import Awareness, Memory
@@ -19,6 +20,8 @@ from slowwave.model.item import Item
 from slowwave.rules.trust import Result, Trust
 from slowwave.rules.world import Situation
 from slowwave.warehouse.snapshot import Snapshot
+
+INPUT_EVERY = 20  # frames
 
 
 @contextmanager
@@ -31,21 +34,26 @@ def frames(options: argparse.Namespace) -> None:
     """CPU time a frame, at the real pace, so that the periodic readings fall due as they would."""
     with fresh() as memory:
         memory.sleep(*options.paths, direct=True)
-        mind = Awareness(memory)
-        while not all(question.waiting for question in mind.questions()) and mind.step().mode == "think":
-            pass
+        memory.policy({"awareness.rest_above": 1})  # resting under load would flatter the figure
+        mind, tool = Awareness(memory), memory.imagine().tools[0]
+        inputs = cycle(
+            (
+                lambda number: mind.hear(f"The fare of flight {number} is {2 * number} dollars."),
+                lambda number: mind.hear(f"What is the fare of flight {number - INPUT_EVERY}?"),
+                lambda number: mind.intend(tool),
+            )
+        )
         costs: defaultdict[str, list[float]] = defaultdict(list)
-        for number in range(options.frames):
-            if number % 50 == 25:
-                mind.intend("book_reservation")
+        for number in range(1, options.frames + 1):
+            if number % INPUT_EVERY == 0:
+                next(inputs)(number)
             began = time.process_time()
             action = mind.step().action
             costs[action].append(time.process_time() - began)
             time.sleep(PERIOD)
-    every = [cost for of_action in costs.values() for cost in of_action]
-    for name, some in {"all": every, **costs}.items():
-        mean = statistics.mean(some)
-        print(f"{name}: {len(some)} frames, mean {mean / PERIOD:.1%} of a period, most {max(some) / PERIOD:.1%}")
+    for name, some in {"all": list(chain(*costs.values())), **costs}.items():
+        mean, median, most = (f"{measure(some) / PERIOD:.1%}" for measure in (statistics.mean, statistics.median, max))
+        print(f"{name}: {len(some)} frames; share of a period: mean {mean}, median {median}, most {most}")
 
 
 def routing(options: argparse.Namespace) -> None:
@@ -74,6 +82,29 @@ def _route(skills: tuple[float, ...], seed: int, swap: bool) -> list[bool]:
         right.append(chance.random() < (skills[::-1] if swap and number >= 250 else skills)[int(name)])
         trust.add(Result(name, "general", "plain", right[-1]))
     return right
+
+
+def asking(options: argparse.Namespace) -> None:
+    """The first of those line-ups with its swap, through `Awareness.ask` and a real space, with a rule to score."""
+    skills, chance = (0.9, 0.6, 0.3), random.Random(1000)
+
+    def teacher(place: int) -> Callable[[str], str]:
+        def answer(question: str) -> str:
+            skill = (skills if int(question.split()[-1]) < 250 else skills[::-1])[place]
+            return "right" if chance.random() < skill else "wrong"
+
+        return answer
+
+    with fresh() as memory:
+        memory.policy({"awareness.daily_calls": 1500})
+        teachers = {str(place): teacher(place) for place in range(3)}
+        mind = Awareness(memory, teachers=teachers, rule=lambda _, answer: answer == "right")
+        given = [mind.ask(f"Riddle {number}", fresh=True) for number in range(500)]
+    first = [answer.opinions[0].answer == "right" for answer in given]
+    print(f"first asked, as a share of the best: {statistics.mean(first) / max(skills):.1%}")
+    print(f"the same, in the last 100: {statistics.mean(first[400:]) / max(skills):.1%}")
+    print(f"right in the end: {statistics.mean(answer.answer == 'right' for answer in given):.1%}")
+    print(f"calls a question: {statistics.mean(len(answer.opinions) for answer in given):.2f}")
 
 
 def world(options: argparse.Namespace) -> None:
@@ -142,7 +173,7 @@ def answers(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (frames, routing, world, answers)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (frames, routing, asking, world, answers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("paths", nargs="*", help="the data to take in")

@@ -17,6 +17,7 @@ from slowwave.warehouse.snapshot import Batch, Snapshot
 SELF = "self"
 _LARGE = 5000  # events
 _GROWTH = 1.2
+_MOST_DAYS = 30
 _LIVED = ("message", "note", "experience", "tool_call", "outcome", "constraint", "answer")
 
 # Each gives episodes: id, type, subject, run, and the weight by which the key ones are picked.
@@ -91,12 +92,12 @@ _SAME_THREAD = {
 
 def refresh_self(snapshot: Snapshot) -> Changes:
     """Late evidence can change any first, so the story is told anew, but only when it is due."""
-    lived = _anything_new(snapshot, "self", _LIVED)
-    learned = _anything_new(snapshot, "self_learned", ("move", "constraint", "answer"), derived=True)
     erased, previous = _anything_new(snapshot, "self_erased", (ORDER,)), latest(snapshot, SELF)
     changes = Changes().processed(erased)
-    if not erased.items and (lived.items or learned.items) and previous and _can_wait(snapshot):
+    if previous and not erased.items and _can_wait(snapshot):
         return changes
+    lived = _anything_new(snapshot, "self", _LIVED)
+    learned = _anything_new(snapshot, "self_learned", ("move", "constraint", "answer"), derived=True)
     changes.processed(lived).processed(learned)
     if not (lived.items or learned.items or erased.items):
         return changes
@@ -131,9 +132,9 @@ def _anything_new(snapshot: Snapshot, cursor: str, kinds: tuple[str, ...], deriv
 
 
 def _can_wait(snapshot: Snapshot) -> bool:
-    """Retelling reads the whole space. In a large one it waits for a week, or for enough growth."""
+    """Retelling reads the whole space. So a large one waits for enough growth, or for longer the larger it is."""
     told_through, told_at = max(snapshot.manifest.cursors.get("self", []), default=(0, 0))
-    is_recent = snapshot.clock - from_micros(told_at) < timedelta(weeks=1)
+    is_recent = snapshot.clock - from_micros(told_at) < timedelta(days=min(told_through / _LARGE, _MOST_DAYS))
     return is_recent and told_through > _LARGE and snapshot.last_seq < told_through * _GROWTH
 
 

@@ -148,7 +148,7 @@ def test_the_gate_refuses_a_frame_as_evidence_and_a_teacher_as_the_user(memory):
     }
 
 
-def test_a_large_space_retells_its_story_within_a_week(memory, monkeypatch):
+def test_a_large_space_retells_its_story_after_a_while(memory, monkeypatch):
     monkeypatch.setattr(biography, "_LARGE", 5)
     memory.ingest([said(f"m{n}", "01-01", f"Note {n}") for n in range(20)])
     run_steps(memory, "01-02", stage.refresh_self)
