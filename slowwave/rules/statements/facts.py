@@ -14,6 +14,7 @@ from slowwave.rules.statements.statement import Statement
 from slowwave.rules.statements.values import READERS, Reader, Span, shaped
 
 _DATED = ("lives_in", "works_at", "works_as", "uses", "diet")
+_CONTACT = ("email", "phone")
 _CLAUSE_END = re.compile(r"[;，；]|, (?!\d)| (?:and|but|so|because) |$")
 _CONTRAST = re.compile(r",? (?:not|instead of|rather than|over) (?:in |at )?|[，,]?(?:而不是|不是|胜过)")
 _CHANGE_OF_HEART = re.compile(r"\b(?:now|these days|actually)\b|现在")
@@ -25,13 +26,15 @@ class _Fact:
     predicate: str
     cue: re.Pattern[str]
     read: Reader
-    ends: re.Pattern[str] | None  # closes the value: 對…過敏
-    until: re.Pattern[str] | None
-    unless: re.Pattern[str] | None
-    denies: bool
-    implied: bool
-    singular: bool
-    alone: bool  # it has no subject: "call me Jo"
+    ends: re.Pattern[str] | None = None  # closes the value: 對…過敏
+    until: re.Pattern[str] | None = None
+    unless: re.Pattern[str] | None = None
+    needs: re.Pattern[str] | None = None
+    denies: bool = False
+    implied: bool = False
+    singular: bool = False
+    alone: bool = False
+    sole: bool = False
 
 
 @cache
@@ -41,8 +44,8 @@ def _facts() -> list[_Fact]:
             fact["predicate"],
             compiled("facts", fact["cue"]),
             READERS.get(fact["value"]) or shaped(fact["value"]),
-            *(compiled("facts", fact[name]) if name in fact else None for name in ("ends", "until", "unless")),
-            *(fact.get(flag, False) for flag in ("denies", "implied", "singular", "alone")),
+            **{name: compiled("facts", fact[name]) for name in ("ends", "until", "unless", "needs") if name in fact},
+            **{flag: fact[flag] for flag in ("denies", "implied", "singular", "alone", "sole") if flag in fact},
         )
         for fact in cues("facts")["facts"]
     ]
@@ -51,29 +54,29 @@ def _facts() -> list[_Fact]:
 @cache
 def _openings() -> re.Pattern[str]:
     """Finds every place where a fact may begin, in one pass."""
-    facts = cues("facts")["facts"]
-    led, alone = ("|".join(_telling(f) for f in facts if f.get("alone", False) == flag) for flag in (False, True))
-    alone += f"|{cues('facts')['insights']['cue']}"
-    return compiled("facts", f"(?={{initial}})(?:(?P<subject>{{subject}})(?={led})|(?={alone}).)")
+    return compiled("facts", f"(?<![a-z])(?:(?P<subject>{{subject}})|(?={_cues(alone=True)}).)")
+
+
+def opening_source() -> str:
+    """The pattern, in the cues' notation, of the words with which any fact or insight begins."""
+    return f"{{subject}}(?:{_cues(alone=False)})|{_cues(alone=True)}|{cues('facts')['insights']['cue']}"
+
+
+def _cues(*, alone: bool) -> str:
+    return "|".join(_telling(fact) for fact in cues("facts")["facts"] if fact.get("alone", False) == alone)
 
 
 def _telling(fact: dict[str, str]) -> str:
     """A cue such as "I'm" is everywhere, so it counts only if the right kind of value follows."""
     if shape := cues("facts")["shapes"].get(fact["value"]):
-        return f"(?:{fact['cue']})(?={shape})"
-    return f"(?:{fact['cue']})" + (
-        f"(?=.{{1,40}}?(?:{fact['ends']}))" if "ends" in fact else "(?!it\\b|that\\b|how\\b)"
-    )
+        return f"(?:{fact['cue']})(?:{shape})"
+    return f"(?:{fact['cue']})" + (f".{{1,60}}?(?:{fact['ends']})" if "ends" in fact else "")
 
 
 @cache
 def _continuations() -> re.Pattern[str]:
     """ "... and work at Acme" goes on from a fact before it."""
     return compiled("facts", "(?:,?_)?{elided}")
-
-
-def fact_cues(folded: str) -> Iterator[re.Match[str]]:
-    return _openings().finditer(folded)
 
 
 def facts_in(sentence: Sentence, said_at: datetime) -> Iterator[Statement]:
@@ -129,6 +132,7 @@ def _read(sentence: Sentence, fact: _Fact, cue: re.Match[str]) -> tuple[list[Spa
     rest_of_clause = re.split("[，,；。]", after)[0]
     if (
         (fact.until and not fact.until.match(after))
+        or (fact.needs and not fact.needs.search(plain))
         or (fact.unless and fact.unless.search(plain, start, end))
         or pattern("facts", "hedged").match(after)
         or pattern("facts", "asked").search(rest_of_clause)
@@ -164,6 +168,7 @@ def _claims(
             since=began,
             until=ending,
             implied=fact.implied,
+            sole=fact.sole or (fact.predicate in _CONTACT and bool(pattern("facts", "changed").search(sentence.plain))),
             correction=sentence.corrects,
         )
 

@@ -17,29 +17,31 @@ def _cue(name: str) -> re.Pattern[str]:
 
 
 @cache
-def _rules() -> re.Pattern[str]:
-    return compiled("instructions", "|".join(f"(?:{rule})" for rule in [*cues("instructions")["rules"], "{zcommand}"]))
+def _forms() -> list[dict[str, re.Pattern[str]]]:
+    forms = cues("instructions")["forms"]
+    return [{part: compiled("instructions", source) for part, source in form.items()} for form in forms]
 
 
-def instruction_cues(folded: str) -> Iterator[re.Match[str]]:
-    return _cue("trigger").finditer(folded)
+def listed_rules(plain: str) -> list[range]:
+    """The places of the lists that a heading announces as rules."""
+    return [range(*listing.span("items")) for listing in _cue("listing").finditer(plain)] if "\n" in plain else []
 
 
-def instructions_in(sentence: Sentence) -> Iterator[Statement]:
+def instructions_in(sentence: Sentence, announced: bool) -> Iterator[Statement]:
     """ "Always A and never B" is two rules, so that one can be replaced without the other."""
     plain = sentence.plain
-    if len(plain) > _LONGEST_RULE or not _is_rule(plain):
+    if len(plain) > _LONGEST_RULE or (sentence.is_question and not _cue("request").match(plain)):
         return
-    if (sentence.is_question and not _cue("request").match(plain)) or _cue("doubting").search(plain):
+    if not (announced or _is_rule(plain)) or _cue("doubting").search(plain):
         return
     joints = list(_cue("joined").finditer(plain))
     parts = list(zip([0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(plain)], strict=True))
     # A condition at the front governs all the parts, and they stay together.
-    if not all(_rules().match(plain[_skip_filler(plain, start) : end]) for start, end in parts):
+    if joints and not all(_has_form(part := plain[_skip_filler(plain, start) : end], part) for start, end in parts):
         parts = [(0, len(plain))]
     for start, end in parts:
         start = _skip_filler(plain, start)
-        if not _cue("passing").search(plain, start, end):
+        if start < end and not _cue("passing").search(plain, start, end):
             yield Statement(
                 kind="constraint",
                 quote=sentence.text,
@@ -52,17 +54,24 @@ def instructions_in(sentence: Sentence) -> Iterator[Statement]:
 
 def _skip_filler(plain: str, start: int) -> int:
     filler = _cue("filler").match(plain, start)
-    return filler.end() if filler else start
+    end = filler.end() if filler else start
+    return end - 1 if end > start and re.match(r"[.@/~$]\w", plain[end - 1 : end + 1]) else end  # ".env is ..."
+
+
+def _has_form(clause: str, sentence: str) -> bool:
+    return any(
+        form["opens"].match(clause)
+        and ("needs" not in form or form["needs"].search(sentence))
+        and not ("unless" in form and form["unless"].search(clause))
+        for form in _forms()
+    )
 
 
 def _is_rule(plain: str) -> bool:
-    lasting = _cue("lasting").search(plain)
-    marks = _cue("commanded" if _cue("command").match(plain[_skip_filler(plain, 0) :]) else "clause")
-    for start in (0, *(mark.end() for mark in marks.finditer(plain))):
-        clause = plain[_skip_filler(plain, start) :]
-        if _rules().match(clause) or (lasting and _cue("command").match(clause)):
-            before = plain[: len(plain) - len(clause)]
-            return not pattern("prose", "reported").search(before) and not pattern("facts", "label").match(
-                plain[_skip_filler(plain, 0) : start]
-            )
+    first = _skip_filler(plain, 0)
+    marks = _cue("commanded" if _cue("command").match(plain, first) else "clause")
+    for start in (first, *(mark.end() for mark in marks.finditer(plain, first))):
+        if _has_form(plain[_skip_filler(plain, start) :], plain):
+            before = plain[first:start]
+            return not pattern("prose", "reported").search(before) and not pattern("facts", "label").match(before)
     return False

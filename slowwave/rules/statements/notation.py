@@ -38,13 +38,18 @@ def _named(topic: str) -> dict[str, str]:
     }
 
 
-def compiled(topic: str, source: str, flags: int = 0) -> re.Pattern[str]:
+def expanded(topic: str, source: str) -> str:
+    """The verbose regular expression that the notation stands for."""
     while _REFERENCE.search(source):
         source = _REFERENCE.sub(lambda name: f"(?:{_named(topic)[name[1]]})", source)
     # A name may be given to several groups, so each gets a number.
     numbers = iter(range(1000))
     source = re.sub(r"\(\?P<z?no>", lambda _: f"(?P<no{next(numbers)}>", source)
-    return re.compile(source.replace("_", r"\ "), re.VERBOSE | flags)
+    return source.replace("_", r"\ ")
+
+
+def compiled(topic: str, source: str, flags: int = 0) -> re.Pattern[str]:
+    return re.compile(expanded(topic, source), re.VERBOSE | flags)
 
 
 @cache

@@ -46,10 +46,8 @@ def vetted(proposal: Proposal, text: str, speaker: str, said_at: datetime) -> St
         return Statement(kind=kind, quote=proposal.quote, offset=0, predicate=predicate, value=value or proposal.quote)
     place = folded.find(fold(value), start, start + len(quote)) if is_fact else start
     # The whole sentence is cited: "push to main" is also a quotation from "never push to main".
-    sentence = next(sentences(text, own_words(folded), [place]), None)
-    if not sentence or not 0 <= place - sentence.offset < len(sentence.text):
-        return None
-    if not _is_asserted(sentence, place - sentence.offset, is_fact):
+    sentence = next((s for s in sentences(text, own_words(folded)) if 0 <= place - s.offset < len(s.text)), None)
+    if not sentence or not _is_asserted(sentence, place - sentence.offset, is_fact):
         return None
     if not is_fact:
         wording: Literal["constraint", "insight"] = "constraint" if proposal.kind == "rule" else "insight"

@@ -1,8 +1,7 @@
 """A message as sentences in the speaker's own voice. Code, quotations and pasted text are blanked out in place."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -57,13 +56,10 @@ def own_words(folded: str) -> str:
     return plain[: play.start()] if play else plain
 
 
-def sentences(text: str, plain: str, around: Iterable[int]) -> Iterator[Sentence]:
-    """The sentences that hold these places, in order. `plain` is the text's `own_words`."""
-    if not (places := [place for place in around if 0 <= place < len(plain)]):
-        return
+def sentences(text: str, plain: str) -> Iterator[Sentence]:
+    """`plain` is the text's `own_words`."""
     ends = [0, *(end.end() for end in pattern("prose", "sentence_end").finditer(plain)), len(plain), len(plain)]
-    for number in sorted({bisect_right(ends, place) for place in places}):
-        start, end, following = ends[number - 1 : number + 2]
+    for start, end, following in zip(ends, ends[1:], ends[2:], strict=False):
         words = plain[start:end].strip()
         # A short sentence may take back the one before it: "Just kidding."
         reach = following if following - end < 25 else end

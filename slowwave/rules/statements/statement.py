@@ -26,6 +26,7 @@ class Statement:
     since: Since | None = None
     until: datetime | None = None
     implied: bool = False  # it only ends what it contradicts: who hates a thing no longer likes it
+    sole: bool = False  # it ends the speaker's other values, though the predicate may hold many
     correction: bool = False
     everywhere: bool = False  # a rule for all projects
 

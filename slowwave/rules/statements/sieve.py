@@ -1,0 +1,61 @@
+"""Rules out, a column at a time, the messages in which no cue can match.
+
+Polars matches many times faster than `re`, but cannot look around. So each cue is loosened into a pattern that matches
+wherever the cue does, and perhaps elsewhere too.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from slowwave.rules.cues import cues
+from slowwave.rules.statements.facts import opening_source
+from slowwave.rules.statements.notation import expanded
+
+_PIECE = re.compile(r"\[\^?(?:\\.|[^\]\\])+\]|\\.|\(\?(?:P<\w+>|<?[=!])|\{\d*,\d+\}|.", re.DOTALL)
+_LOOKING = ("(?=", "(?!", "(?<=", "(?<!")
+# Unicode's own classes, and exact counts, would make the automaton too large to be fast.
+_WORD = r"0-9a-z_\x{80}-\x{10ffff}"
+_LOOSER = {r"\b": "", r"\w": f"[{_WORD}]", r"\W": "[^0-9a-z]", r"\d": r"[0-9\x{80}-\x{10ffff}]", "$": "(?m:$)"}
+_CLAUSE_START = r"(?:^|[^a-z_]|and|but|so){filler}"
+# A sentence ends anywhere in a message.
+_LOOSER |= {"$": "", "^": ""}
+
+
+def sift(plains: Sequence[str]) -> list[tuple[bool, bool]]:
+    """For each message's own words: whether they may state a fact, and whether they may give an instruction."""
+    import polars as pl
+
+    def has(topic: str, source: str) -> pl.Expr:
+        return pl.col("plain").str.contains(_loosened(topic, source))
+
+    forms = [
+        has("instructions", f"{_CLAUSE_START}(?:{form['opens']})") & has("instructions", form.get("needs", ""))
+        for form in cues("instructions")["forms"]
+    ]
+    frame = pl.DataFrame({"plain": plains}, schema={"plain": pl.String})
+    instructs = pl.any_horizontal(has("instructions", "{heading}"), *forms)
+    return frame.select(facts=has("facts", opening_source()), instructs=instructs).rows()
+
+
+@cache
+def _loosened(topic: str, source: str) -> str:
+    kept, skipping = [], 0
+    for piece in _PIECE.findall(expanded(topic, source)):
+        if skipping or piece in _LOOKING:
+            skipping += piece.startswith("(") - (piece == ")")
+        elif not piece.isspace():
+            kept.append(_loosened_piece(piece))
+    return "".join(kept)
+
+
+def _loosened_piece(piece: str) -> str:
+    if piece.startswith("(?P<"):
+        return "(?:"
+    if piece.startswith("{") and len(piece) > 1:
+        return piece if int(piece[1:-1].split(",")[1]) <= 6 else "*" if piece.startswith("{0") else "+"
+    if piece.startswith("[^") and r"\w" in piece:
+        return "[^0-9a-z]"
+    if piece.startswith("[") and len(piece) > 1:
+        return "." if r"\W" in piece else piece.replace(r"\w", _WORD)
+    return _LOOSER.get(piece, piece)
