@@ -1,6 +1,6 @@
 """Precision, recall and speed of extraction with no model.
 
-    python benchmarks/extraction.py [--split tuning|held-out] [--data FOLDER] [--errors]
+    python benchmarks/extraction.py [--split tuning|held-out] [--data FOLDER] [--errors] [--speed]
 
 The sets in extraction_sets/ are model-written and model-labelled. A line is a message, then " => " and its labels:
 `predicate=words`, with a leading "-" for a denial and `rule=words` for a standing instruction. The public-*.txt sets
@@ -11,12 +11,15 @@ give a message's id in place of its text; --data names a folder that holds locom
 import argparse
 import json
 import time
+import timeit
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from slowwave.rules.statements import Statement, statements
+from corpus import messages
+
+from slowwave.rules.statements import Statement, statements, statements_of_each
 
 SETS = Path(__file__).with_name("extraction_sets")
 SAID_AT = datetime(2026, 6, 1, tzinfo=UTC)
@@ -75,11 +78,23 @@ def row(name: str, tally: Counter[str]) -> str:
     return f"| {name} | {tally['messages']} | {precision} | {recall} |"
 
 
+def speed(name: str, texts: list[str]) -> str:
+    """The best of three runs, so that compiling the cues is left out."""
+
+    def best(read: Callable[[], object]) -> float:
+        return min(timeit.repeat(read, timer=time.process_time, repeat=3, number=1)) / len(texts) * 1e6
+
+    together = best(lambda: statements_of_each(texts, [SAID_AT] * len(texts)))
+    singly = best(lambda: [statements(text, SAID_AT) for text in texts])
+    return f"| {name} | {sum(map(len, texts)) // len(texts)} | {together:.0f} | {singly:.0f} |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--split", choices=("tuning", "held-out"), default="tuning")
     parser.add_argument("--data", type=Path)
     parser.add_argument("--errors", action="store_true", help="print each message that was read wrongly")
+    parser.add_argument("--speed", action="store_true", help="also time it")
     options = parser.parse_args()
     public = public_messages(options.data) if options.data else {}
     sets: dict[str, list[tuple[str, list[str]]]] = {}
@@ -93,15 +108,11 @@ def main() -> None:
     print("| Set | Messages | Precision | Recall |\n| --- | --- | --- | --- |")
     for name, tally in [*tallies.items(), ("all", sum(tallies.values(), Counter()))]:
         print(row(name, tally))
-    for source in sorted({id.split("/")[0] for id in public}):
-        texts = [text for id, text in public.items() if id.startswith(source)]
-        began = time.process_time()
-        for text in texts:
-            statements(text, SAID_AT)
-        each = (time.process_time() - began) / len(texts) * 1e6
-        print(
-            f"{source}: {each:.0f} µs of CPU a message, of {sum(map(len, texts)) // len(texts)} characters on average"
-        )
+    if options.speed:
+        print("\n| Messages | Mean length | µs of CPU a message | Without the sieve |\n| --- | --- | --- | --- |")
+        print(speed("generated", [each["text"] for each in messages(10_000) if each["role"] == "user"]))
+        for source in sorted({id.split("/")[0] for id in public}):
+            print(speed(source, [text for id, text in public.items() if id.startswith(source)]))
 
 
 if __name__ == "__main__":

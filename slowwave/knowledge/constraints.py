@@ -8,7 +8,7 @@ from slowwave.model.item import Item
 from slowwave.rules.authority import is_extracted
 from slowwave.rules.beliefs import said_order
 from slowwave.rules.names import name_key
-from slowwave.rules.supersession import disagree, successors
+from slowwave.rules.supersession import meaning, overrides, successors
 from slowwave.warehouse.snapshot import Snapshot
 
 
@@ -25,8 +25,8 @@ def rules_in_force(snapshot: Snapshot, context: Collection[str] | None) -> list[
     for rule in sorted(rules, key=said_order, reverse=True):
         if rule.id not in replaced:
             # A declared rule is folded only into one of the very same words.
-            meaning = (is_extracted(rule) and frozenset(positions[rule.id].items())) or name_key(rule.text)
-            sayings[frozenset(rule.context), meaning].append(rule)
+            gist = (is_extracted(rule) and tuple(meaning(positions[rule.id]))) or name_key(rule.text)
+            sayings[frozenset(rule.context), gist].append(rule)
     if context is None:
         return list(sayings.values())
     scoped = [said[0] for said in sayings.values() if said[0].context]
@@ -37,7 +37,7 @@ def rules_in_force(snapshot: Snapshot, context: Collection[str] | None) -> list[
 
     def outranked(rule: Item) -> bool:
         return any(
-            set(other.context) > set(rule.context) and disagree(positions[rule.id], positions[other.id])
+            set(other.context) > set(rule.context) and overrides(positions[other.id], positions[rule.id])
             for topic in positions[rule.id]
             for other in by_topic.get(topic, ())
         )

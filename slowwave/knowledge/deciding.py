@@ -46,7 +46,7 @@ def _settle(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
     claims = list(snapshot.fetch(task.sources).values())
 
     def side(claim: Item) -> str:
-        return "not " * (claim.body["stance"] == "reject") + name_key(claim.body["value"])
+        return ("not " if claim.body["stance"] == "reject" else "") + name_key(claim.body["value"])
 
     wanted = name_key(ruling.keep or "")
     kept = [c for c in claims if side(c) == wanted] or [
@@ -60,7 +60,7 @@ def _settle(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
     def contradicts(claim: Item, winner: Item) -> bool:
         stances = claim.body["stance"], winner.body["stance"]
         if name_key(claim.body["value"]) == name_key(winner.body["value"]):
-            return stances[0] != stances[1]
+            return len(set(stances)) > 1
         return one_value and stances == ("support", "support")
 
     reason = ruling.note or f"settled in review for {kept[0].id}"

@@ -1,6 +1,6 @@
 """Turns what a message states into claims, constraints and insights, each citing its exact words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from slowwave.knowledge.standing import RULE_READING
@@ -8,12 +8,13 @@ from slowwave.model.item import Item, make_id
 from slowwave.model.policy import Policy
 from slowwave.rules.authority import speaks_with_authority
 from slowwave.rules.names import name_key
-from slowwave.rules.statements import Statement, statements
+from slowwave.rules.statements import Statement, statements_of_each
 from slowwave.rules.statements.positions import positions
+from slowwave.rules.supersession import meaning
 
 # What one uses or decides belongs to a project; where one lives does not.
 _SCOPED = ("uses", "decided")
-_RULE_IN_A_NOTE = 100  # characters; a journal's longer sentences tell a story
+_RULE_IN_A_NOTE = 100  # characters
 _MOST_STATEMENTS = 200  # more than this in one message is a pasted document
 
 
@@ -24,15 +25,30 @@ def is_spoken(item: Item) -> bool:
     return item.origin == "person" or speaks_with_authority(item, ())
 
 
-def stated_in(evidence: Item, policy: Policy) -> list[Statement]:
-    found = statements(evidence.text, evidence.occurred_at.astimezone(policy.zone))[:_MOST_STATEMENTS]
-    if evidence.kind == "note":
-        return [each for each in found if each.kind != "constraint" or len(each.value) <= _RULE_IN_A_NOTE]
-    return found
+def stated_in(evidence: Sequence[Item], policy: Policy) -> list[list[Statement]]:
+    """What each piece of evidence states."""
+    zone = policy.zone
+    found = statements_of_each(
+        [each.text for each in evidence], [each.occurred_at.astimezone(zone) for each in evidence]
+    )
+    return [
+        [statement for statement in stated[:_MOST_STATEMENTS] if not _tells_a_story(source, statement)]
+        for source, stated in zip(evidence, found, strict=True)
+    ]
 
 
-def extracted(evidence: Item, policy: Policy) -> list[Item]:
-    return as_items(evidence, stated_in(evidence, policy), policy, evidence.origin)
+def _tells_a_story(evidence: Item, statement: Statement) -> bool:
+    return evidence.kind == "note" and statement.kind == "constraint" and len(statement.value) > _RULE_IN_A_NOTE
+
+
+def extracted(events: Iterable[Item], policy: Policy) -> list[Item]:
+    """The claims, constraints, insights and nominations in whichever of these events someone spoke."""
+    spoken = [event for event in events if is_spoken(event)]
+    return [
+        item
+        for evidence, stated in zip(spoken, stated_in(spoken, policy), strict=True)
+        for item in as_items(evidence, stated, policy, evidence.origin)
+    ]
 
 
 def as_items(evidence: Item, stated: Iterable[Statement], policy: Policy, origin: str) -> list[Item]:
@@ -44,7 +60,7 @@ def as_items(evidence: Item, stated: Iterable[Statement], policy: Policy, origin
             _fill_claim(item, statement)
         elif statement.kind == "constraint":
             item.context = [] if statement.everywhere else item.context
-            item.body["positions"] = positions(statement.value)
+            item.body["positions"] = positions(statement.value, changed=statement.correction)
             direct = origin != "teacher" and evidence.kind == "message"
             if not direct or not speaks_with_authority(evidence, policy.beliefs.owners):
                 item = nomination(item, evidence)
@@ -82,6 +98,8 @@ def _fill_claim(claim: Item, statement: Statement) -> None:
     claim.text = "" if statement.implied else claim_text(claim.body)
     if statement.implied:
         claim.body["only_ends"] = True
+    if statement.sole:
+        claim.body["sole"] = True
     if statement.until:
         claim.body["valid_until"] = statement.until.isoformat()
     if since := statement.since:
@@ -99,9 +117,9 @@ def claim_text(body: dict[str, Any]) -> str:
 
 def nomination(rule: Item, evidence: Item) -> Item:
     """A task for a person. A rule is nominated once, however often and by whomever it is asked for."""
-    meaning = sorted((rule.body.get("positions") or {}).items()) or name_key(rule.text)
+    gist = meaning(rule.body.get("positions", {})) or name_key(rule.text)
     return Item(
-        id=make_id("task", "review_constraint", meaning, sorted(rule.context)),
+        id=make_id("task", "review_constraint", gist, sorted(rule.context)),
         kind="task",
         occurred_at=evidence.occurred_at,
         text=f"{evidence.actor or evidence.principal} asks for a standing rule: {rule.text}",

@@ -19,7 +19,7 @@ GROUPS = {
     "rule": ("Nominated rules", "accept puts it in force"),
     "lesson": ("Nominated lessons", "accept makes it permanent"),
     "recommendation": ("Recommendations", "the next cycle acts on the decision"),
-    "question": ("Open questions", "reject drops it"),
+    "question": ("Open questions", "accept --note TEXT answers it; reject drops it"),
 }
 _GROUP_OF_ACTION = {
     "review_conflict": "conflict",

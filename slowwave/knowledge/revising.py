@@ -65,7 +65,7 @@ def repetitions(snapshot: Snapshot, item: Item) -> list[Item]:
 
 def correction(snapshot: Snapshot, caller: Caller, wrong: Item, text: str) -> list[Item]:
     """The new version first. It takes the old one's place in time, so correcting the past displaces nothing later."""
-    from slowwave.knowledge.extraction import claim_text, extracted, is_spoken
+    from slowwave.knowledge.extraction import claim_text, extracted
     from slowwave.rules.statements.positions import positions
 
     if wrong.kind == "constraint" and wrong.trusted:
@@ -86,7 +86,7 @@ def correction(snapshot: Snapshot, caller: Caller, wrong: Item, text: str) -> li
         raise BadInputError(f'"{wrong.id}" already says that: {one_line(wrong.text)}')
     scrub(right)
     # A nomination can wait for the cycle; what is believed cannot.
-    stated = [item for item in extracted(right, snapshot.policy) if item.kind != "task"] if is_spoken(right) else []
+    stated = [item for item in extracted([right], snapshot.policy) if item.kind != "task"]
     return [
         right,
         *stated,

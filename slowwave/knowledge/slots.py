@@ -40,7 +40,7 @@ def slot_name(entities: Entities, claim: Item) -> SlotName:
 def slot_claims(
     snapshot: Snapshot, entities: Entities, names: Iterable[SlotName], values: Collection[str] | None = None
 ) -> dict[SlotName, list[Item]]:
-    """With `values` (as keys), a many-value slot gives only the claims about them."""
+    """With `values` (as keys), a many-value slot gives only the claims about them, and those that end all others."""
     found: dict[SlotName, list[Item]] = {name: [] for name in names}
     keys: defaultdict[str, list[str]] = defaultdict(list)
     for entity, predicate in found:
@@ -50,10 +50,9 @@ def slot_claims(
         if values is None or predicate in snapshot.policy.beliefs.one_value:
             claims = snapshot.select(where, to_json(subjects), predicate, order="NULL")
         else:
-            near = snapshot.select(
-                f"{where} AND {_AMONG_VALUES}", to_json(subjects), predicate, to_json(list(values)), order="NULL"
-            )
-            claims = [claim for claim in near if name_key(claim.body["value"]) in values]
+            where += f" AND ({_AMONG_VALUES} OR json_extract(body, '$.sole'))"
+            near = snapshot.select(where, to_json(subjects), predicate, to_json(list(values)), order="NULL")
+            claims = [claim for claim in near if "sole" in claim.body or name_key(claim.body["value"]) in values]
         for claim in claims:
             found[slot_name(entities, claim)].append(claim)
     return found

@@ -8,7 +8,7 @@ from slowwave.knowledge.extraction import as_items, stated_in
 from slowwave.model.item import Item, to_json
 from slowwave.model.policy import Policy
 from slowwave.rules.statements.proposals import Proposal, Proposals, vetted
-from slowwave.teachers import ChatTeacher, TeacherError
+from slowwave.teachers import Teacher, TeacherError
 
 _SYSTEM = """You read chat messages and list what each speaker states that will still matter in a month.
 - fact: something true of the speaker or of a named person or thing, a preference, or a decision that was made. \
@@ -32,7 +32,7 @@ class Taught:
     errors: list[str] = field(default_factory=list)
 
 
-def teach(teacher: ChatTeacher, messages: Sequence[Item], policy: Policy, room: int, deadline: float) -> Taught:
+def teach(teacher: Teacher, messages: Sequence[Item], policy: Policy, room: int, deadline: float) -> Taught:
     """Stops when the teacher is down, spent or lost. One bad reply among good ones holds up only its own messages."""
     taught, doubtful = Taught(), list[list[Item]]()
     for batch in _batches(messages, room):
@@ -63,7 +63,7 @@ def _batches(messages: Sequence[Item], room: int) -> Iterator[list[Item]]:
         yield batch
 
 
-def _ask(teacher: ChatTeacher, batch: list[Item], policy: Policy, room: int, taught: Taught) -> None:
+def _ask(teacher: Teacher, batch: list[Item], policy: Policy, room: int, taught: Taught) -> None:
     system = _SYSTEM.format(predicates=", ".join(dict.fromkeys([*policy.beliefs.one_value, *_PREDICATES])))
     # Only a message that fills a batch by itself is longer than the room, and it goes in parts.
     for start in range(0, max(len(message.text) for message in batch), room):
@@ -72,7 +72,7 @@ def _ask(teacher: ChatTeacher, batch: list[Item], policy: Policy, room: int, tau
             for number, message in enumerate(batch, 1)
         )
         try:
-            reply = teacher.ask("\n".join(lines), system=system, schema=Proposals, about=[m.id for m in batch])
+            reply = teacher.ask("\n".join(lines), system=system, schema=Proposals)
         except TeacherError as error:
             if error.status != "truncated" or len(batch) == 1:
                 raise
@@ -90,7 +90,7 @@ def _consider(proposal: Proposal, batch: list[Item], policy: Policy, taught: Tau
     if not message or not (statement := vetted(proposal, message.text, message.actor or "", said_at)):
         taught.set_aside += 1
         return
-    for known in stated_in(message, policy):
+    for known in stated_in([message], policy)[0]:
         # Where the rules have read the same words, their reading stands.
         same = known.predicate == statement.predicate or abs(known.offset - statement.offset) < len(known.value)
         if known.quote == statement.quote and same:

@@ -34,11 +34,13 @@ def spells(snapshot: Snapshot, entities: Entities, subject: str, predicate: str 
     for claim in snapshot.select(f"kind = 'claim' AND key {ANY_OF}", to_json(entities.keys(subject))):
         if predicate in (None, claim.body["predicate"]):
             slots.setdefault((entities(subject), claim.body["predicate"]), []).append(claim)
-    found = [spell for slot in weigh_slots(snapshot, entities, slots).values() for spell in _of(slot, snapshot.clock)]
+    found = [
+        spell for slot in weigh_slots(snapshot, entities, slots).values() for spell in slot_spells(slot, snapshot.clock)
+    ]
     return sorted(found, key=lambda spell: (spell.predicate, spell.since, spell.value))
 
 
-def _of(slot: Slot, clock: datetime) -> Iterator[Spell]:
+def slot_spells(slot: Slot, clock: datetime) -> Iterator[Spell]:
     statuses = {context: slot_statuses(slot, clock, context) for context in {frozenset(c.context) for c in slot.claims}}
     runs: dict[object, list[list[Period]]] = {}
     reach: dict[object, datetime] = {}

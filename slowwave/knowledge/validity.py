@@ -28,8 +28,8 @@ def validities(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Validit
     seen = {item.id for item in items}
     layer, plain = list(items), set[str]()
     while layer or plain:
-        gone = withdrawn_outright(snapshot, layer, also=plain).keys()
-        gone = {*gone, *withdrawals(snapshot, [item for item in layer if item.kind == "constraint"])}
+        rules = [item for item in layer if item.kind == "constraint"]
+        gone = withdrawn_outright(snapshot, layer, also=plain) | withdrawals(snapshot, rules)
         levels |= {id: _NEEDS_REVIEW if id in gone else _CURRENT for id in plain}
         inputs: set[str] = set()
         for item in layer:

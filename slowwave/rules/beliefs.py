@@ -84,7 +84,7 @@ def periods(
     for period in found:
         own = running[period.actor, period.context]
         contradicted = [(period.value, not period.supports)]
-        if one_value and period.supports:
+        if period.supports and (one_value or "sole" in period.claim.body):
             contradicted += [(value, True) for value, supports in own if supports and value != period.value]
         for earlier in (each for side in contradicted for each in own.pop(side, ())):
             if period.start < earlier.end:

@@ -19,8 +19,8 @@ _FIGURES = {"claim": "claims", "constraint": "constraints", "insight": "insights
 
 def consolidate(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Reads every new event once, by the rules."""
-    batch, policy = snapshot.pending(CONSOLIDATED), snapshot.policy
-    found = [item for event in batch.items if is_spoken(event) for item in extracted(event, policy)]
+    batch = snapshot.pending(CONSOLIDATED)
+    found = extracted(batch.items, snapshot.policy)
     found += [item for event in batch.items if event.kind == "constraint" for item in read_constraint(event)]
     declared = [event for event in batch.items if event.kind in ("claim", "constraint", "insight")]
     changes = Changes().derive([*found, *rechecks(snapshot, batch.items)]).processed(batch)

@@ -163,7 +163,7 @@ def test_the_gate_refuses_what_the_evidence_does_not_bear_out(memory):
         said("a", "01-05", "I live in Tainan. Never push to main.", "owner"), said("b", "01-05", "Never push to main.")
     )
     snapshot = snapshot_of(memory)
-    claim, rule = extracted(snapshot.get("a"), snapshot.policy)
+    claim, rule = extracted([snapshot.get("a")], snapshot.policy)
     misquoted = "quotations_are_in_the_evidence"
     for item, check in [
         (replace(claim, body=claim.body | {"quote": "I live in Tainan City."}), misquoted),

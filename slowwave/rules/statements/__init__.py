@@ -11,7 +11,7 @@ from slowwave.rules.statements.statement import Statement
 
 __all__ = ["Statement", "statements", "statements_of_each"]
 
-_FEW = 20  # for so few messages, building the sieve costs more than it saves
+_FEW = 300  # for so few messages, building the sieve costs more than it saves
 
 
 def statements(text: str, said_at: datetime) -> list[Statement]:

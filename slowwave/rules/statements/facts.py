@@ -54,7 +54,7 @@ def _facts() -> list[_Fact]:
 @cache
 def _openings() -> re.Pattern[str]:
     """Finds every place where a fact may begin, in one pass."""
-    return compiled("facts", f"(?<![a-z])(?:(?P<subject>{{subject}})|(?={_cues(alone=True)}).)")
+    return compiled("facts", f"(?<![a-z])(?={opening_source()})(?:(?P<subject>{{subject}})|.)")
 
 
 def opening_source() -> str:
@@ -83,9 +83,8 @@ def facts_in(sentence: Sentence, said_at: datetime) -> Iterator[Statement]:
     for opening in _openings().finditer(sentence.plain):
         if _is_asserted(sentence, opening.start()):
             yield from _from(sentence, opening, said_at)
-    insight = pattern("facts", "cue", "insights").search(sentence.plain)
-    if insight and not sentence.is_question and _is_asserted(sentence, insight.start()):
-        yield Statement(kind="insight", quote=sentence.text, offset=sentence.offset, value=sentence.text)
+            if not sentence.is_question and pattern("facts", "cue", "insights").match(sentence.plain, opening.start()):
+                yield Statement(kind="insight", quote=sentence.text, offset=sentence.offset, value=sentence.text)
 
 
 def _is_asserted(sentence: Sentence, start: int) -> bool:

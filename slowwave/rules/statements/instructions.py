@@ -30,9 +30,11 @@ def listed_rules(plain: str) -> list[range]:
 def instructions_in(sentence: Sentence, announced: bool) -> Iterator[Statement]:
     """ "Always A and never B" is two rules, so that one can be replaced without the other."""
     plain = sentence.plain
-    if len(plain) > _LONGEST_RULE or (sentence.is_question and not _cue("request").match(plain)):
+    if len(plain) > _LONGEST_RULE or not (announced or _is_rule(plain)) or _cue("doubting").search(plain):
         return
-    if not (announced or _is_rule(plain)) or _cue("doubting").search(plain):
+    if (sentence.is_question or _cue("asking").search(plain)) and not _cue("request").match(plain):
+        return
+    if _cue("product").search(plain) and not _cue("onward").search(plain):
         return
     joints = list(_cue("joined").finditer(plain))
     parts = list(zip([0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(plain)], strict=True))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from slowwave.rules.cues import cues
 from slowwave.rules.statements.notation import pattern
+from slowwave.rules.terms import simplified
 
 QUOTED = "¤"
 _LONGEST_SENTENCE = 1000
@@ -32,15 +32,22 @@ class Sentence:
         return bool(pattern("prose", "correcting").match(self.plain))
 
 
-@cache
-def _folding() -> dict[int, str]:
-    pairs = [*cues("prose")["scripts"].split(), "’'", "‘'", "İi", "\u00a0 ", "\u3000 "]
-    return {ord(pair[0]): pair[1] for pair in pairs}
+class _Folding(dict[int, str]):
+    """A table for `str.translate` that learns each character when it first meets it."""
+
+    def __missing__(self, code: int) -> str:
+        variants = {pair[0]: pair[1] for pair in cues("prose")["variants"].split()}
+        letter = " " if chr(code) in "\u00a0\u3000" else variants.get(chr(code), chr(code))
+        self[code] = simplified(letter)[0]
+        return self[code]
+
+
+_FOLDING = _Folding()
 
 
 def fold(text: str) -> str:
     """Lower case and simplified script, character for character."""
-    return (text if text.isascii() else text.translate(_folding())).lower()
+    return (text if text.isascii() else text.translate(_FOLDING)).lower()
 
 
 def own_words(folded: str) -> str:

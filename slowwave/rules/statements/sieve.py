@@ -16,26 +16,25 @@ _PIECE = re.compile(r"\[\^?(?:\\.|[^\]\\])+\]|\\.|\(\?(?:P<\w+>|<?[=!])|\{\d*,\d
 _LOOKING = ("(?=", "(?!", "(?<=", "(?<!")
 # Unicode's own classes, and exact counts, would make the automaton too large to be fast.
 _WORD = r"0-9a-z_\x{80}-\x{10ffff}"
-_LOOSER = {r"\b": "", r"\w": f"[{_WORD}]", r"\W": "[^0-9a-z]", r"\d": r"[0-9\x{80}-\x{10ffff}]", "$": "(?m:$)"}
-_CLAUSE_START = r"(?:^|[^a-z_]|and|but|so){filler}"
-# A sentence ends anywhere in a message.
-_LOOSER |= {"$": "", "^": ""}
+_LOOSER = {r"\w": f"[{_WORD}]", r"\W": "[^0-9a-z]", r"\d": r"[0-9\x{80}-\x{10ffff}]", r"\b": "", "^": "", "$": ""}
+_EXACT_COUNT = 6
+_CLAUSE_START = "(?:[^a-z_]|and|but|so){filler}"
 
 
 def sift(plains: Sequence[str]) -> list[tuple[bool, bool]]:
     """For each message's own words: whether they may state a fact, and whether they may give an instruction."""
     import polars as pl
 
-    def has(topic: str, source: str) -> pl.Expr:
-        return pl.col("plain").str.contains(_loosened(topic, source))
+    column = "\n" + pl.Series(plains, dtype=pl.String)
 
-    forms = [
-        has("instructions", f"{_CLAUSE_START}(?:{form['opens']})") & has("instructions", form.get("needs", ""))
-        for form in cues("instructions")["forms"]
-    ]
-    frame = pl.DataFrame({"plain": plains}, schema={"plain": pl.String})
-    instructs = pl.any_horizontal(has("instructions", "{heading}"), *forms)
-    return frame.select(facts=has("facts", opening_source()), instructs=instructs).rows()
+    def has(topic: str, source: str) -> pl.Series:
+        return column.str.contains(_loosened(topic, source))
+
+    instructs = has("instructions", "{heading}")
+    for form in cues("instructions")["forms"]:
+        opens = has("instructions", f"{_CLAUSE_START}(?:{form['opens']})")
+        instructs |= opens & has("instructions", form["needs"]) if "needs" in form else opens
+    return list(zip(has("facts", opening_source()).to_list(), instructs.to_list(), strict=True))
 
 
 @cache
@@ -53,7 +52,7 @@ def _loosened_piece(piece: str) -> str:
     if piece.startswith("(?P<"):
         return "(?:"
     if piece.startswith("{") and len(piece) > 1:
-        return piece if int(piece[1:-1].split(",")[1]) <= 6 else "*" if piece.startswith("{0") else "+"
+        return piece if int(piece[1:-1].split(",")[1]) <= _EXACT_COUNT else "*" if piece.startswith("{0") else "+"
     if piece.startswith("[^") and r"\w" in piece:
         return "[^0-9a-z]"
     if piece.startswith("[") and len(piece) > 1:

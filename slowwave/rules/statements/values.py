@@ -159,11 +159,17 @@ def named_tools(sentence: Sentence, start: int, limit: int) -> list[Span]:
         first, last = _without_article(sentence, span)
         if han := _HAN.search(sentence.plain, first + 1, last):
             last = _trimmed(sentence, first, han.start())[1]
+        elif gerund := re.search(r" [a-z]+ing$", sentence.text[first:last]):
+            last = first + gerund.start()
         quoted = sentence.plain[first] == QUOTED and sentence.text[first] == "`"
         if not (quoted or _is_tool(sentence, (first, last)) or _capitalised(sentence, first, last)):
             break
         spans.append((first, last))
     return spans
+
+
+def known_tools(sentence: Sentence, start: int, limit: int) -> list[Span]:
+    return [span for span in named_tools(sentence, start, limit) if _is_tool(sentence, span)]
 
 
 def tools(sentence: Sentence, start: int, limit: int) -> list[Span]:
@@ -181,7 +187,7 @@ def decision(sentence: Sentence, start: int, limit: int) -> list[Span]:
     end = stop.search(sentence.plain, start, limit)
     first, last = _trimmed(sentence, start, end.start() if end else limit)
     words = sentence.plain[first:last]
-    empty = len(words) < 2 or re.fullmatch(r"(?:\w+ ){0,2}(?:it|that|this|them|one|so|following)(?: \w+)?", words)
+    empty = len(words) < 2 or re.fullmatch(r"(?:\w+ ){0,2}(?:it|that|this|them|one|so|the|following)(?: \w+)?", words)
     return [] if empty or len(words) > 160 else [(first, last)]
 
 
@@ -204,6 +210,6 @@ READERS: dict[str, Reader] = {
     reader.__name__: reader
     for reader in (
         *(proper, place, destination, employer, person, introduction),
-        *(things, tastes, choice, named_tools, tools, decision),
+        *(things, tastes, choice, named_tools, known_tools, tools, decision),
     )
 }

@@ -76,25 +76,31 @@ WITH merged AS MATERIALIZED (
         SELECT predicate, unnest(ranked) AS name, generate_subscripts(ranked, 1) AS place
         FROM (SELECT DISTINCT predicate, ranked FROM standing_claims)
     ) r LEFT JOIN merged m ON m.name = name_key(r.name) GROUP BY ALL
-), spans AS (
+), spans AS MATERIALIZED (
     FROM (
         SELECT *, unnest([(body->>'perhaps_from')::TIMESTAMPTZ, valid_from, vouched]) AS since,
             unnest([valid_from, vouched, claimed_until]) AS span_until,
             unnest([false, validity = 'current', validity = 'current']) AS sound
         FROM standing_claims
     ) WHERE since < span_until
+), displaced AS (
+    -- "My new number is ..." ends the speaker's other values, though the predicate may hold many.
+    SELECT e.id, e.since, min(s.since) AS displaced_at
+    FROM spans e JOIN spans s USING (entity, predicate, actor_key, context, supports)
+    WHERE supports AND json_exists(s.body, '$.sole') AND s.value_key <> e.value_key AND (s.since, s.said) > (e.since, e.said)
+    GROUP BY ALL
 ), turns AS (
     -- A run is a stretch of one actor's claims that support one value.
     SELECT *, lag(value_key) OVER own IS DISTINCT FROM value_key AS begins_run,
         min(if(supports, NULL, since)) OVER later AS denied, min(if(supports, since, NULL)) OVER later AS affirmed
-    FROM spans
+    FROM spans LEFT JOIN displaced USING (id, since)
     WINDOW own AS (PARTITION BY entity, predicate, actor_key, context, supports ORDER BY since, said),
         later AS (
             PARTITION BY entity, predicate, actor_key, context, value_key ORDER BY since, said
             ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING
         )
 ), ended AS (
-    SELECT *, least(span_until, if(supports, denied, affirmed), min(if(one_value AND supports AND begins_run, since, NULL)) OVER (
+    SELECT *, least(span_until, displaced_at, if(supports, denied, affirmed), min(if(one_value AND supports AND begins_run, since, NULL)) OVER (
         PARTITION BY entity, predicate, actor_key, context, supports ORDER BY since, said
         ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING
     )) AS ends

@@ -52,7 +52,8 @@ WITH outright AS MATERIALIZED (
 FROM outright
 UNION ALL
 SELECT DISTINCT e.id, 'superseded' FROM chosen e JOIN last_chosen l USING (context, key)
-WHERE l.value <> e.value AND l.said > e.said;
+-- A choice marked with "~" can be replaced, but replaces nothing.
+WHERE l.value NOT LIKE '~%' AND l.value <> regexp_replace(e.value, '^~', '') AND l.said > e.said;
 
 -- Whether the basis of each item that has inputs still holds, through any depth.
 --   validity: current; needs_review when an input or the item was withdrawn, or evidence came late; unverifiable for a missing input or a loop.
