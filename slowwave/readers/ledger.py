@@ -45,6 +45,7 @@ class FileState:
     resume: Sequence[Any] | None = None
     last: int = 0
     items: int = 0
+    spoken: bool = False  # it held more than injected text
     rejections: int = 0
     boilerplate: list[str] = field(default_factory=list)
     passed_over: str | None = None  # why it was skipped

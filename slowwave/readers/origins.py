@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from slowwave.model.item import Item, make_id
@@ -23,6 +24,8 @@ _OWN = re.compile(r"<slowwave-memory\b[^<>\n]{0,300}>|<!-- slowwave:begin\b")
 _CITATION = re.compile(r"\[#([^\s\[\]]{1,200})\](?![(\[:])")
 _MADE_ID = re.compile(r"[\w-]+-[0-9a-f]{14}")
 _QUOTING = re.compile(r"\s*(?:[-*>•]|\d+\.)\s|.*[.!?。！？]\s*(?:\[#[^\s\[\]]+\]\s*)+$")
+_LISTED = re.compile(r"\d{4}-\d\d-\d\d .*\]\s*$")
+_BRIEFING = rf"(?m)^(?:{_any_of('briefing')}):$(?:\n- .*)*"
 _TIME = r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
 _TIME_WORD = (
     r"(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}|[ap]m|at|st|nd|rd|th"
@@ -48,7 +51,8 @@ class Parted(NamedTuple):
 
 def part(text: str, knows: Callable[[str], bool], *, person: bool = True) -> Parted:
     """`knows` says whether an id is in the space, which tells a citation from a channel's name or an issue's number."""
-    if not any(map(text.lower().__contains__, _HINTS if person else "<[")) and not text.startswith(_OPENINGS):
+    lower, hints = (text.lower(), _HINTS) if person else (text, ("<", "[#"))
+    if not any(hint in lower for hint in hints) and not text.startswith(_OPENINGS):
         return Parted(text, [], False)
     words = without_recalled(text, knows, person=person)
     recalled, injected = words != text, list[str]()
@@ -69,18 +73,34 @@ def part(text: str, knows: Callable[[str], bool], *, person: bool = True) -> Par
     return Parted(words.strip() if recalled or injected else text, injected, recalled)
 
 
+@dataclass
+class Recalled:
+    """Says of line after line whether it is slowwave's: it cites an item, or is indented under one that `recall` listed.
+
+    A person may cite an item in order to correct it, so of their lines only those laid out as quotations count.
+    """
+
+    knows: Callable[[str], bool]
+    person: bool = False
+    _listing: bool = False
+
+    def __call__(self, line: str) -> bool:
+        if self._listing and line.startswith("  "):
+            return True
+        cites = "[#" in line and any(_MADE_ID.fullmatch(id) or self.knows(id) for id in _CITATION.findall(line))
+        self._listing = cites and bool(_LISTED.match(line))
+        return self._listing or (cites and (not self.person or bool(_QUOTING.match(line[:5000]))))
+
+
 def without_recalled(text: str, knows: Callable[[str], bool], *, person: bool = False) -> str:
-    """A person may cite an item in order to correct it, so of their lines only those laid out as quotations go."""
     if "slowwave" in text:
         text = _cut(text, _OWN, lambda found: "<!-- slowwave:end -->" if "!" in found[0] else "</slowwave-memory>", [])
     if "[#" not in text:
         return text
 
-    def recalled(line: str) -> bool:
-        cites = any(_MADE_ID.fullmatch(id) or knows(id) for id in _CITATION.findall(line))
-        return cites and (not person or bool(_QUOTING.match(line[:5000])))
-
-    return "\n".join(line for line in text.split("\n") if not recalled(line))
+    recalled = Recalled(knows, person)
+    rest = "\n".join(line for line in text.split("\n") if not recalled(line))
+    return text if rest == text else re.sub(_BRIEFING, "", rest)
 
 
 def _cut(text: str, opening: re.Pattern[str], closing: Callable[[re.Match[str]], str], cut: list[str]) -> str:

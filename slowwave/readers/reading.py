@@ -60,7 +60,7 @@ class Reading:
     seen: int = 0  # the last line that an earlier read reached
     # The rest is what the reader found.
     format: str | None = None
-    spoken: int = 0  # items kept, injected ones aside
+    spoken: int = 0  # items found, injected ones aside
     items: int = 0  # of those kept, the ones that proved new
     known: int = 0  # items that were already stored
     end: Mark = field(default_factory=Mark)  # past the last whole row

@@ -121,7 +121,7 @@ class Visit:
         before = (not self._options.get("reread") and self._ledger.file(path, self._manner)) or FileState()
         if not self._routine and (before.rejections or (before.passed_over and named)):
             before = FileState()
-        self._yielded |= before.items > 0
+        self._yielded |= before.spoken
         if before.stamp == stamp:
             outer.skipped.update([before.passed_over] if before.passed_over else [])
             self._report.unchanged += not before.passed_over
@@ -134,7 +134,7 @@ class Visit:
         elif start := before.start_in(path, stamp):
             reading.start, reading.seen, reading.format = start, before.last, before.format
             reading.boilerplate, file.encoding = set(before.boilerplate), file.encoding or before.encoding
-        return file, reading, before, FileState(stamp, edges_of(path, stamp[0]))
+        return file, reading, before, FileState(stamp, edges_of(path, stamp[0]), spoken=before.spoken)
 
     def _read_changed(
         self, path: Path, file: File, reading: Reading, before: FileState, state: FileState, *, named: bool
@@ -174,6 +174,8 @@ class Visit:
             reason = "binary files" if isinstance(error, BinaryFileError) else "files of no known format"
             reading.format, reading.rejected, reading.rejections, reading.skipped = None, [], 0, Counter([reason])
             state.passed_over = None if depth else reason
+        finally:
+            state.spoken |= reading.spoken > 0
         return True
 
     def _read_archive(self, file: File, outer: Reading, named: bool, state: FileState, depth: int) -> None:
@@ -200,7 +202,7 @@ class Visit:
 
     def _end(self, reading: Reading, then: Callable[[], None] | None = None, *, whole_source: bool = False) -> None:
         self._admission.add(reading)
-        self._yielded |= reading.spoken + reading.known > 0
+        self._yielded |= reading.spoken > 0
         if whole_source and not self._yielded and not self._routine:
             reading.warn(f"{reading.source} yielded nothing to remember.")
         self._done.append((reading, then))

@@ -80,7 +80,8 @@ _PATTERNS: dict[str, tuple[Sequence[str | bytes], str]] = {
     "bare token": (["key", "token", "secret"], rf"""(?i:api[ -]key|(?<!page )\btoken|\bsecret) ["'`]?{_RANDOM}"""),
     "bare password": (
         ["pass", "密"],
-        r"""(?i:\bpassword|密碼|密码) ["'`]?(?!sha\d|argon2|pbkdf2|base64)(?=[A-Za-z]+\d)(?P<secret>[\w!@#$%^&*]{6,})""",
+        r"""(?i:\bpassword|密碼|密码) ["'`]?(?!sha\d|argon2|pbkdf2|base64)"""
+        r"""(?=[A-Za-z]+\d)(?P<secret>[\w!@#$%^&*]{6,})""",
     ),
 }
 _HINTS = {
@@ -125,11 +126,11 @@ def _suspect_lines(text: str) -> dict[tuple[int, int], set[str]]:
     # Both keep each character in its place. Searching them is many times quicker than running the patterns.
     lower, words = text.replace("İ", "i").lower(), text.encode("ascii", "replace").translate(_WORDS_AS_X)
     found: dict[tuple[int, int], set[str]] = {}
-    for hint, names in _HINTS.items():
+    for hint in [hint for hint in _HINTS if (hint in lower if isinstance(hint, str) else hint in words)]:
         end = 0
         while (place := words.find(hint, end) if isinstance(hint, bytes) else lower.find(hint, end)) >= 0:
             end = text.find("\n", place) + 1 or len(text)
-            found.setdefault((text.rfind("\n", 0, place) + 1, end), set()).update(names)
+            found.setdefault((text.rfind("\n", 0, place) + 1, end), set()).update(_HINTS[hint])
     return found
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from slowwave.model.errors import BadInputError
 from slowwave.readers.dates import AmbiguousDateError
-from slowwave.readers.origins import RECALLED, without_recalled
+from slowwave.readers.origins import RECALLED, Recalled
 from slowwave.readers.reading import Reading, Row, as_dict
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\u3000\xa0]+\S")
@@ -135,6 +135,7 @@ def _at_clock(day: datetime | None, heading: str, reading: Reading) -> datetime 
 def _lines(rows: Iterable[Row], reading: Reading, plain: bool) -> Iterator[tuple[Line, int | None]]:
     """Each line that holds text, with its level as a heading, or 0."""
     fence, gap, held = "", 1, None  # a line is held until the next shows whether it is underlined
+    recalled = Recalled(reading.knows)
     for row in _unmanaged(rows, reading):
         text = (row.value or "").rstrip()
         if held and not gap and not plain and (under := _UNDERLINE.match(text)) and _can_be_title(held):
@@ -152,7 +153,7 @@ def _lines(rows: Iterable[Row], reading: Reading, plain: bool) -> Iterator[tuple
         if _PROMOTED.search(text):
             reading.skip("OpenClaw's copies of earlier notes", not text.startswith(("<", "#")))
             continue
-        if "[#" in text and not without_recalled(text, reading.knows):
+        if recalled(text):
             reading.skip(RECALLED)
             continue
         line = Line(row.line, text, not fence and bool(gap or _ITEM.match(text)), min(gap, 2 if fence else 1))

@@ -193,6 +193,7 @@ class _Revision:
             taken = [(key, places[key].pop(0)) for key in keys if places[key]]
             if len(taken) == len(keys):
                 self._note.reading.known += 1
+                self._note.reading.spoken += 1
                 self._ledger.save_passages([] if self._edited else [passage._replace(path=self._path)])
                 for _, number in taken:
                     del hashes[number]
