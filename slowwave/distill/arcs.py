@@ -5,40 +5,36 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, groupby
 
 from slowwave.distill.lines import Line
-from slowwave.rules.passages import width
-from slowwave.rules.signs import COMMIT, common, content
-from slowwave.rules.terms import CJK
+from slowwave.distill.quoting import day_of, speaker_of
+from slowwave.rules.signs import COMMIT, LEANING, calendar, common
 
 # A ticket, a pull request or a file.
-_REFERENCE = re.compile(r"#\d{2,}\b|\b[A-Z]{2,8}-\d{2,}\b|\b[\w-]{3,}\.[a-z]{2,4}\b", re.ASCII)
+REFERENCE = re.compile(r"#\d{2,}\b|\b[A-Z]{2,8}-\d{2,}\b|\b[\w-]{3,}\.[a-z]{2,4}\b", re.ASCII)
 _NAME = re.compile(r"[\w:.-]{8,}")
-_SEGMENT = re.compile(r"\s*(?:[+＋：，,、（）()→—/]|\s[×:-]\s)\s*")
-_TOKEN = re.compile(f"[{CJK}]|[A-Za-z][A-Za-z0-9]*(?:[-_.][A-Za-z0-9]+)*|\\S")
-_SHORT_RUN = re.compile(f"(?<![{CJK}])[{CJK}]{{1,7}}(?![{CJK}])")
-_ALIKE, _PER_REFERENCE = 0.2, 0.3
-_SHORTEST_TITLE, _LONGEST_TITLE = 12, 44
+_ALIKE, _PER_REFERENCE = 0.19, 0.3
+_ONE_SITTING = 8  # a conversation with more entries than this in a day is one piece of work
 _PER_TITLE_WORD = 0.04
 _LARGEST = 24  # short strands in one arc; a long one counts as three
 _FEW_WORDS = 25  # in a strand so short, even a common word is a clue
-_KEY_WORDS = 60  # how many of a strand's words stand for it
+_KEY_WORDS = 400  # how many of a strand's words stand for it
 
 
 @dataclass(eq=False)
 class Strand:
-    """Lines that surely belong together: a titled file, a long conversation's day, or one entry."""
+    """Lines that surely belong together: a titled file, a long conversation's day, an exchange or one entry."""
 
     lines: list[Line] = field(default_factory=list)
     title: Line | None = None
-    behind: list[frozenset[str]] = field(default_factory=list)  # the words of the entries that its lines were cut from
+    sitting: bool = False  # it is a long conversation's day
 
     @cached_property
     def words(self) -> Counter[str]:
-        said = [*(line.words for line in self.lines), *self.behind]
-        counts = Counter(word for words in said for word in words if not word.isdigit())
+        counts = Counter(word for line in self.lines for word in line.words - calendar() if not word[0].isdigit())
         if len(counts) > _FEW_WORDS:
             counts = Counter({word: count for word, count in counts.items() if word not in common()})
         return counts + Counter(dict.fromkeys(self.title.words & counts.keys(), 6) if self.title else ())
@@ -46,7 +42,7 @@ class Strand:
     def references(self) -> set[str]:
         """What the start of it is about: a long file mentions many things in passing."""
         text = " ".join(line.text for line in self.lines[:6])
-        return {*_REFERENCE.findall(text), *(commit[:7] for commit in COMMIT.findall(text))}
+        return {*REFERENCE.findall(text), *(commit[:7] for commit in COMMIT.findall(text))}
 
     def names(self) -> set[str]:
         """What another entry would call it."""
@@ -54,20 +50,51 @@ class Strand:
         return {name for name in (entry.id, (entry.conversation or "").rpartition("/")[2]) if len(name) > 7}
 
 
-def find_arcs(strands: Sequence[Strand], alike: float = _ALIKE) -> list[list[Strand]]:
+def strands_of(lines: Sequence[Line], zone: tzinfo) -> list[Strand]:
+    days: dict[object, list[Line]] = {}
+    pieces: Counter[str | None] = Counter()  # a file may hold several titled pieces
+    for line in lines:
+        conversation = line.entry.conversation
+        pieces[conversation] += line.is_title
+        days.setdefault((conversation or line.entry.id, day_of(line, zone), pieces[conversation]), []).append(line)
+    strands = []
+    for day in days.values():
+        entries = [list(own) for _, own in groupby(day, key=lambda line: line.entry.id)]
+        if day[0].is_title:
+            strands.append(Strand(day, day[0]))
+        elif len(entries) > _ONE_SITTING and day[0].entry.kind != "note":
+            strands.append(Strand(day, sitting=True))
+        else:
+            for own in entries:
+                if own is not entries[0] and _replies(own[0], strands[-1].lines[-1]):
+                    strands[-1].lines += own
+                else:
+                    headed = own[0].entry.kind == "note" and own[0].passage.form == "heading"
+                    strands.append(Strand(own, own[0] if headed else None))
+    return strands
+
+
+def _replies(line: Line, before: Line) -> bool:
+    """People in one room talk past each other; an agent and its tools answer what was just said."""
+    if "note" in (line.entry.kind, before.entry.kind) or speaker_of(line.entry) == speaker_of(before.entry):
+        return False
+    return line.answers or bool(line.signs & LEANING) or {line.entry.origin, before.entry.origin} != {"person"}
+
+
+def find_arcs(strands: Sequence[Strand]) -> list[list[Strand]]:
     """Groups of strands, each in the order given. The closest pairs join first, while their groups stay alike."""
     close = _closeness(strands)
     group: dict[int, tuple[int, ...]] = {place: (place,) for place in range(len(strands))}
     sizes = [1 if len(strand.words) <= _FEW_WORDS else 3 for strand in strands]
     tried = set()
-    for _, one, other in sorted((-closeness, *pair) for pair, closeness in close.items() if closeness >= alike):
+    for _, one, other in sorted((-closeness, *pair) for pair, closeness in close.items() if closeness >= _ALIKE):
         ours, theirs = group[one], group[other]
         if ours == theirs or (ours, theirs) in tried:
             continue
         tried.add((ours, theirs))
         if sum(sizes[place] for place in ours + theirs) <= _LARGEST:
             total = sum(close.get((a, b) if a < b else (b, a), 0) for a in ours for b in theirs)
-            if total / len(ours) / len(theirs) >= alike / 2:
+            if total / len(ours) / len(theirs) >= _ALIKE / 2:
                 group |= dict.fromkeys(ours + theirs, tuple(sorted(ours + theirs)))
     return [[strands[place] for place in members] for first, members in group.items() if members[0] == first]
 
@@ -126,64 +153,3 @@ def _titles_closeness(strands: Sequence[Strand]) -> dict[tuple[int, int], float]
             rarity = sum(sorted(math.log(len(strands) / spread[word]) for word in shared))
             close[one, other] = min(_ALIKE, _PER_TITLE_WORD * rarity)
     return close
-
-
-def name_arc(arc: Sequence[Strand], spread: Counter[str], total: int) -> str:
-    """The phrases that its strands share and others lack. `spread` counts the strands, of `total`, with each word."""
-    titles = [strand.title for strand in arc if strand.title]
-    titled = len(titles) == len(arc)
-    within = Counter(
-        w for strand in arc for w in strand.words if not titled or (strand.title and w in strand.title.words)
-    )
-    uses = sum((strand.words for strand in arc), Counter[str]())
-    weights = {
-        word: count * count / spread[word] * math.log(1 + uses[word]) * math.log(1 + total / spread[word])
-        for word, count in within.items()
-        if word not in common()
-        and count >= min(2, len(arc))
-        and uses[word] > 1
-        and spread[word] <= max(2 * len(arc), total / 3)
-    }
-    key = set(sorted(weights, key=lambda word: (-weights[word], word))[:16])
-    best = (
-        titles
-        if titled
-        else [line for strand in arc for line in sorted(strand.lines, key=lambda line: -line.worth)[:30]]
-    )
-    phrases = Counter(
-        phrase
-        for line in best
-        if line.words & key
-        for phrase in (_SEGMENT.split(line.text) if titled else _phrases(line.text, key))
-        if content(phrase) & key
-    )
-
-    def merit(phrase: str) -> float:
-        parts = sorted(weights.get(word, 0) for word in content(phrase))
-        return sum(parts) / math.pow(len(parts) or 1, 0.8 if titled else 0.5) * math.sqrt(min(phrases[phrase], 4))
-
-    chosen: list[str] = []
-    for phrase in sorted(phrases, key=lambda phrase: (-merit(phrase), phrase)):
-        if len(chosen) < 3 and width(", ".join([*chosen, phrase])) <= _LONGEST_TITLE:
-            chosen += [phrase] * content(phrase).isdisjoint(content(" ".join(chosen)))
-    # One title says more than a word or two that several titles share.
-    return "" if titled and width("".join(chosen)) < _SHORTEST_TITLE else ", ".join(chosen)
-
-
-def _phrases(text: str, key: set[str]) -> list[str]:
-    """The unbroken stretches of the text that are made of key words."""
-    spans: list[list[int]] = []
-    for token in _TOKEN.finditer(text):
-        start, end = token.start(), token.end() + (not token[0].isascii())
-        words = content(text[start:end]) if token[0][0].isalpha() and text[end - 1 : end].isalnum() else frozenset()
-        if words and 2 * len(words & key) > len(words):
-            if spans and (start < spans[-1][1] or text[spans[-1][1] : start] == " "):
-                spans[-1][1] = end
-            else:
-                spans.append([start, end])
-    # Pairs of characters are not words, so a short Chinese phrase is taken whole.
-    for run in _SHORT_RUN.finditer(text):
-        for span in spans:
-            if span[0] < run.end() and run.start() < span[1]:
-                span[:] = min(span[0], run.start()), max(span[1], run.end())
-    return [text[start:end] for start, end in spans]

@@ -35,8 +35,9 @@ def digest_week(snapshot: Snapshot, week: str) -> Item:
         extract = read(late, longest, known, Tally(**earlier.body["tally"]))
     else:
         extract = read(entries_between(snapshot, *span), longest)
-    text = grounded(snapshot, week, compose(extract, zone, longest), extract.tally.characters)
-    return new_version(snapshot, week, text, cited(text), EXTRACTIVE, tally=asdict(extract.tally))
+    countable = extract.tally.countable
+    text = grounded(snapshot, week, compose(extract, zone, longest), countable)
+    return new_version(snapshot, week, text, cited(text), EXTRACTIVE, countable=countable, tally=asdict(extract.tally))
 
 
 def _still_standing(snapshot: Snapshot, digest: Item) -> list[Item]:
@@ -54,23 +55,25 @@ def amend(snapshot: Snapshot, earlier: Item) -> Item | None:
     period, policy = earlier.key or "", snapshot.policy
     holding = {item.id for item in standing(snapshot, list(snapshot.fetch(earlier.needs_all).values()))}
     kept = "\n".join(line for line in earlier.text.split("\n") if holding.issuperset(cited(line)))
-    if not cited(kept := grounded(snapshot, period, kept, 2**62)):
+    if not cited(kept := grounded(snapshot, period, kept, earlier.body["countable"])):
         return None
     longest = policy.distill.digest_length if tier_of(period) == "week" else policy.distill.essential_length
     longest = max(longest - width(prose(kept)), _LEAST_ADDED)
     late = read(entries_between(snapshot, *span_of(period, policy.zone), earlier.body["covers"]["last_event"]), longest)
-    size = earlier.body.get("characters", 0) + late.tally.characters
+    size = earlier.body["characters"] + late.tally.characters
     added = compose(late, policy.zone, longest, max(allowance(size) - len(prose(kept)), _LEAST_ADDED))
     added = "\n".join(f"#{line}" if line.startswith("## ") else line for line in added.split("\n"))
-    text = grounded(snapshot, period, f"{kept}\n\n## Added since it was judged\n{added}" if added else kept, 2**62)
-    return new_version(snapshot, period, text, cited(text), AMENDED, judge=earlier.body.get("judge"), characters=size)
+    countable = earlier.body["countable"] + late.tally.countable
+    text = grounded(snapshot, period, f"{kept}\n\n## Added since it was judged\n{added}" if added else kept, countable)
+    body = {"judge": earlier.body["judge"], "characters": size, "countable": countable}
+    return new_version(snapshot, period, text, cited(text), AMENDED, **body)
 
 
-def grounded(snapshot: Snapshot, period: str, text: str, size: int) -> str:
+def grounded(snapshot: Snapshot, period: str, text: str, countable: int = 0) -> str:
     """The text less any line that the gate would refuse, so that one odd sentence cannot cost a period its summary."""
     lines = text.split("\n")
     items = snapshot.fetch(cited(text))
-    while text and (faulty := {number for number, _ in faults(text, period, items, snapshot.policy.zone, size)}):
+    while text and (faulty := {number for number, _ in faults(text, period, items, snapshot.policy.zone, countable)}):
         lines = [line for number, line in enumerate(lines, 1) if number not in faulty]
         text = "\n".join(lines) if cited("\n".join(lines)) else ""
     return _without_bare_headings(lines) if text else ""

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
+from slowwave.distill.arcs import strands_of
 from slowwave.distill.lines import Line, clauses, quotable, speakers
 from slowwave.distill.sifting import sift
-from slowwave.distill.telling import sections_of, strands_of, tell
+from slowwave.distill.telling import Telling
 from slowwave.distill.worth import appraise, fitted, ranked, shortlist, telling
 from slowwave.model.item import Item
 from slowwave.rules.citations import cite, prose
@@ -16,6 +17,7 @@ from slowwave.rules.passages import width
 
 # A little under a quarter, which leaves room for the small weeks that stay whole.
 _FILL = 0.995
+_ROOMY = 4000  # a shorter digest is told tersely
 _READ_IN_FULL = 1000  # more entries than this are sifted first
 
 
@@ -27,6 +29,11 @@ class Tally:
     characters: int = 0
     routine: dict[str, int] = field(default_factory=dict)  # by sort
     example: str | None = None  # the id of a routine entry
+
+    @property
+    def countable(self) -> int:
+        """The greatest number that its line of routine can give."""
+        return sum(self.routine.values()) or self.entries
 
 
 @dataclass
@@ -91,18 +98,19 @@ def compose(extract: Extract, zone: tzinfo, longest: int, characters: int | None
         lines = [part for line in lines for part in parts.get(line, [line])]
         if len(parts) == len(extract.lines):
             appraise(candidates)
-    order = ranked(
-        [line for line in candidates if len(line.text) < characters and (whole or telling(line))], room, heavy
-    )
+    offered = [
+        line
+        for line in candidates
+        if len(line.text) < characters and (telling(line) or (whole and line.passage.form != "heading"))
+    ]
+    order = ranked(offered, room, heavy)
     wanted = set(order)
     strands = [strand for strand in strands_of(lines, zone) if not wanted.isdisjoint(strand.lines)]
-    sections = sections_of(strands, zone, room)
-    for strand in strands:
-        strand.lines = [line for line in strand.lines if line in wanted]
+    stories = Telling(strands, zone, terse=room < _ROOMY)
     routine = _routine_line(extract.tally)
 
     def text_of(chosen: list[Line]) -> str:
-        return "\n".join([*tell(sections, chosen, zone), *routine]).strip()
+        return "\n".join([*stories.digest(chosen), *routine]).strip()
 
     def fits(chosen: list[Line]) -> bool:
         words = prose(text_of(chosen))

@@ -7,10 +7,10 @@ from itertools import pairwise
 from slowwave.distill.patterns import alike
 from slowwave.distill.sightings import meaning
 from slowwave.model.item import make_id
-from slowwave.rules.signs import content
+from slowwave.rules.signs import common, content
 from slowwave.rules.terms import terms
 
-_NEAR = 0.6  # Dice's coefficient
+_NEAR, _KIN = 0.6, 0.22  # Dice's coefficient
 _COMPARED = 100
 
 
@@ -49,6 +49,12 @@ class Wordings:
         key = make_id("lesson", sorted(words), negative)
         self.add(key, wording, negative, recurring)
         return key
+
+    def kin(self, wording: str) -> int:
+        """How many known lessons are on the same subject without saying the same."""
+        words = meaning(wording) - common()
+        shared = ((len(words & known.words), len(words) + len(known.words)) for known in self._near(words))
+        return sum(count >= 3 and _KIN <= 2 * count / total < _NEAR for count, total in shared)
 
     def pattern_like(self, words: frozenset[str]) -> str | None:
         """The key of a known pattern of which these words are one more case."""

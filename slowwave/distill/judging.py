@@ -99,7 +99,7 @@ def read_judgement(snapshot: Snapshot, period: str, answer: str, judge: str) -> 
         reasons.append(f"it is {width(words):,} long, with each Chinese character as two, and may be {longest:,}")
     if reasons:
         raise RefusedError(period, reasons)
-    summary = new_version(snapshot, period, text, cited(text), JUDGED, judge=judge, characters=size, routine=pieces)
+    summary = new_version(snapshot, period, text, cited(text), JUDGED, judge=judge, characters=size, countable=pieces)
     earlier = latest_summary(snapshot, period)
     if earlier and earlier.text == text and earlier.body.get("method") == JUDGED and _sees_all(snapshot, earlier):
         summary = earlier

@@ -8,13 +8,17 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from slowwave.distill.summaries import visible
+from slowwave.distill.summaries import unindexed, visible
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item, make_id, to_json
 from slowwave.model.report import Record
+from slowwave.model.times import to_micros
+from slowwave.rules.citations import Statement
+from slowwave.rules.periods import span_of
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 Status = Literal["nominated", "permanent", "rejected"]
+NOMINATION = "nomination"
 # A decision as the cycle keeps it: about the key, so that it outlasts the erasure of any version.
 DECISION = "lesson_decision"
 EDIT = "export-edit"  # the `key` of each entry that came from an edit to exported Markdown
@@ -92,6 +96,22 @@ def current_lessons(
         if holds and status in (None, lesson.status):
             lessons.append(lesson)
     return sorted(lessons, key=lambda lesson: STATUSES.index(lesson.status))[:limit]
+
+
+def lessons_within(
+    snapshot: Snapshot, period: str, most: int = 40, status: Status | None = None
+) -> list[tuple[Lesson, Statement]]:
+    """The weightiest lessons that have a root in the period, each in the words of that root."""
+    start, end = map(to_micros, span_of(period, snapshot.policy.zone))
+    where = f"occurred_at >= ? AND occurred_at < ? AND {unindexed('kind = ?')}"
+    found = [item for item in snapshot.select(where, start, end, NOMINATION, derived=True) if not item.body["outside"]]
+    lessons = current_lessons(snapshot, status, keys={item.key or "" for item in found})
+    chosen = []
+    for lesson in [lesson for lesson in lessons if lesson.status != "rejected"][:most]:
+        own = [item for item in found if item.key == lesson.key and item.needs_all[0] in lesson.sources]
+        if best := max(own, key=lambda item: item.body["wording"] == lesson.text, default=None):
+            chosen.append((lesson, Statement(best.body["wording"], (best.needs_all[0],))))
+    return chosen
 
 
 def count_lessons(snapshot: Snapshot, status: Status) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from slowwave.model.item import Item
 from slowwave.rules import signs
+from slowwave.rules.cues import cues
 from slowwave.rules.passages import Passage, passages, width
 from slowwave.rules.signs import content, signs_of
 
@@ -20,6 +21,7 @@ _OPENER = re.compile(r"(?:[\w'’]+ ){0,3}[\w'’]+[,!] +|(?:And|But|So|Also|Plu
 _CLOSER = re.compile(r",(?: [\w'’]+){1,4}[.!]*$")
 _DENIAL = re.compile(r"\b(?:no|not|never|maybe|if|unless|sometimes|once|before|after)\b|n['’]t", re.IGNORECASE)
 _DATED_TITLE = re.compile(r"^[^—–]{0,30}?\d{4}[-/]\d\d[-/]\d\d(?:[^—–]{0,40}[—–]|\s*[-:：])?\s*")
+_NUMBERING = re.compile(cues("distill")["marks"]["numbering"])
 _DIGITS = re.compile(r"\d+")
 _QUOTING = re.compile(r"([^\W\d]{2,12})\s*[:：]\s*[「“\"][^」”\"]{8}")
 _REPEATS, _SHORTEST_SUBHEADING, _LONGEST_MARK = 3, 24, 52
@@ -57,7 +59,30 @@ def read_lines(entries: Sequence[Item], wanted: int = signs.ALL) -> list[Line]:
         for (entry, place, passage), sign in zip(found, shown, strict=True)
     ]
     _mark_lessons(lines)
+    _mark_sections(lines)
     return lines
+
+
+def signed(lines: list[Line]) -> list[Line]:
+    """Lines that were made by other means, with their signs."""
+    for line, shown in zip(lines, signs_of([line.text for line in lines]), strict=True):
+        line.signs = shown
+    _mark_sections(lines)
+    return lines
+
+
+def _mark_sections(lines: list[Line]) -> None:
+    """What stands under "To do" is open work, and what stands under "Summary" sums up. Open work decides nothing."""
+    entry, inherited = None, 0
+    for line in lines:
+        if line.passage.form == "heading":
+            entry, inherited = line.entry, 0 if line.is_title else line.signs & (signs.CARRIED | signs.SUMMING)
+        elif line.entry is entry:
+            line.signs |= inherited
+        if line.signs & (signs.CARRIED | signs.QUESTION):
+            line.signs &= ~signs.DECISION
+        if line.entry.kind == "tool_call":  # only a failed one is read, and only for its error
+            line.signs = line.signs & signs.ERROR | signs.ERROR * (line.place == 0)
 
 
 def _mark_lessons(lines: list[Line]) -> None:
@@ -110,23 +135,23 @@ def quotable(entries: Sequence[Item]) -> list[Line]:
         if line.signs & signs.QUESTION:
             asked[entry.conversation] = entry.actor
         line.answers = answers
-        if line.signs & (signs.CARRIED | signs.QUESTION):
-            line.signs &= ~signs.DECISION
-        if entry.kind == "tool_call":
-            line.signs |= signs.ERROR * (line.place == 0)
         if line.passage.form == "code" or entry.kind == "tool_call":
-            line.signs &= signs.ERROR if entry.kind == "tool_call" else signs.HASH | signs.ERROR | signs.FIGURES
+            line.signs &= signs.HASH | signs.ERROR | signs.FIGURES
             if not line.signs:
                 continue
         elif entry.kind == "message" and not line.signs & signs.VERBATIM:
             line.words -= names
-        elif line.passage.form == "heading":
-            line.text = _DATED_TITLE.sub("", line.text)
-            line.words = content(line.text)
+        elif entry.kind == "note" and (text := bare(line)) != line.text:
+            line.text, line.words = text, content(text)
         lines.append(line)
     _mark_speech(lines)
     _mark_routine(lines)
     return lines
+
+
+def bare(line: Line) -> str:
+    """Its text without the date or the number that only gives its place in a file."""
+    return _NUMBERING.sub("", _DATED_TITLE.sub("", line.text) if line.passage.form == "heading" else line.text)
 
 
 def speakers(entries: Sequence[Item]) -> frozenset[str]:
@@ -146,9 +171,16 @@ def _mark_speech(lines: list[Line]) -> None:
 def _mark_routine(lines: list[Line]) -> None:
     shapes = [line.text if line.signs & signs.VERBATIM else _DIGITS.sub("", line.text) for line in lines]
     counts, seen = Counter(shapes), set()
+    # A heading that keeps coming back is a journal's form, unless the text under it takes it up: then it is a topic.
+    topics = {
+        shape
+        for shape, line, after in zip(shapes, lines, lines[1:], strict=False)
+        if line.passage.form == "heading" and not line.is_title and line.words <= after.words
+    }
     for line, shape in zip(lines, shapes, strict=True):
         if line.passage.form == "heading":
-            line.routine = "headings" * (counts[shape] >= _REPEATS or len(line.words) < 1 + line.is_title)
+            usual = counts[shape] >= _REPEATS and shape not in topics
+            line.routine = "headings" * (usual or all(word[0].isdigit() for word in line.words - signs.calendar()))
         elif line.signs & signs.ROUTINE and not line.signs & (signs.VERBATIM | signs.MARKED | signs.FIRST):
             line.routine = "checks"
         elif not line.words:

@@ -1,23 +1,55 @@
-"""The earlier lines that new ones are compared with: a bounded amount, however large the space."""
+"""The entries among which patterns are sought: a bounded amount, however large the batch or the space.
+
+Each batch leaves a list of its entries that tell of trouble, by number alone. So later ones reach back through the
+whole window without reading it again.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 
 from slowwave.distill.lines import Line, read_lines
 from slowwave.distill.patterns import could_recur, is_troubled
 from slowwave.distill.sightings import WANTED
-from slowwave.distill.summaries import standing, unindexed
-from slowwave.model.item import Item
-from slowwave.model.times import from_micros, to_micros
+from slowwave.distill.summaries import FAILED, standing, unindexed
+from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.times import to_micros
 from slowwave.rules import signs
-from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
-_SAID = "kind IN ('message', 'note') AND origin IN ('person', 'agent', 'tool')"
-_TROUBLE = signs.TROUBLE | signs.ERROR
-# Trouble is looked for among this many times `look_back` events, and twice `look_back` tellings of it are read.
-_DEPTH = 100
-_CHARACTERS_AN_ENTRY, _SEARCHED = 200, 3000
+_LIST = "trouble_list"
+_SAID = f"kind IN ('message', 'note') AND origin IN ('person', 'agent', 'tool') OR {FAILED}"
+_LESSON_SIGNS = signs.MARK_WORD | signs.CHANGED | signs.FIRST
+_GRAVE = signs.FAILURE | signs.ERROR
+_CHARACTERS_AN_ENTRY = 200
+_LISTS_READ = 1000
+_ONE_IN = 25  # of a large batch, the most that is read for its trouble
+
+
+def sift_batch(snapshot: Snapshot, arrived: Sequence[Item]) -> tuple[list[Item], list[Item]]:
+    """The entries worth reading for lessons, and the list of its troubles to store, if it has any."""
+    most, said = snapshot.policy.distill.look_back, list(filter(_is_said, arrived))
+    if not said:
+        return [], []
+    shown = signs.signs_of([entry.text for entry in said], _LESSON_SIGNS | signs.TROUBLE | signs.ERROR)
+    grave = [e for e, sign in zip(said, shown, strict=True) if sign & _GRAVE or e.kind == "tool_call"]
+    slight = [e for e, sign in zip(said, shown, strict=True) if sign & signs.TROUBLE and not sign & _GRAVE]
+    wanted = {entry.seq for entry in [*said[-most:], *[*slight, *grave][-max(2 * most, len(said) // _ONE_IN) :]]}
+    entries = [
+        entry
+        for entry, sign in zip(said, shown, strict=True)
+        if entry.seq in wanted or sign & _LESSON_SIGNS or entry.kind == "note"
+    ]
+    if not (times := [to_micros(entry.occurred_at) for entry in (*grave, *slight)]):
+        return entries, []
+    body = {"grave": [e.seq for e in grave[-most:]], "slight": [e.seq for e in slight[-most:]]}
+    span = {"from": min(times), "until": max(times)}
+    return entries, [Item(id=make_id("troubles", body), kind=_LIST, occurred_at=snapshot.clock, body=body | span)]
+
+
+def _is_said(event: Item) -> bool:
+    if event.kind == "tool_call":
+        return bool(event.body.get("failed"))
+    return event.kind in ("message", "note") and event.origin in ("person", "agent", "tool")
 
 
 def earlier_lines(snapshot: Snapshot, new: Sequence[Line]) -> list[Line]:
@@ -26,36 +58,24 @@ def earlier_lines(snapshot: Snapshot, new: Sequence[Line]) -> list[Line]:
     window = timedelta(days=policy.pattern_days) // timedelta(microseconds=1)
     first, last = to_micros(min(times)) - window, min(to_micros(max(times)) + window, to_micros(snapshot.clock))
     before, room = min(line.entry.seq for line in new), policy.look_back * _CHARACTERS_AN_ENTRY
-    where = f"occurred_at BETWEEN ? AND ? AND +seq < ? AND {unindexed(_SAID)}"
-    found = snapshot.select(
-        where, first, last, before, derived=False, order="occurred_at DESC", limit=policy.look_back + 1
-    )
-    entries = _within(found[: policy.look_back], room)
-    if len(entries) < len(found) and any(map(is_troubled, new)):
-        older = _troubles(snapshot, first, to_micros(found[len(entries)].occurred_at), before)
-        known = {entry.id for entry in entries}
-        entries += _within([entry for entry in older if entry.id not in known], 2 * room)
-    return [line for line in read_lines(standing(snapshot, entries)[::-1], sum(WANTED)) if could_recur(line)]
+    where = f"seq < ? AND seq >= ? AND {unindexed(f'occurred_at BETWEEN ? AND ? AND ({_SAID})')}"
+    span = (before, before - _ONE_IN * policy.look_back, first, last)
+    entries = _within(snapshot.select(where, *span, derived=False, order="seq DESC", limit=policy.look_back), room)
+    if any(map(is_troubled, new)):
+        entries += _within(_troubles(snapshot, first, last, entries[-1].seq if entries else before), 2 * room)
+    lines = read_lines(standing(snapshot, entries)[::-1], WANTED) if entries else []
+    return list(filter(could_recur, lines))
 
 
 def _troubles(snapshot: Snapshot, first: int, last: int, before: int) -> list[Item]:
-    """Entries cut down to their lines of trouble, the latest first."""
-    most = snapshot.policy.distill.look_back
-    deepest = (
-        "seq = (SELECT seq FROM items WHERE occurred_at BETWEEN ? AND ? ORDER BY occurred_at DESC LIMIT 1 OFFSET ?)"
-    )
-    floor = snapshot.select(deepest, first, last, _DEPTH * most, derived=False)
-    start = floor[0].occurred_at if floor else from_micros(max(first, 0))
-    rows = snapshot.arrow(
-        f"""SELECT id, unnest(string_split(left(text, {_SEARCHED}), chr(10))) AS line FROM (
-            FROM events WHERE occurred_at BETWEEN ? AND ? AND seq < ? AND {_SAID} ORDER BY occurred_at DESC, seq DESC
-        )""",
-        *(start, from_micros(last), before),
-    )
-    places = [place for place, sign in enumerate(signs.signs_of(rows["line"].to_pylist(), _TROUBLE)) if sign]
-    troubled = rows.take(places[: 2 * most]).to_pylist() if places else []
-    entries = snapshot.fetch(row["id"] for row in troubled)
-    return [replace(entries[row["id"]], text=row["line"]) for row in troubled if row["id"] in entries]
+    """Failures, the latest first, and then slighter trouble."""
+    overlaps = "kind = ? AND json_extract(body, '$.until') >= ? AND json_extract(body, '$.from') <= ?"
+    lists = snapshot.select(overlaps, _LIST, first, last, derived=True, order="seq DESC", limit=_LISTS_READ)
+    listed = [seq for sort in ("grave", "slight") for item in lists for seq in item.body[sort][::-1] if seq < before]
+    wanted = listed[: snapshot.policy.distill.look_back]
+    where = f"seq {ANY_OF} AND {unindexed('occurred_at BETWEEN ? AND ?')}"
+    found = {entry.seq: entry for entry in snapshot.select(where, to_json(wanted), first, last, derived=False)}
+    return [found[seq] for seq in wanted if seq in found]
 
 
 def _within(entries: list[Item], characters: int) -> list[Item]:

@@ -10,11 +10,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from slowwave.distill.joining import Wordings
-from slowwave.distill.lessons import EDIT, decisions, kept_decision, key_of, latest_versions, status_by
+from slowwave.distill.lessons import EDIT, NOMINATION, decisions, kept_decision, key_of, latest_versions, status_by
 from slowwave.distill.lines import Line, read_lines
-from slowwave.distill.looking_back import earlier_lines
+from slowwave.distill.looking_back import earlier_lines, sift_batch
 from slowwave.distill.patterns import conversation_of, could_recur, is_troubled, recurring, words_of
-from slowwave.distill.sifting import with_signs_of_lessons
 from slowwave.distill.sightings import WANTED, Sighting, instructions_changed, sighted
 from slowwave.distill.summaries import next_id, standing
 from slowwave.knowledge.validity import Standing, standings
@@ -24,23 +23,24 @@ from slowwave.rules.authority import speaks_with_authority
 from slowwave.rules.passages import width
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
-NOMINATION = "nomination"
 MOST_ROOTS = 100
 _LESSONS_COMPARED = 2000
+_OWN_EDIT = ("tool_call", "changed")  # the words that an agent gave a tool are the agent's
 _REASONS = {"judged": 3.0, "marked": 2.0, "recurring": 1.2, "changed": 1.0, "first": 0.3}
 
 
 def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
     """The nominations, and the versions of lessons, that follow from a batch of events."""
-    said = [e for e in arrived if e.kind in ("message", "note") and e.origin in ("person", "agent", "tool")]
-    entries = standing(snapshot, with_signs_of_lessons(said, snapshot.policy.distill.look_back))
-    lines = read_lines(entries, sum(WANTED)) if entries else []
+    said, troubles = sift_batch(snapshot, arrived)
+    lines = read_lines(entries, WANTED) if (entries := standing(snapshot, said)) else []
     sightings = [*sighted(lines), *instructions_changed([e for e in arrived if e.kind == "tool_call"])]
     new = [line for line in lines if could_recur(line)]
     found: list[tuple[str, Sighting]] = []
     if sightings or new:
         known = known_wordings(snapshot)
-        found += [(known.key_for(s.wording, bool(s.signs & signs.NEGATIVE), False), s) for s in sightings]
+        for sighting in sightings:
+            sighting.kin = known.kin(sighting.wording)
+            found.append((known.key_for(sighting.wording, bool(sighting.signs & signs.NEGATIVE), False), sighting))
         found += _patterns(snapshot, new, known)
     ended = {e.replaces or e.target or "" for e in arrived if e.replaces or e.kind == "retract"}
     again = snapshot.select(
@@ -59,7 +59,7 @@ def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
         key: s.entry for key, s in found if s.entry.body.get("permanent") and s.entry.key == EDIT and s.entry.trusted
     }
     kept += [kept_decision(key, "accept", e.principal, e.occurred_at, e.id) for key, e in written.items()]
-    return [*kept, *lessons_from(snapshot, found, keys)]
+    return [*troubles, *kept, *lessons_from(snapshot, found, keys)]
 
 
 def known_wordings(snapshot: Snapshot) -> Wordings:
@@ -121,8 +121,9 @@ def lessons_from(snapshot: Snapshot, found: Sequence[tuple[str, Sighting]], keys
 
 def _nomination(snapshot: Snapshot, key: str, sighting: Sighting) -> Item:
     entry, shown = sighting.entry, sighting.signs
-    # Advice that reads alone, and is not bound to one day's figures, makes the best lesson.
+    # The best lesson is advice that reads alone, is not bound to one day's figures, and had to be learnt before.
     merit = 1.2 * bool(shown & signs.ADVICE) - 0.6 * bool(shown & signs.LEANING) + 0.4 * sighting.stressed
+    merit += 0.3 * min(3, sighting.kin)
     merit -= 0.6 * (width(sighting.wording) > 160) + 0.25 * min(3, len(re.findall(r"\d+", sighting.wording)))
     return Item(
         id=f"{key}-n{fingerprint(entry.id, sighting.reason)[:10]}",
@@ -138,7 +139,7 @@ def _nomination(snapshot: Snapshot, key: str, sighting: Sighting) -> Item:
             "negative": bool(shown & signs.NEGATIVE),
             "root": fingerprint(conversation_of(entry))[:12],
             "vouched": sighting.reason != "judged" and speaks_with_authority(entry, snapshot.policy.beliefs.owners),
-            "outside": entry.kind != "tool_call" and entry.origin not in ("person", "agent"),
+            "outside": entry.origin not in ("person", "agent") and (entry.kind, sighting.reason) != _OWN_EDIT,
         },
     )
 

@@ -12,6 +12,8 @@ from slowwave.rules import signs
 
 _TROUBLE = signs.TROUBLE | signs.ERROR
 _PLAIN_SENTENCE = re.compile(r"[^\d:：/`]+[.!。！]")
+_READINGS = re.compile(r"\d%|\d/\d|(?:\d+[^\d.:]+){2}\d")
+_WENT_WRONG = signs.content("fail")
 _FEWEST_WORDS, _MOST_WORDS = 3, 30
 _COMPARED = 60  # the most lines, holding one word, that a line is compared with
 
@@ -31,6 +33,8 @@ def could_recur(line: Line) -> bool:
     # Journals repeat their own furniture, labels and readings, from file to file.
     if line.entry.kind == "note" and not is_troubled(line):
         plain = plain and bool(_PLAIN_SENTENCE.fullmatch(line.text))
+    elif line.entry.kind == "note" and not line.signs & signs.ERROR:
+        plain = plain and not _READINGS.search(line.text)
     return plain and not idle and _FEWEST_WORDS <= len(line.words) <= _MOST_WORDS
 
 
@@ -39,15 +43,21 @@ def alike(ours: frozenset[str], theirs: frozenset[str], troubled: bool) -> bool:
     shared = ours & theirs
     if len(shared) < 3:
         return False
-    # Pairs of Chinese characters overlap, so one long word gives several.
-    specific = sum(1 if word.isascii() else 0.7 for word in shared - signs.common())
+    specific = _amount(shared - signs.common() - _WENT_WRONG)
     if troubled:
         return (
             specific >= 2
+            and _amount(shared) >= 3
             and len(shared) >= 0.5 * min(len(ours), len(theirs))
             and len(shared) >= 0.3 * max(len(ours), len(theirs))
         )
     return specific >= 3.5 and len(shared) >= 0.6 * max(len(ours), len(theirs))
+
+
+def _amount(words: frozenset[str]) -> float:
+    """How many words they are. Pairs of Chinese characters overlap, so every two characters count as one."""
+    chinese = [word for word in words if not word.isascii()]
+    return len(words) - len(chinese) + len(set("".join(chinese))) / 2
 
 
 def recurring(new: Sequence[Line], earlier: Sequence[Line], policy: Distill) -> Iterator[list[Line]]:
@@ -83,14 +93,16 @@ def recurring(new: Sequence[Line], earlier: Sequence[Line], policy: Distill) -> 
 
 
 def words_of(line: Line) -> frozenset[str]:
-    return frozenset(word for word in line.words if not word[0].isdigit())
+    """All trouble has one word in common, however it is put."""
+    words = frozenset(word for word in line.words if not word[0].isdigit())
+    return words | _WENT_WRONG if is_troubled(line) else words
 
 
 def _with_core(seed: frozenset[str], others: list[frozenset[str]], troubled: bool) -> list[frozenset[str]]:
     """Those that share the same words with the seed, and not each a different part of it."""
     group, core = [seed], seed
     for other in sorted(others, key=lambda other: -len(other & seed)):
-        if other != seed and len(core & other) >= (3 if troubled else 4):
+        if other != seed and _amount(core & other) >= (3 if troubled else 3.5):
             group.append(other)
             core &= other
     return group

@@ -47,13 +47,3 @@ def sift(entries: Sequence[Item], most: int) -> tuple[list[Item], dict[str, str]
             elif repeat:
                 routine[entries[place].id] = "repeats"
     return [entries[place] for place in sorted(kept)], routine
-
-
-def with_signs_of_lessons(entries: Sequence[Item], latest: int) -> list[Item]:
-    """The latest entries, and of the rest the notes and those that might hold a lesson or tell of trouble."""
-    if len(entries) <= latest:
-        return list(entries)
-    wanted = signs.MARK_WORD | signs.CHANGED | signs.FIRST | signs.TROUBLE | signs.ERROR
-    shown = signs_of([entry.text for entry in entries[:-latest]], wanted)
-    signed = [entry for entry, sign in zip(entries, shown, strict=False) if sign or entry.kind == "note"]
-    return [*signed, *entries[-latest:]]

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from slowwave.distill.lines import Line
+from slowwave.distill.lines import Line, bare
+from slowwave.distill.quoting import run_on
 from slowwave.model.item import Item
 from slowwave.rules import signs
 from slowwave.rules.cues import cues
 from slowwave.rules.passages import passages, width
 from slowwave.rules.signs import content, signs_of
 
-WANTED = (
-    *(signs.MARKED, signs.MARKING, signs.CHANGED, signs.FIRST, signs.TROUBLE, signs.ERROR, signs.ROUTINE),
-    *(signs.QUESTION, signs.OTHER, signs.NEGATIVE, signs.ADVICE, signs.LEANING, signs.CARRIED),
-)
+# The signs that bear on lessons.
+WANTED = signs.MARKED | signs.MARKING | signs.CHANGED | signs.FIRST | signs.TROUBLE | signs.ERROR | signs.ROUTINE
+WANTED |= signs.QUESTION | signs.NEGATIVE | signs.ADVICE | signs.LEANING | signs.CARRIED
 _LONG_ENOUGH = 48  # a shorter lesson takes the next sentence with it
 _RULES_AN_EDIT = 5
 
@@ -27,6 +27,7 @@ class Sighting:
     reason: str  # marked, recurring, changed, first or judged
     signs: int = 0
     stressed: bool = False  # its writer put it in bold
+    kin: int = 0  # earlier lessons on the same subject
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -48,18 +49,17 @@ def sighted(lines: Sequence[Line]) -> Iterator[Sighting]:
             continue
         else:
             found = Sighting(line.entry, line.text, "changed" if line.signs & signs.CHANGED else "first", line.signs)
-        if len(found.words) >= 2:
+        if len(found.words) >= 2 and not re.match(cues("distill")["marks"]["aside"], found.wording):
             yield found
 
 
 def _marked_words(line: Line, following: Sequence[Line]) -> str:
-    wording = re.sub(cues("distill")["marks"]["lead_in"], "", line.text, count=1)
+    wording = re.sub(cues("distill")["marks"]["lead_in"], "", bare(line), count=1)
     if line.passage.form == "heading":
         return re.sub(r"^#?\d{1,3}[.、:)]\s*", "", wording)
-    more = [after.text for after in following if after.entry is line.entry and not after.passage.opens]
-    return " ".join(
-        [wording, *more[: width(wording) < _LONG_ENOUGH and width(wording + "".join(more)) < 3 * _LONG_ENOUGH]]
-    )
+    more = "".join(after.text for after in following if after.entry is line.entry and not after.passage.opens)
+    short = width(wording) < _LONG_ENOUGH and width(wording + more) < 3 * _LONG_ENOUGH
+    return run_on(wording, more) if more and short else wording
 
 
 def _is_planned(text: str) -> bool:

@@ -1,41 +1,34 @@
-"""Which finished periods need a new summary."""
+"""Which finished periods need a new summary. Only what has arrived, and the summaries themselves, are read."""
 
 from collections.abc import Sequence
 
-from slowwave.distill.summaries import digest_ids, finished_periods, latest_summaries, moved, standing, version_of
-from slowwave.knowledge.validity import has_late_evidence
+from slowwave.distill.months import digests_under
+from slowwave.distill.summaries import (
+    EXTRACTIVE,
+    finished_periods,
+    is_entry,
+    latest_summaries,
+    moved,
+    standing,
+    version_of,
+)
 from slowwave.model.item import Item
-from slowwave.rules.periods import Tier, week_of, weeks_of
+from slowwave.rules.periods import Tier, period_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
 
-def stale_weeks(snapshot: Snapshot, arrived: Sequence[Item]) -> list[str]:
-    """Those that lack a digest, and those whose digest these events have outdated."""
-    zone, latest = snapshot.policy.zone, latest_summaries(snapshot, "week")
-    stale = _lacking(snapshot, "week", latest)
-    # Zones differ from UTC by whole quarters of an hour, so one entry stands for all in its quarter.
-    entries = {int(event.occurred_at.timestamp() // 900): event for event in arrived if _is_entry(event)}
-    ended = snapshot.fetch(e.replaces or e.target or "" for e in arrived if e.replaces or e.kind == "retract")
-    touched: dict[str, int] = {}
-    for event, seq in (*((entry, entry.seq) for entry in entries.values()), *((item, 0) for item in ended.values())):
-        if event.occurred_at.year >= 1000:
-            week = event.key or "" if event.kind == "digest" else week_of(event.occurred_at, zone)
-            touched[week] = max(seq, touched.get(week, 0))
-    for week in touched.keys() & latest.keys() - stale:
-        if touched[week] > latest[week].body["covers"]["last_event"] or not holds(snapshot, latest[week]):
-            stale.add(week)
-    return sorted(stale)
-
-
-def stale_months(snapshot: Snapshot) -> list[str]:
-    """Late evidence shows first as a new digest, so only months with a new digest or an open week are searched."""
-    latest = latest_summaries(snapshot, "month")
-    stale = _lacking(snapshot, "month", latest)
-    open_week = week_of(snapshot.clock, snapshot.policy.zone)
-    for month, essential in latest.items():
-        changed = essential.body.get("digests") != digest_ids(snapshot, month) or open_week in weeks_of(month)
-        if not holds(snapshot, essential) or (changed and has_late_evidence(snapshot, essential)):
-            stale.add(month)
+def stale_periods(snapshot: Snapshot, tier: Tier, arrived: Sequence[Item]) -> list[str]:
+    """Those that lack a summary, and those whose summary these events or newer digests have outdated."""
+    everything = latest_summaries(snapshot)
+    latest = {period: summary for period, summary in everything.items() if tier_of(period) == tier}
+    stale = _lacking(snapshot, tier, latest)
+    for period, seq in _touched(snapshot, tier, arrived).items():
+        if period in latest and (
+            seq > latest[period].body["covers"]["last_event"] or not _holds(snapshot, latest[period])
+        ):
+            stale.add(period)
+    if tier == "month":
+        stale.update(month for month in latest if _outgrown(snapshot, month, everything))
     return sorted(stale)
 
 
@@ -49,12 +42,29 @@ def _lacking(snapshot: Snapshot, tier: Tier, latest: dict[str, Item]) -> set[str
     }
 
 
-def holds(snapshot: Snapshot, summary: Item) -> bool:
+def _touched(snapshot: Snapshot, tier: Tier, arrived: Sequence[Item]) -> dict[str, int]:
+    """The periods that the events add to or take from, each with the last event that adds to it."""
+    # Zones differ from UTC by whole quarters of an hour, so one entry stands for all in its quarter.
+    entries = {int(event.occurred_at.timestamp() // 900): event for event in arrived if is_entry(event)}
+    ended = snapshot.fetch(e.replaces or e.target or "" for e in arrived if e.replaces or e.kind == "retract")
+    touched: dict[str, int] = {}
+    for item, seq in (*((entry, entry.seq) for entry in entries.values()), *((item, 0) for item in ended.values())):
+        if item.occurred_at.year >= 1000:
+            period = (
+                item.key or "" if item.kind == "digest" else period_of(tier, item.occurred_at, snapshot.policy.zone)
+            )
+            touched[period] = max(seq, touched.get(period, 0))
+    return touched
+
+
+def _holds(snapshot: Snapshot, summary: Item) -> bool:
     """Whether it, and all that it rests on, still stand."""
     return len(standing(snapshot, [summary, *snapshot.fetch(summary.needs_all).values()])) > len(summary.needs_all)
 
 
-def _is_entry(event: Item) -> bool:
-    if event.kind == "tool_call":
-        return bool(event.body.get("failed"))
-    return event.kind in ("message", "note") and event.origin in ("person", "agent")
+def _outgrown(snapshot: Snapshot, month: str, latest: dict[str, Item]) -> bool:
+    """Whether a digest that the essential rests on has a newer version; or an extract lacks one that it should use."""
+    essential = latest[month]
+    if not (used := {id for id in essential.needs_all if id.startswith("digest-")}) <= {s.id for s in latest.values()}:
+        return not _holds(snapshot, essential)
+    return essential.body["method"] == EXTRACTIVE and not used >= {*digests_under(month, latest, snapshot.policy.zone)}

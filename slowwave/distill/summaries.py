@@ -7,11 +7,12 @@ from typing import Any
 from slowwave.knowledge.validity import SUMMARISED, standings
 from slowwave.model.item import Item
 from slowwave.model.times import to_micros
-from slowwave.rules.periods import Tier, period_of, span_of, tier_of, weeks_of
+from slowwave.rules.periods import Tier, period_of, span_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
 # A failed call is read too, for its exact error message.
-ENTRY = f"(({SUMMARISED}) OR kind = 'tool_call' AND json_extract(body, '$.failed'))"
+FAILED = "kind = 'tool_call' AND json_extract(body, '$.failed')"
+ENTRY = f"(({SUMMARISED}) OR {FAILED})"
 _WITHIN = "seq IN (SELECT seq FROM items INDEXED BY by_time WHERE occurred_at >= ? AND occurred_at < ? AND +seq > ?)"
 _EARLIEST = datetime(1000, 1, 8, tzinfo=UTC)
 _CHUNK = 20_000
@@ -20,11 +21,18 @@ _CHUNK = 20_000
 EXTRACTIVE, AMENDED, JUDGED = "extractive", "amended", "judged"
 
 
-def latest_summaries(snapshot: Snapshot, tier: Tier | None = None) -> dict[str, Item]:
+def is_entry(event: Item) -> bool:
+    """What ENTRY says in SQL."""
+    if event.kind == "tool_call":
+        return bool(event.body.get("failed"))
+    return event.kind in ("message", "note") and event.origin in ("person", "agent")
+
+
+def latest_summaries(snapshot: Snapshot) -> dict[str, Item]:
     """The latest version for each period, oldest period first."""
     newest = f"SELECT max(seq) FROM items WHERE kind = 'digest' AND {visible(snapshot)} GROUP BY key"
     found = snapshot.select(f"seq IN ({newest})", derived=True, order="key")
-    return {item.key: item for item in found if item.key and tier in (None, tier_of(item.key))}
+    return {item.key: item for item in found if item.key}
 
 
 def latest_summary(snapshot: Snapshot, period: str) -> Item | None:
@@ -53,8 +61,6 @@ def new_version(snapshot: Snapshot, period: str, text: str, needs: Sequence[str]
     start, end = span_of(period, snapshot.policy.zone)
     earlier = latest_summary(snapshot, period)
     covers = {"from": start.isoformat(), "until": end.isoformat(), "last_event": snapshot.last_seq}
-    if tier_of(period) == "month":
-        body["digests"] = digest_ids(snapshot, period)
     return Item(
         id=next_id(snapshot, f"digest-{period}"),
         kind="digest",
@@ -71,10 +77,6 @@ def moved(snapshot: Snapshot, summary: Item) -> bool:
     """Whether the space's zone has changed since it was made."""
     start, _ = span_of(summary.key or "", snapshot.policy.zone)
     return bool(summary.body["covers"]["from"] != start.isoformat())
-
-
-def digest_ids(snapshot: Snapshot, month: str) -> list[str]:
-    return [digest.id for week in weeks_of(month) if (digest := latest_summary(snapshot, week))]
 
 
 def finished_periods(snapshot: Snapshot, tier: Tier) -> list[str]:

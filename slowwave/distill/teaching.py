@@ -11,7 +11,7 @@ from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
 from slowwave.model.settings import Settings
 from slowwave.rules.periods import Tier
-from slowwave.teachers import ChatTeacher, TeacherError, chat_teacher
+from slowwave.teachers import Teacher, TeacherError, chat_teacher
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -54,16 +54,15 @@ def judge_due(snapshot: Snapshot, settings: Settings, tier: Tier, deadline: floa
     return changes
 
 
-def _ask(snapshot: Snapshot, teacher: ChatTeacher, period: str) -> Judgement:
+def _ask(snapshot: Snapshot, teacher: Teacher, period: str) -> Judgement:
     """Asks, and once more with the reasons if the answer is refused."""
     offered, judge = candidates_of(snapshot, period), f"teacher:{teacher.name}"
-    about = sorted({id for candidate in offered.candidates for id in candidate.sources})
-    answer = teacher.ask(offered.document(), system=_SYSTEM, about=about).text
+    answer = teacher.ask(offered.document(), system=_SYSTEM).text
     try:
         return read_judgement(snapshot, period, answer, judge)
     except RefusedError as refused:
         again = f"{offered.document()}\n\n# Your answer\n\n{answer}\n\n{refused}\n\nWrite it again, mended."
-        return read_judgement(snapshot, period, teacher.ask(again, system=_SYSTEM, about=about).text, judge)
+        return read_judgement(snapshot, period, teacher.ask(again, system=_SYSTEM).text, judge)
 
 
 def _within_authority(judgement: Judgement) -> Judgement:

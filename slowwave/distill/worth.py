@@ -16,8 +16,10 @@ _SIGNS = {
     signs.HASH: 1.4,
     signs.FIGURES: 1.5,
     signs.ERROR: 1.6,
-    signs.DECISION: 1.5,
-    signs.SPEECH: 1.9,
+    signs.DECISION: 2.2,
+    signs.SPEECH: 1.6,
+    signs.ORDER: 1.9,
+    signs.SUMMING: 0.8,
     signs.MARKED: 0.9,
     signs.CHANGED: 1.0,
     signs.FIRST: 1.2,
@@ -29,8 +31,9 @@ _BASE, _PER_WORD, _ANSWER, _ANSWER_OPENS = -4.2, 1.25, 0.6, 0.7
 _COMMON_WORD, _KNOWN_WORD = 0.3, 0.3  # what each counts for, beside a specific word at its first use
 # A note is dense throughout, so its lines are told apart by their signs and their place rather than their words.
 _NOTE_WORDS, _TITLE, _OPENS_ITEM, _NESTED, _TABULAR, _FRAGMENT = 12, 4.0, 0.4, -0.5, -0.7, -1.2
-_ON_TOPIC, _STRESSED, _LEANING = 0.35, 0.4, -1.0
-_LABEL, _FURNITURE = re.compile(r"[_\W]*([^:：\d]{2,16})[:：]"), -1.2
+_ON_TOPIC, _STRESSED, _LEANING = 0.45, 0.4, -1.0
+_SYMBOL, _PER_SYMBOL, _FREE_SYMBOLS = re.compile(r"[`/_=|§@{}\[\]·]"), -0.2, 2
+_LABEL, _FURNITURE = re.compile(r"[_\W]*([^:：（(\d]{2,16}?) ?(?:[（(][^:：]*)?[:：]"), -1.4
 _AGENT_TALK = -0.8
 _SHORTEST_NOTE, _NOTE_OVERHEAD, _SPEECH_OVERHEAD = 36, 90, 3
 
@@ -44,7 +47,9 @@ def appraise(lines: Sequence[Line]) -> None:
         seen |= new
         if line.entry.kind == "note":
             odds = _PER_WORD * math.log(0.5 + min(len(line.words), _NOTE_WORDS)) + _placing(line)
-            odds += _FURNITURE * (_label(line) in labels and not line.signs & (signs.SPEECH | signs.DECISION))
+            odds += _FURNITURE * (
+                _label(line) in labels and not line.signs & (signs.ORDER | signs.DECISION | signs.SUMMING)
+            )
             odds += _ON_TOPIC * min(3, len(line.words & titles.get(line.entry.conversation, frozenset())))
         else:
             fresh = len(new - common)
@@ -64,7 +69,7 @@ def _label(line: Line) -> str:
 def _usual_labels(lines: Sequence[Line]) -> set[str]:
     """Labels that begin a line in many files belong to the journal's form, and not to what happened."""
     files = Counter(label for label, _ in {(_label(line), line.entry.conversation) for line in lines})
-    return {label for label, count in files.items() if label and count >= 6}
+    return {label for label, count in files.items() if label and count >= 4}
 
 
 def _title_words(lines: Sequence[Line]) -> dict[str | None, frozenset[str]]:
@@ -92,6 +97,8 @@ def _placing(line: Line) -> float:
     odds = _TABULAR * (passage.form in ("row", "code")) + _NESTED * bool(passage.depth and passage.form == "prose")
     unfinished = line.text.endswith((":", "：")) or width(line.text) < _SHORTEST_NOTE
     odds += _STRESSED * (width(passage.stressed) >= 16) + _LEANING * bool(line.signs & (signs.LEANING | signs.CARRIED))
+    if not line.signs & signs.ERROR:  # paths, flags and rows of readings are hard to read out of their place
+        odds += _PER_SYMBOL * min(8, max(0, len(_SYMBOL.findall(line.text)) - _FREE_SYMBOLS))
     return odds + _FRAGMENT * unfinished + _OPENS_ITEM * passage.opens
 
 
@@ -109,6 +116,10 @@ def shortlist(lines: Sequence[Line], room: int) -> list[Line]:
 
 def telling(line: Line) -> bool:
     """Whether it says enough to be read alone."""
+    if line.passage.form == "heading" and not line.is_title and not _verbatim(line):
+        return width(line.text) >= _SHORTEST_NOTE
+    if line.text.endswith((":", "：")) and width(line.text) < _SHORTEST_NOTE:
+        return False
     return len(line.words) > 1 or line.answers or bool(line.signs & signs.NAMED) or _verbatim(line)
 
 

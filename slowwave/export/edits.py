@@ -6,17 +6,15 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from slowwave.distill.lessons import EDIT, Lesson, current_lessons, key_of
+from slowwave.distill.quoting import unlabelled
 from slowwave.distill.summaries import standing
-from slowwave.distill.telling import speaker_of
 from slowwave.export.blocks import Page
 from slowwave.export.ledger import Written, hashed
 from slowwave.model.item import OWNER, Item, make_id
 from slowwave.rules.citations import cited, prose, statements
 from slowwave.rules.passages import passages, unmarked
-from slowwave.rules.periods import MONTHS
 from slowwave.warehouse.snapshot import Snapshot
 
-_LABEL = re.compile(rf"^\s*(?:#+ |[-*+] |\d+\. )?(?:\d\d? (?:{'|'.join(MONTHS)})[:,] )?")
 _UNCONFIRMED = re.compile(r"\s*\(unconfirmed[^()]*\)")
 _SIMILAR = 0.4
 
@@ -42,7 +40,7 @@ def edits_in(snapshot: Snapshot, page: Page, written: Written) -> list[Item]:
         elif cited(line):
             events += _corrections(snapshot, line, known, page)
         elif "lessons" in heading and not line.startswith("#") and not prose(line).startswith("Left out"):
-            wording = _LABEL.sub("", line).strip()
+            wording = unlabelled(line).strip()
             events.append(_note(snapshot, page, f"Lesson: {wording}", wording, permanent="Permanent" in heading))
         else:
             added.append(line)
@@ -59,7 +57,7 @@ def edits_in(snapshot: Snapshot, page: Page, written: Written) -> list[Item]:
 def _lesson_edits(snapshot: Snapshot, line: str, page: Page) -> Iterator[Item]:
     """Rewording a lesson, or taking its mark away, confirms it."""
     for lesson in current_lessons(snapshot, keys=map(key_of, cited(line))):
-        wording = _unescaped(_UNCONFIRMED.sub("", _LABEL.sub("", prose(line)))).strip()
+        wording = _unescaped(_UNCONFIRMED.sub("", unlabelled(prose(line)))).strip()
         wording = wording.removesuffix(f"(in {', '.join(lesson.context)})").strip()
         reworded = wording.split() != lesson.text.split()
         yield _review(snapshot, page, lesson, "accept" if wording else "reject", wording * reworded)
@@ -82,9 +80,7 @@ def _corrections(snapshot: Snapshot, line: str, known: set[str], page: Page) -> 
         if any(source.kind == "erased" for source in found.values()):
             continue
         sources = standing(snapshot, [source for source in found.values() if source.kind in ("message", "note")])
-        said = _unescaped(_LABEL.sub("", statement.text))
-        if sources:
-            said = said.removeprefix(f"{speaker_of(sources[0])}: ")
+        said = unlabelled(_unescaped(statement.text), sources[0] if sources else None)
         text = _reworded(sources[0].text, unmarked(said)) if len(sources) == 1 else None
         if text is None:
             yield _note(snapshot, page, said, said, about=[source.id for source in sources])

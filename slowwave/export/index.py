@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from slowwave.distill.essentials import LESSONS
 from slowwave.distill.extracting import read
 from slowwave.distill.lessons import Lesson, count_lessons, current_lessons
+from slowwave.distill.quoting import dated
 from slowwave.distill.summaries import ENTRY, standing, unindexed
-from slowwave.distill.telling import day_of, quoted, speaker_of
-from slowwave.distill.worth import ranked, shortlist
+from slowwave.distill.worth import ranked, shortlist, telling
 from slowwave.export.blocks import inert
 from slowwave.export.pages import page_name, standing_lines
 from slowwave.model.item import Item
@@ -15,7 +16,7 @@ from slowwave.model.report import counted, one_line
 from slowwave.model.times import to_micros
 from slowwave.rules import signs
 from slowwave.rules.citations import cite, cited, prose
-from slowwave.rules.periods import day_name, span_of, tier_of, week_of
+from slowwave.rules.periods import span_of, tier_of, week_of
 from slowwave.warehouse.snapshot import Snapshot
 
 MOST_LINES, MOST_BYTES = 200, 25_000
@@ -84,9 +85,10 @@ def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Seq
     for tier, name, share in (("week", "Latest digest", 0.27), ("month", "Latest essential", 0.35)):
         if period := max((period for period in summaries if tier_of(period) == tier), default=None):
             link = f"[{period}]({page_name(period)})"
-            parts.append(
-                _summary(Part(f"{name}: {link}", "line", link, share), standing_lines(snapshot, summaries[period]))
-            )
+            lines = standing_lines(snapshot, summaries[period])
+            # The lessons of an essential stand above already, with their present status.
+            lines = lines[: lines.index(LESSONS)] if LESSONS in lines else lines
+            parts.append(_summary(Part(f"{name}: {link}", "line", link, share), lines))
     return parts
 
 
@@ -115,13 +117,12 @@ def _this_week(snapshot: Snapshot) -> Part:
     if not entries:
         return part
     lines = read([standing(snapshot, entries)], MOST_BYTES).lines
+    lines = [line for line in lines if line.passage.form != "heading" or telling(line)]
     for line in lines:
         line.worth *= _A_DAY_OLDER ** (snapshot.clock - line.entry.occurred_at).days
     best = ranked(shortlist(lines, 4000), 6000, heavy=len(lines) > MOST_LINES)
     places = {line: place for place, line in enumerate(filter(set(best).__contains__, lines))}
-    for line in places:
-        label = ", ".join(filter(None, (day_name(day_of(line, zone)), speaker_of(line.entry))))
-        part.lines.append(inert(f"- {label}: {quoted(line, zone)} {cite(line.sources)}"))
+    part.lines = [inert(f"- {dated(line, zone)}") for line in places]
     part.wanted, part.total = [[places[line]] for line in best], len(lines)
     return part
 

@@ -90,8 +90,7 @@ def _unfinished(text: str) -> bool:
     if text[-1] == "." and _ABBREVIATED.search(text[-6:]):
         return True
     return bool(_BRACKETS.search(text)) and (
-        any(text.count(pair[0]) > text.count(pair[1]) for pair in _PAIRS)
-        or any(text.count(mark) % 2 for mark in '"`')
+        any(text.count(pair[0]) > text.count(pair[1]) for pair in _PAIRS) or any(text.count(mark) % 2 for mark in '"`')
     )
 
 

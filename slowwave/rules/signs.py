@@ -10,13 +10,14 @@ from slowwave.rules.terms import terms
 
 # Bits rather than an enum.Flag, whose operators cost more than all the rest of the work on a sentence.
 _NAMES = """
-    hash figures error decision speech marked marking changed first trouble
+    hash figures error decision speech marked marking changed first failure
     cause routine question own other dated named negative
-    leaning advice carried mark_word""".split()  # noqa: SIM905
-HASH, FIGURES, ERROR, DECISION, SPEECH, MARKED, MARKING, CHANGED, FIRST, TROUBLE = (1 << bit for bit in range(10))
+    leaning advice carried mark_word snag order summing""".split()  # noqa: SIM905
+HASH, FIGURES, ERROR, DECISION, SPEECH, MARKED, MARKING, CHANGED, FIRST, FAILURE = (1 << bit for bit in range(10))
 CAUSE, ROUTINE, QUESTION, OWN, OTHER, DATED, NAMED, NEGATIVE = (1 << bit for bit in range(10, 18))
-LEANING, ADVICE, CARRIED, MARK_WORD = (1 << bit for bit in range(18, 22))
+LEANING, ADVICE, CARRIED, MARK_WORD, SNAG, ORDER, SUMMING = (1 << bit for bit in range(18, 25))
 ALL = (1 << len(_NAMES)) - 1
+TROUBLE = FAILURE | SNAG
 # What a digest keeps word for word.
 VERBATIM = HASH | FIGURES | ERROR | DECISION | SPEECH
 
@@ -62,10 +63,21 @@ def common() -> frozenset[str]:
     return content(cues("distill")["words"]["common"])
 
 
+@cache
+def calendar() -> frozenset[str]:
+    """The stems of a heading that only says which day it is."""
+    return content(cues("distill")["words"]["calendar"])
+
+
+def particles() -> str:
+    """Chinese characters that are grammar, and so part of no word."""
+    return str(cues("distill")["words"]["particles"])
+
+
 @lru_cache(maxsize=200_000)
 def _meaning(word: str) -> str:
-    empty, particles, alike = _words()
-    if word in empty or (len(word) == 1 and not word.isdigit()) or not particles.isdisjoint(word):
+    empty, grammar, alike = _words()
+    if word in empty or (len(word) == 1 and not word.isdigit()) or not grammar.isdisjoint(word):
         return ""
     stem = _stem(word)
     return alike.get(stem, stem)
@@ -76,7 +88,7 @@ def _words() -> tuple[frozenset[str], frozenset[str], dict[str, str]]:
     words = cues("distill")["words"]
     empty = frozenset(f"{words['empty']} {words['social']} {words['greetings']}".split())
     groups = [[_stem(word) for word in group.split()] for group in words["alike"]]
-    return empty, frozenset(words["particles"]), {word: group[0] for group in groups for word in group}
+    return empty, frozenset(particles()), {word: group[0] for group in groups for word in group}
 
 
 def _stem(word: str) -> str:

@@ -1,13 +1,12 @@
 """Stage 3, second part: lessons are nominated, and each finished week and month is summarised."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable
 
 from slowwave.distill.digests import digest_week
 from slowwave.distill.essentials import essential_of
 from slowwave.distill.nominating import nominate
-from slowwave.distill.staleness import stale_months, stale_weeks
-from slowwave.distill.summaries import EXTRACTIVE, digest_ids, latest_summaries
+from slowwave.distill.staleness import stale_periods
 from slowwave.distill.teaching import judge_due
 from slowwave.model.item import Item
 from slowwave.rules.periods import Tier
@@ -23,9 +22,7 @@ def nominate_lessons(snapshot: Snapshot, cycle: Cycle) -> Changes:
 
 
 def digest_weeks(snapshot: Snapshot, cycle: Cycle) -> Changes:
-    batch = snapshot.pending("digests")
-    changes = _in_time((digest_week(snapshot, week) for week in stale_weeks(snapshot, batch.items)), cycle, "digests")
-    return changes if changes.unfinished else changes.processed(batch)
+    return _summarise(snapshot, cycle, "week", "digests", digest_week)
 
 
 def judge_weeks(snapshot: Snapshot, cycle: Cycle) -> Changes:
@@ -33,34 +30,24 @@ def judge_weeks(snapshot: Snapshot, cycle: Cycle) -> Changes:
 
 
 def distil_months(snapshot: Snapshot, cycle: Cycle) -> Changes:
-    return _in_time(_essentials(snapshot), cycle, "essentials")
+    return _summarise(snapshot, cycle, "month", "essentials", essential_of)
 
 
 def judge_months(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return _judge(snapshot, cycle, "month")
 
 
-def _essentials(snapshot: Snapshot) -> Iterator[Item]:
-    stale = stale_months(snapshot)
-    yield from (essential_of(snapshot, month) for month in stale)
-    for month, earlier in latest_summaries(snapshot, "month").items():
-        # A week that it shares with another month may have a new digest that changes nothing here.
-        renewed = earlier.body["method"] == EXTRACTIVE and earlier.body["digests"] != digest_ids(snapshot, month)
-        if renewed and month not in stale:
-            essential = essential_of(snapshot, month)
-            if (essential.text, essential.needs_all) != (earlier.text, earlier.needs_all):
-                yield essential
-
-
-def _in_time(summaries: Iterator[Item], cycle: Cycle, figure: str) -> Changes:
-    """As many as the budget of time allows, and at least one."""
-    changes = Changes()
-    for summary in summaries:
+def _summarise(
+    snapshot: Snapshot, cycle: Cycle, tier: Tier, name: str, summary_of: Callable[[Snapshot, str], Item]
+) -> Changes:
+    """As many stale periods as the budget of time allows, and at least one. `name` is the cursor's and the figure's."""
+    batch, changes = snapshot.pending(name), Changes()
+    for period in stale_periods(snapshot, tier, batch.items):
         if changes.items and time.monotonic() > cycle.deadline:
             changes.unfinished = True
-            break
-        changes.derive([summary]).count(**{figure: 1})
-    return changes
+            return changes
+        changes.derive([summary_of(snapshot, period)]).count(**{name: 1})
+    return changes.processed(batch)
 
 
 def _judge(snapshot: Snapshot, cycle: Cycle, tier: Tier) -> Changes:

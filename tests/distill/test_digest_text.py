@@ -84,9 +84,7 @@ def test_routine_shrinks_to_one_counted_line():
     ]
     entries = [entry(f"r{n}", routine[n % 5], n % 7) for n in range(40)]
     text = digest(*entries, entry("m", "The kiln controller arrived from Tainan."))
-    assert prose(text) == (
-        "## 6 Jan\n- mei: The kiln controller arrived from Tainan.\n\nRoutine: 40 checks and greetings"
-    )
+    assert prose(text) == ("- 6 Jan, mei: The kiln controller arrived from Tainan.\n\nRoutine: 40 checks and greetings")
 
 
 def test_a_failed_run_is_not_routine():

@@ -69,7 +69,7 @@ def test_an_essential_gives_arcs_decisions_and_lessons_and_opens_down_to_the_raw
     opened = memory.expand("2025-01")
     assert opened.through == ["digest-2025-W02-v1", "digest-2025-W03-v1", "digest-2025-W04-v1"]
     assert "Lesson: always wedge the clay twice." in str(opened)
-    assert [source.id for source in memory.expand("2025-W02", line=2).sources] == ["a"]
+    assert [source.id for source in memory.expand("2025-W02", line=1).sources] == ["a"]
 
 
 def test_batches_and_later_events_change_nothing(memory, home):

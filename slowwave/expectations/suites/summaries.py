@@ -2,10 +2,9 @@
 
 from slowwave.expectations.check import Check
 from slowwave.model.errors import BadInputError
-from slowwave.model.times import to_micros
 from slowwave.rules.citations import cited
 from slowwave.rules.grounding import faults
-from slowwave.rules.periods import parse_period, span_of
+from slowwave.rules.periods import parse_period
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -25,10 +24,7 @@ def _faults_of(snapshot: Snapshot, row: Row) -> str | None:
     if not row["text"] and row["body"].get("method") == "extractive":
         return None
     ids, zone = cited(row["text"]), snapshot.policy.zone
-    size = row["body"].get("tally", {}).get("characters") or (row["body"].get("method") == "amended" and 2**62)
-    size = size or snapshot.count("occurred_at >= ? AND occurred_at < ?", *map(to_micros, span_of(period, zone)))
-    size = max(size, row["body"].get("routine", 0))
-    found = list(faults(row["text"], period, snapshot.fetch(ids, any_time=True), zone, size))
+    found = list(faults(row["text"], period, snapshot.fetch(ids, any_time=True), zone, row["body"].get("countable", 0)))
     said = [f"line {number} {fault}" for number, fault in found[:_FAULTS_SHOWN]]
     said += [f"and {len(found) - len(said):,} more lines"] * (len(found) > len(said))
     said += [f'it cites "{id}" without naming it as an input' for id in ids if id not in row["needs_all"]][:1]
