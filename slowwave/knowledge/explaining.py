@@ -10,6 +10,7 @@ from slowwave.knowledge.standing import standing_after, withdrawals
 from slowwave.knowledge.validity import has_late_evidence, validities
 from slowwave.model.item import Item
 from slowwave.model.report import Record, one_line
+from slowwave.rules.beliefs import claim_text
 from slowwave.rules.names import name_key
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
@@ -101,7 +102,7 @@ def explain(snapshot: Snapshot, root: Item, most: int) -> list[Reason]:
 
 def _words(item: Item) -> str:
     if item.kind == "claim":
-        return item.text or f"{item.body['subject']} not {item.body['predicate']} {item.body['value']}"
+        return claim_text(item.body)
     if item.kind == "merge":
         return f"{item.body['source']} is {item.body['target']}"
     return item.text or str(item.body.get("reason") or "")

@@ -7,6 +7,7 @@ from slowwave.knowledge.standing import RULE_READING
 from slowwave.model.item import Item, make_id
 from slowwave.model.policy import Policy
 from slowwave.rules.authority import speaks_with_authority
+from slowwave.rules.beliefs import claim_text
 from slowwave.rules.names import name_key
 from slowwave.rules.statements import Statement, statements_of_each
 from slowwave.rules.statements.positions import positions
@@ -108,11 +109,6 @@ def _fill_claim(claim: Item, statement: Statement) -> None:
             claim.body |= {"valid_from": since.latest.isoformat(), "ongoing": True}
             if since.earliest < since.latest:
                 claim.body["perhaps_from"] = since.earliest.isoformat()
-
-
-def claim_text(body: dict[str, Any]) -> str:
-    verb = "not " * (body["stance"] == "reject") + body["predicate"].replace("_", " ")
-    return f"{body['subject']} {verb} {body['value']}"
 
 
 def nomination(rule: Item, evidence: Item) -> Item:

@@ -11,6 +11,7 @@ from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.model.item import Item, make_id
 from slowwave.model.report import one_line
 from slowwave.rules.authority import is_extracted, may_retract
+from slowwave.rules.beliefs import claim_text
 from slowwave.rules.names import name_key
 from slowwave.warehouse.inbox import scrub
 from slowwave.warehouse.snapshot import Snapshot
@@ -65,7 +66,7 @@ def repetitions(snapshot: Snapshot, item: Item) -> list[Item]:
 
 def correction(snapshot: Snapshot, caller: Caller, wrong: Item, text: str) -> list[Item]:
     """The new version first. It takes the old one's place in time, so correcting the past displaces nothing later."""
-    from slowwave.knowledge.extraction import claim_text, extracted
+    from slowwave.knowledge.extraction import extracted
     from slowwave.rules.statements.positions import positions
 
     if wrong.kind == "constraint" and wrong.trusted:
@@ -119,7 +120,7 @@ def _value_in(snapshot: Snapshot, claim: Item, text: str) -> str:
     for statement in statements(text, snapshot.clock):
         if statement.predicate == claim.body["predicate"] and not statement.denied:
             return statement.value
-    lead = f"{claim.body['subject']} {claim.body['predicate'].replace('_', ' ')} "
+    lead = claim_text(claim.body | {"value": ""})
     return text[len(lead) :].strip(" .") if name_key(text).startswith(name_key(lead) + " ") else text
 
 

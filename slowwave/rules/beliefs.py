@@ -1,14 +1,15 @@
 """What is believed, computed from immutable claims. warehouse/sql/beliefs.sql states the same rules in SQL."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from slowwave.model.item import Item
 from slowwave.model.times import parse_time
 from slowwave.rules.authority import is_extracted
+from slowwave.rules.cues import cues
 from slowwave.rules.names import name_key
 
 FOREVER = datetime.max.replace(tzinfo=UTC)
@@ -16,6 +17,13 @@ FOREVER = datetime.max.replace(tzinfo=UTC)
 # What became of a claim that holds at the time asked about.
 State = Literal["accepted", "contested", "uncertain", "outranked", "overruled"]
 Order = tuple[datetime, int, int, str, int, str]
+
+
+def claim_text(body: Mapping[str, Any]) -> str:
+    """The claim as a sentence, which ends with its value."""
+    words = body["predicate"].replace("_", " ")
+    affirmed, denied = cues("claims").get(body["predicate"], (f" {words}", f" {words}: not"))
+    return f"{body['subject']}{denied if body['stance'] == 'reject' else affirmed} {body['value']}"
 
 
 def said_order(item: Item) -> Order:

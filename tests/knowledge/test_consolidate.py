@@ -4,6 +4,7 @@ import pytest
 from support import column, event, noon, refused_by, run_steps, said, snapshot_of
 
 from slowwave import Memory
+from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.entities import merge_record
 from slowwave.knowledge.extraction import extracted
@@ -93,6 +94,36 @@ def test_rules_are_scoped_to_their_project_and_later_ones_supersede(memory):
     assert not any("main" in rule for rule in rules(memory, "shop"))
 
 
+def test_a_rule_said_again_is_one_rule_with_two_roots(memory):
+    read(
+        memory,
+        said("a", "01-05", "Please don't use exclamation marks in the newsletter.", "owner"),
+        said("b", "02-05", "I told you before: don't use exclamation marks in the newsletter", "owner"),
+    )
+    assert rules(memory) == ["don't use exclamation marks in the newsletter"]
+    assert memory.sql("SELECT status, sources, roots FROM constraints").rows == [
+        {"status": "in_force", "sources": ["a", "b"], "roots": 2}
+    ]
+
+
+def test_a_new_number_ends_the_old_one_but_a_second_does_not(memory):
+    read(memory, said("a", "01-05", "My phone is 555-0101."), said("b", "02-05", "My mobile is 555-0102."))
+    assert believed(memory, "phone") == ("accepted", ["555-0101", "555-0102"])
+    old = snapshot_of(memory).get(memory.belief("mei", "phone").claims[0])
+    read(memory, said("c", "03-05", "My new number is 555-0103."))
+    assert believed(memory, "phone") == ("accepted", ["555-0103"])
+    assert claim_statuses(snapshot_of(memory), [old]) == {old.id: "superseded"}
+
+
+def test_a_claim_reads_as_a_sentence(memory):
+    read(memory, said("a", "01-05", "We decided to sell bowls. I no longer live in Graz. My name is Mei Lin."))
+    assert {claim.text for claim in snapshot_of(memory).of_kind("claim")} == {
+        "mei decided: sell bowls",
+        "mei does not live in Graz",
+        "mei's name is Mei Lin",
+    }
+
+
 def test_customers_and_ordinary_tokens_can_only_nominate_a_rule(memory, home):
     bot, steward = (
         Memory(home, token=memory.grant(n, can).token)
@@ -131,7 +162,7 @@ def test_correcting_a_message_counts_before_any_cycle_and_only_once(memory, cli)
     assert believed(memory, valid_at=noon("02-01")) == ("insufficient", [])
 
 
-@pytest.mark.parametrize("text", ["cashews", "I'm allergic to cashews.", "mei allergic to cashews"])
+@pytest.mark.parametrize("text", ["cashews", "I'm allergic to cashews.", "mei is allergic to cashews"])
 def test_correcting_a_claim_replaces_every_saying_of_it(memory, text):
     read(memory, *(said(date, date, "I'm allergic to peanuts.") for date in ("01-05", "02-05")))
     memory.correct(memory.belief("mei", "allergic_to").claims[-1], text)

@@ -105,8 +105,10 @@ def test_python_and_the_sql_views_agree(memory, seed):
         disputed = snapshot.sql("SELECT DISTINCT entity, predicate, context FROM beliefs WHERE status = 'contested'")
         assert len(disputed) == len(conflicts(snapshot))
         assert disputed or seed > 1  # a precedence may settle them all
-        rules = snapshot.sql("SELECT id FROM constraints WHERE status = 'in_force'")
-        assert {row["id"] for row in rules} == {rule.id for said in rules_in_force(snapshot, None) for rule in said}
+        rules = snapshot.sql("SELECT id, roots FROM constraints WHERE status = 'in_force'")
+        assert {r["id"]: r["roots"] for r in rules} == {
+            said[0].id: len(said) for said in rules_in_force(snapshot, None)
+        }
 
 
 def by_python(memory, date, merged):

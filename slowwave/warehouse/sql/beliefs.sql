@@ -159,10 +159,21 @@ FROM weighed GROUP BY entity, predicate, value_key, supports, context;
 CREATE VIEW beliefs AS
 SELECT * REPLACE (coalesce(roots, 0) AS roots) FROM beliefs_at(clock());
 
--- Every standing rule, declared or extracted.
+-- Every standing rule, declared or extracted. The same rule said again is one row, as it was last said.
 --   status: in_force, superseded, retracted, or nominated when it was declared without authority.
---   sources: The evidence that it was extracted from, or itself.
+--   sources: The evidence that it was extracted from, or itself, for each time that it was said.
+--   roots: How many pieces of evidence those are.
 CREATE VIEW constraints AS
-SELECT c.id, c.text, c.context, c.actor, c.occurred_at, coalesce(w.standing, if(c.trusted, 'in_force', 'nominated')) AS status,
-    if(len(c.needs_all) > 0, c.needs_all, [c.id]) AS sources
-FROM items c LEFT JOIN withdrawn w USING (id) WHERE c.kind = 'constraint';
+WITH sayings AS (
+    SELECT c.id, c.text, list_sort(c.context) AS context, c.actor, c.occurred_at,
+        coalesce(w.standing, if(c.trusted, 'in_force', 'nominated')) AS status,
+        if(len(c.needs_all) > 0, c.needs_all, [c.id]) AS sources, extracted_from(c.body, c.needs_all) AS said_in,
+        said_order(c.id, said_in, c.occurred_at, c.time_exact, c.position, c.body) AS said,
+        -- A declared rule is folded only into one of the very same words.
+        coalesce(if(said_in IS NULL, NULL, nullif(replace(c.body->>'positions', '"~', '"'), '{}')), name_key(c.text)) AS gist
+    FROM items c LEFT JOIN withdrawn w USING (id) WHERE c.kind = 'constraint'
+)
+SELECT arg_max(id, said) AS id, arg_max(text, said) AS text, context, arg_max(actor, said) AS actor,
+    max(occurred_at) AS occurred_at, status, list_sort(list_distinct(flatten(list(sources)))) AS sources,
+    list_unique(flatten(list(sources))) AS roots
+FROM sayings GROUP BY context, status, gist;
