@@ -1,7 +1,7 @@
 """The native events: what `ingest` accepts as JSON Lines."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -183,4 +183,3 @@ class Outcome(Event):
 
 
 EVENT_TYPES: dict[str, type[Event]] = {model.__name__.lower(): model for model in Event.__subclasses__()}
-RawEvent = dict[str, Any]

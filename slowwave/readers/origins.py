@@ -75,7 +75,7 @@ def part(text: str, knows: Callable[[str], bool], *, person: bool = True) -> Par
 
 @dataclass
 class Recalled:
-    """Says of line after line whether it is slowwave's: it cites an item, or is indented under one that `recall` listed.
+    """Tells, line after line, what is slowwave's: a line that cites an item, or the text that `recall` put under it.
 
     A person may cite an item in order to correct it, so of their lines only those laid out as quotations count.
     """

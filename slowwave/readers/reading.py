@@ -118,9 +118,7 @@ class Reading:
         spoken = [item for item, _ in kept if item.origin == "person" and item.kind == "message"]
         if cut := {item.id: (item, text) for item, text in trim_boilerplate(spoken, self.boilerplate)}:
             for item, customer in kept[:]:
-                if item.kind == "experience" and item.needs_all and item.needs_all[0] in cut:
-                    item.text = cut[item.needs_all[0]][0].text[: limits.RESULT_CHARACTERS]
-                elif item.id in cut and self._is_first(injected := injected_beside(*cut[item.id]), customer):
+                if item.id in cut and self._is_first(injected := injected_beside(*cut[item.id]), customer):
                     kept.append((injected, customer))
         return kept
 

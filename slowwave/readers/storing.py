@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from slowwave.model.access import Caller
 from slowwave.model.item import Item, to_json
+from slowwave.readers import limits
+from slowwave.readers.clipping import clip
 from slowwave.readers.reading import Reading
 from slowwave.readers.transcript import UNANSWERED
 from slowwave.warehouse import inbox, keyed
@@ -16,9 +18,9 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def store(space: Space, items: Sequence[Item], caller: Caller) -> inbox.Appended:
-    if space.inbox.exists() and any(item.kind in ("experience", "tool_call", "note") for item in items):
+    _fill_goals(space, items)
+    if space.inbox.exists() and any(item.kind in ("tool_call", "note") for item in items):
         with closing(keyed.connect(space.inbox)) as db:
-            _blank_forgotten_goals(db, items)
             items = _link_calls(db, items)
             _link_versions(db, items)
     return inbox.append(space, items, caller)
@@ -60,12 +62,17 @@ def _kinds(db: sqlite3.Connection, ids: list[str]) -> dict[str, str]:
     return dict(db.execute(f"SELECT id, kind FROM items WHERE id {_AMONG}", [_listed(ids)]))
 
 
-def _blank_forgotten_goals(db: sqlite3.Connection, items: Sequence[Item]) -> None:
-    """A goal repeats its prompt, which may have been forgotten before any tool was called."""
-    goals = {item.needs_all[0]: item for item in items if item.kind == "experience" and item.needs_all}
-    for id, kind in _kinds(db, list(goals)).items():
-        if kind == inbox.ERASED:
-            goals[id].text, goals[id].needs_all = "", []
+def _fill_goals(space: Space, items: Sequence[Item]) -> None:
+    """An experience starts as its prompt does. An earlier read may have stored that, and it may be forgotten since."""
+    if not (goals := [item for item in items if item.kind == "experience" and item.needs_all]):
+        return
+    prompts = {item.id: item for item in (*items, *stored(space, (goal.needs_all[0] for goal in goals)))}
+    for goal in goals:
+        if (prompt := prompts.get(goal.needs_all[0])) is None or prompt.kind == inbox.ERASED:
+            goal.needs_all = []
+        else:
+            goal.text, goal.position = clip(prompt.text, limits.RESULT_CHARACTERS)[0], prompt.position
+            goal.occurred_at, goal.time_exact, goal.context = prompt.occurred_at, prompt.time_exact, prompt.context
 
 
 def _link_calls(db: sqlite3.Connection, items: Sequence[Item]) -> list[Item]:

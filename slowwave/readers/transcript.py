@@ -47,7 +47,9 @@ class Transcript:
         # Rows without ids are named by all that came before them, so a repeated "ok" is not a duplicate.
         self.chain, self.step = conversation, 0
         self.experience: str | None = None
-        self._goal: tuple[Item, Mark] | None = None  # not yet acted on
+        # A goal that is not yet acted on: a prompt, by its id, or a command, which only its row holds.
+        self._prompt: str | None = None
+        self._command: tuple[Item, Mark] | None = None
         self._waiting: list[_Waiting] = []
         self._prompts, self._row_id, self._mark = 0, "", Mark()
         self._time, self._exact = reading.undated, False
@@ -93,12 +95,13 @@ class Transcript:
         """Sets the goal of the tool use that follows."""
         self._prompts += 1
         self._give_up([call for call in self._waiting if call.prompts < self._prompts - 1])
-        if (self.experience or self._goal) and (self.run is not None or is_go_ahead(goal)):
+        if (self.experience or self._prompt or self._command) and (self.run is not None or is_go_ahead(goal)):
             return
-        id = make_id("experience", message or self._next_id("goal", goal))
-        text, needs = clip(goal, limits.RESULT_CHARACTERS)[0], [message] if message else []
-        item = Item(id=id, kind="experience", text=text, origin="agent", needs_all=needs, **self._where())
-        self._goal, self.experience, self.step = (item, self._mark), None, 0
+        self._prompt, self._command, self.experience, self.step = message, None, None, 0
+        if message is None:
+            command = self._new_experience(self._next_id("goal", goal))
+            command.text = clip(goal, limits.RESULT_CHARACTERS)[0]
+            self._command = (command, self._mark)
 
     def call(self, call_id: str | None, tool: str, arguments: object) -> None:
         given = read_arguments(arguments)
@@ -148,22 +151,29 @@ class Transcript:
         return self._mark.line
 
     def state(self) -> dict[str, Any]:
-        return {"chain": self.chain, "experience": self.experience, "step": self.step}
+        return {"chain": self.chain, "prompt": self._prompt, "experience": self.experience, "step": self.step}
+
+    def go_on_from(self, state: dict[str, Any]) -> None:
+        self.chain, self._prompt = state["chain"], state["prompt"]
+        self.experience, self.step = state["experience"], state["step"]
 
     def unfinished(self) -> Mark | None:
-        """The earliest row that a later read must see again: a goal not yet acted on, or a call with no result."""
-        marks = [call.mark for call in self._waiting] + ([self._goal[1]] if self._goal else [])
+        """The earliest row that a later read must see again: a command not yet acted on, or a call with no result."""
+        marks = [call.mark for call in self._waiting] + ([self._command[1]] if self._command else [])
         return min(marks, key=lambda mark: mark.line, default=None)
 
     def _begin(self, fallback: str) -> str:
         if self.experience is None:
-            nameless = Item(id=make_id("experience", fallback), kind="experience", origin="agent", **self._where())
-            item = self._goal[0] if self._goal else nameless
+            item = self._command[0] if self._command else self._new_experience(self._prompt or fallback)
+            item.needs_all = [self._prompt] if self._prompt else []  # its text is filled in when it is stored
             item.body, item.key = dict(self.run or {}), (self.run or {}).get("family")
-            self._goal, self.experience = None, item.id
-            self._mark = self._mark._replace(state={**self._mark.state, "experience": item.id})
+            self._prompt, self._command, self.experience = None, None, item.id
+            self._mark = self._mark._replace(state={**self._mark.state, "prompt": None, "experience": item.id})
             self._keep(item)
         return self.experience
+
+    def _new_experience(self, cause: str) -> Item:
+        return Item(id=make_id("experience", cause), kind="experience", origin="agent", **self._where())
 
     def _give_up(self, calls: Sequence[_Waiting]) -> None:
         for call in calls:

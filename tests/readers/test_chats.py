@@ -2,9 +2,10 @@ import zipfile
 
 import pytest
 from pydantic import BaseModel
-from readers.samples import calls, document, lines, node, otlp, result, span, stored, turn, use, words, write
+from readers.samples import append, calls, document, lines, node, otlp, result, span, stored, turn, use, words, write
 
 from slowwave import Memory
+from slowwave.readers import limits
 
 
 def user(text, **more):
@@ -83,6 +84,23 @@ def test_a_growing_list_is_one_conversation_and_a_stranger_with_the_same_greetin
     speakers = {item.text: item.actor for item in stored(memory)}
     assert speakers["I am Ann."] == stored(memory)[0].actor != speakers["I am Bob."]
     assert memory.ingest(opening).added == 0
+
+
+def test_the_same_words_on_another_day_are_another_message(memory, tmp_path):
+    for day in ("2025-03-14", "2025-03-15"):
+        memory.ingest(write(tmp_path / f"{day}.jsonl", lines(user("Hi", session_id="s", timestamp=day))))
+    assert words(memory) == ["Hi", "Hi"]
+
+
+def test_a_log_of_interleaved_conversations_is_followed_by_its_tail_in_bounded_memory(memory, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "OPEN_CONVERSATIONS", 3)
+    rows = [{"type": "ping"}, *(user(f"Book {day}.", session_id=day) for day in "abcde")]
+    memory.ingest(path := write(tmp_path / "log.jsonl", lines(*rows)))
+    append(path, lines(*(row | {"session_id": day} for day in "da" for row in (asks("1", "book"), answers("1", day)))))
+    assert memory.ingest(path).skipped == {}  # the first row was not met again
+    runs = stored(memory, "kind = 'experience'")
+    assert [(run.conversation, run.text, run.position) for run in runs] == [("d", "Book d.", 5), ("a", "", 9)]
+    assert memory.ingest(path, reread=True).added == 0
 
 
 def test_unnamed_speakers_are_apart_unless_named(memory, home, tmp_path):

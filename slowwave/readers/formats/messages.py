@@ -105,7 +105,9 @@ def _time(record: dict[str, Any], reading: Reading) -> datetime | None:
 
 def read_message(transcript: Transcript, row: Row, value: object) -> None:
     reading, message = transcript.reading, as_dict(value)
-    transcript.move_to(row, _time(message, reading))
+    transcript.move_to(row, time := _time(message, reading))
+    if time:  # the next day's log may open the same conversation with the same words
+        transcript.chain = fingerprint(transcript.chain, time)
     kind, role = message.get("type"), ROLES.get(as_text(message.get("role")).strip().lower())
     name, content = word(message.get("name")), message.get("content")
     if kind == "function_call":  # the Responses API gives calls and results as items of their own
