@@ -1,4 +1,4 @@
-"""CPU time of the upkeep stages, of their reads and of `forget`, beside ingestion in the same run.
+"""CPU time of the upkeep and skill stages, of their reads and of `forget`, beside ingestion in the same run.
 
 python benchmarks/upkeep.py --messages 100000
 """
@@ -21,6 +21,7 @@ from slowwave.upkeep.watches import watches_due
 from slowwave.warehouse.snapshot import Snapshot
 
 YEAR = START + timedelta(days=365)
+MODULES = ("assess", "claim", "forgetting", "compile", "metabolize", "forecast", "retain")
 
 
 def cpu(work) -> float:
@@ -36,7 +37,7 @@ def time_upkeep_steps(spent: Counter) -> None:
     @wraps(repeat)
     def timed(self, step, *rest):
         seconds = cpu(lambda: repeat(self, step, *rest))
-        if step.__module__.rpartition(".")[2] in ("assess", "claim", "forgetting", "metabolize", "forecast", "retain"):
+        if step.__module__.rpartition(".")[2] in MODULES:
             spent[step.__name__] += seconds
 
     runner.Runner._repeat = timed
@@ -56,13 +57,14 @@ def main() -> None:
         memory.ingest({**watch, "match": {"contains": f"never said {n}"}} for n in range(options.watches))
         ingest = cpu(lambda: memory.ingest(messages(options.messages)))
         print(f"{options.messages:,} messages, {options.watches} armed watches; ingest took {ingest:.2f} s")
-        for label, count, days in (("first cycle", options.messages, 0), ("1,000 more", 1000, 1)):
-            if days:
+        for label, count, days in (("first cycle", options.messages, 0), ("1,000 more", 1000, 1), ("idle", 0, 2)):
+            if days and count:
                 memory.ingest(messages(count, seed=1, start=YEAR, days=days))
             spent.clear()
             whole = cpu(lambda days=days: memory.sleep(direct=True, at=YEAR + timedelta(days=days)))
             total = sum(spent.values())
-            print(f"{label}: upkeep {total:.2f} s of {whole:.2f} s, {1e6 * total / count:.0f} µs a message")
+            each = f", {1e6 * total / count:.0f} µs a message" if count else ""
+            print(f"{label}: upkeep {total:.2f} s of {whole:.2f} s ({total / whole:.0%}){each}")
             print("  " + ", ".join(f"{name} {seconds:.3f}" for name, seconds in spent.most_common(5)))
         space = memory._session.space
         items = Snapshot(space).select("kind = 'message'", limit=100)

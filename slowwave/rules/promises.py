@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from slowwave.rules.cues import cues
@@ -72,10 +72,9 @@ def promise_hint() -> str:
 
 def kept_hint(acts: set[str]) -> str:
     """A pattern for lower-case text, which every report that one of these acts was done matches."""
-    english = [_past(act) for act in acts if act.isascii()]
-    return "|".join(
-        [*english, _cue("english", "acknowledges"), _cue("chinese", "done"), _cue("chinese", "acknowledges")]
-    )
+    english = {cue for act in acts if act.isascii() for cue in (_past(act), _cue("english", "acknowledges"))}
+    chinese = [_cue("chinese", "done"), _cue("chinese", "acknowledges")] * any(not act.isascii() for act in acts)
+    return "|".join([*sorted(english), *chinese])
 
 
 def sentences(text: str) -> Iterator[str]:
@@ -169,6 +168,7 @@ def _without(text: str, deadline: Deadline | None) -> str:
     return text
 
 
+@lru_cache(maxsize=64)  # each open promise asks about the same sentence
 def _content(text: str) -> list[str]:
     stop = cues("promises")["english"]["stop"].split()
     words = terms(_chinese("stop").sub(" ", re.sub(_chinese_acts(), " ", text)))

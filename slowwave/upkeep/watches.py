@@ -1,5 +1,6 @@
 """Watches as a snapshot holds them, and the moves that are due."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -19,6 +20,8 @@ RESULT = "watch_result"
 CURSORS = {False: "watched", True: "watched_findings"}
 _WATCHED = {False: "+origin NOT IN ('system', 'injected')", True: f"+kind IN {FOUND_IN_TEXT}"}
 _PAGE = 5000
+_COLUMNS = {"type": "kind", "actor": "actor", "contains": "text", "subject": "body", "predicate": "body"}
+_MOST_CONDITIONS = 200  # SQLite limits the depth of an expression
 
 
 class Watch(Record):
@@ -173,7 +176,7 @@ def _first_matches(snapshot: Snapshot, armed: list[Arming]) -> dict[str, Item]:
         ]
         if not asking:
             continue
-        for event in _unseen(snapshot, derived) if is_old else _during(snapshot, asking, derived):
+        for event in _unseen(snapshot, asking, derived) if is_old else _during(snapshot, asking, derived):
             for arming in asking:
                 first = found.get(arming.watch.id)
                 sooner = first is None or event.occurred_at < first.occurred_at
@@ -182,9 +185,23 @@ def _first_matches(snapshot: Snapshot, armed: list[Arming]) -> dict[str, Item]:
     return found
 
 
-def _unseen(snapshot: Snapshot, derived: bool) -> Iterator[Item]:
+def _candidates(armings: list[Arming], derived: bool) -> str:
+    """A condition that every match meets, so that most events need not be read."""
+    each = {" AND ".join(map(_may_hold, arming.match, arming.match.values())) or "1" for arming in armings}
+    return _WATCHED[derived] + f" AND ({' OR '.join(sorted(each))})" * (len(each) <= _MOST_CONDITIONS)
+
+
+def _may_hold(field: str, wanted: str) -> str:
+    """LIKE folds ASCII only, so any other text passes."""
+    column = _COLUMNS[field]
+    beyond_ascii = f"length({column}) <> length(CAST({column} AS BLOB))"
+    words = "%".join(re.findall("[a-z0-9]+", wanted[:200]))
+    return f"({column} LIKE '%{words}%' OR {beyond_ascii})" if wanted.isascii() else beyond_ascii
+
+
+def _unseen(snapshot: Snapshot, armings: list[Arming], derived: bool) -> Iterator[Item]:
     for span in uncovered(snapshot, CURSORS[derived], derived):
-        where, after = f"seq > ? AND {span} AND {_WATCHED[derived]}", 0
+        where, after = f"seq > ? AND {span} AND {_candidates(armings, derived)}", 0
         while page := snapshot.select(where, after, derived=derived, limit=_PAGE):
             yield from page
             after = page[-1].seq
@@ -192,7 +209,7 @@ def _unseen(snapshot: Snapshot, derived: bool) -> Iterator[Item]:
 
 def _during(snapshot: Snapshot, armings: list[Arming], derived: bool) -> Iterator[Item]:
     until = max(to_micros(arming.due_at or snapshot.clock) for arming in armings)
-    where = f"(occurred_at, seq) > (?, ?) AND occurred_at <= {until} AND {_WATCHED[derived]}"
+    where = f"(occurred_at, seq) > (?, ?) AND occurred_at <= {until} AND {_candidates(armings, derived)}"
     after = (min(to_micros(arming.record.occurred_at) for arming in armings), 0)
     while page := snapshot.select(where, *after, derived=derived, order="occurred_at, seq", limit=_PAGE):
         yield from page

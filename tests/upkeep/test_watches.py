@@ -138,3 +138,12 @@ def test_the_gate_refuses_a_watch_that_ends_out_of_turn(memory):
     assert refused_by(memory, "07-02", items=[replace(firing, id="second")]) == {"watches_end_once_and_in_turn"}
     odd = Item(id="odd", kind="watch_result", occurred_at=early.occurred_at, target="w", body={"generation": 1})
     assert "watches_end_in_a_known_way" in refused_by(memory, items=[odd])
+
+
+def test_a_match_ignores_case_width_and_spacing_and_takes_signs_literally(memory):
+    wanted = {"case": "INVOICE no", "wide": "PO-7", "chinese": "發票", "signs": "it's 100%", "absent": "1_0"}
+    memory.ingest(*(watch(id, "delta", contains=words) for id, words in wanted.items()))
+    texts = ["The Invoice \n No. 4", "ＰＯ-７ is in", "發票到了", "It's 100% done"]
+    memory.ingest(*(said(f"m{n}", "01-06", text) for n, text in enumerate(texts)))
+    run_steps(memory, "01-07", "forecast")
+    assert column(memory, "SELECT watch_id FROM watch_firings ORDER BY 1") == ["case", "chinese", "signs", "wide"]
