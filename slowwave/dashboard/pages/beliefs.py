@@ -7,8 +7,7 @@ from slowwave.dashboard.grounds import Grounds, grounds_of
 from slowwave.dashboard.visit import Context, Paged, Visit
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.slots import load_slots, slot_name
-from slowwave.knowledge.timeline import Spell
-from slowwave.knowledge.timeline import _of as slot_spells
+from slowwave.knowledge.timeline import Spell, slot_spells
 from slowwave.model.errors import NotFoundError
 from slowwave.model.item import Item, to_json
 from slowwave.model.times import to_micros
