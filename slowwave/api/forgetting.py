@@ -49,7 +49,7 @@ class Forgotten(Report):
             "completed": f"Erased {total}, and checked"
             if self.evidence or self.derived
             else "No erasure is left to do",
-        }[self.status] + ": nothing remains in the space." * (self.status == "completed")
+        }[self.status] + ": no copy remains in the space." * (self.status == "completed")
         made = [f"{number:,} {kind.replace('_', ' ')}" for kind, number in self.derived.items()]
         made += [f"{self.quarantined:,} in quarantine"] * bool(self.quarantined)
         lines = section("Held", self.held, most=20) + section("Remaining", self.remaining)
@@ -128,14 +128,11 @@ def _in_exports(space: Space, probes: list[str]) -> list[Copy]:
 
 
 def _in_home(space: Space, probes: list[str]) -> list[Copy]:
-    """Logs, Prefect's history and whatever else lies beside the spaces. Other spaces have their own grants."""
-    from slowwave.tasks.forgetting import exported_files
+    """What slowwave writes beside the spaces: logs, Prefect's history, and a copy that a restore did not finish."""
     from slowwave.warehouse.traces import files_holding
 
-    beside = [path for path in sorted(space.home.glob("*")) if path != space.folder.parent]
-    exported = set(exported_files(space))
-    found = (path for place in beside for path in files_holding(place, probes))
-    return [Copy(what="file", where=str(path)) for path in found if path.resolve() not in exported]
+    beside = (place for pattern in ("*.log", "prefect/*.*", ".copying-*") for place in space.home.glob(pattern))
+    return [Copy(what="file", where=str(path)) for place in sorted(beside) for path in files_holding(place, probes)]
 
 
 def _report(session: Session, snapshot: Snapshot, plan: "Plan", with_text: bool) -> Forgotten:

@@ -10,7 +10,8 @@ from slowwave.model.times import When
 from slowwave.session import Session
 from slowwave.tasks.history import CycleRecord, last_cycle
 from slowwave.upkeep.archive import held, latest_marks, tier_of
-from slowwave.upkeep.health import CONSOLIDATED, Health, health
+from slowwave.upkeep.backlog import CONSOLIDATED
+from slowwave.upkeep.health import Health, health
 from slowwave.upkeep.strength import scores
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot

@@ -16,8 +16,9 @@ def files_holding(place: Path, probes: Sequence[str]) -> Iterator[Path]:
     """The file itself, or those in the folder."""
     for path in [place, *sorted(place.rglob("*"))] if probes else ():
         # A database is read with its log. To open that by itself would drop SQLite's locks.
-        if path.is_file() and not path.name.endswith((".sqlite-wal", ".sqlite-shm", ".lock")):
-            yield from [path] * holds_any(path, probes)
+        skipped = path.name.endswith((".sqlite-wal", ".sqlite-shm", ".lock"))
+        if path.is_file() and not skipped and holds_any(path, probes):
+            yield path
 
 
 def holds_any(path: Path, probes: Sequence[str]) -> bool:
@@ -28,6 +29,8 @@ def holds_any(path: Path, probes: Sequence[str]) -> bool:
             return _found(_bytes(path), probes)
     except FileNotFoundError:
         return False
+    except OSError:
+        return True  # what cannot be read cannot be called clean
 
 
 def _found(batches: Iterator[pl.Series], probes: Sequence[str]) -> bool:

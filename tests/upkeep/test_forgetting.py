@@ -139,6 +139,26 @@ def test_it_is_partial_while_a_reader_keeps_the_old_pages_alive(memory, home, mo
     assert files_holding(home, "Zyxwville") == []
 
 
+def test_a_log_that_holds_the_words_is_listed_and_left(memory, home):
+    memory.ingest(said("m", "01-06", SECRET))
+    (log := home / "schedule.log").write_text(f"Traceback: {SECRET}")
+    report = memory.forget("m", yes=True)
+    assert (report.status, [copy.where for copy in report.outside]) == ("completed", [str(log)])
+
+
+def test_a_mere_copy_goes_and_the_same_words_from_someone_else_stay(memory):
+    memory.ingest(said("m", "01-06", SECRET), said("other", "01-06", "The van is blue."))
+    copies = [
+        Item(id="prompt", kind="message", occurred_at=EPOCH, origin="injected", text=f"Context. {SECRET}"),
+        Item(id="reply", kind="answer", occurred_at=EPOCH, origin="teacher", text="Zyxw.", needs_any=["m", "other"]),
+    ]
+    memory._session.record("observe", *copies)
+    memory.ingest(event("insight", "quoting", "01-07", text=SECRET, needs_any=["m", "other"]))
+    assert planned(memory, "m") == ["m", "prompt", "quoting", "reply"]
+    memory.ingest(said("again", "01-08", SECRET, actor="bo"))
+    assert memory.forget("m").kept == ["again"]
+
+
 def planned(memory, *ids, **selectors):
     return sorted(each.id for each in memory.forget(*ids, **selectors).evidence)
 
