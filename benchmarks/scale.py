@@ -14,13 +14,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from corpus import START, messages
+from recall_mem0 import ask_mem0
+
+from slowwave import Memory
 
 YEAR_END = START + timedelta(days=365)
+DAYS = 7  # a week, so that one of the cycles writes a digest
+MEM0_MESSAGES = 600
 
 
 def write_events(path: Path, events: Iterable[dict]) -> Path:
@@ -29,8 +36,12 @@ def write_events(path: Path, events: Iterable[dict]) -> Path:
     return path
 
 
-def slowwave(home: Path, *arguments: object) -> tuple[float, float]:
-    """Seconds, and peak memory in MB."""
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def slowwave(home: Path, *arguments: object) -> Run:
     command = [sys.executable, "-m", "slowwave", *map(str, arguments), "--home", str(home)]
     began = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -38,35 +49,69 @@ def slowwave(home: Path, *arguments: object) -> tuple[float, float]:
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise SystemExit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Run(time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
-def measure(folder: Path, size: int, backfill: bool) -> dict[str, float]:
+def sleep(home: Path, clock: datetime) -> Run:
+    """One cycle, which must leave nothing pending."""
+    run = slowwave(home, "sleep", "--direct", "--at", clock.isoformat())
+    if last_cycle(home)["unfinished"]:
+        raise SystemExit(f"The cycle in {home} did not finish its work.")
+    return run
+
+
+def last_cycle(home: Path) -> dict:
+    return Memory(home).sql("SELECT seconds, unfinished FROM cycles ORDER BY number DESC LIMIT 1").rows[0]
+
+
+def first_cycle(folder: Path, size: int, keep_unslept: bool) -> tuple[Run, Run]:
     home = folder / f"home-{size}"
-    ingest, ingest_mb = slowwave(home, "ingest", write_events(folder / "events.jsonl", messages(size)))
-    if backfill:
+    ingest = slowwave(home, "ingest", write_events(folder / "events.jsonl", messages(size)))
+    if keep_unslept:
         shutil.copytree(home, folder / "backfill")
-    cycle, cycle_mb = slowwave(home, "sleep", "--direct", "--at", YEAR_END.isoformat())
-    found = {
-        "ingest_s": ingest,
-        "first_cycle_s": cycle,
-        "per_second": size / (ingest + cycle),
-        "peak_mb": max(ingest_mb, cycle_mb),
-    }
-    later = []
-    for day in range(3):
+    cycle = sleep(home, YEAR_END)
+    print(
+        f"{size:,}: ingest {ingest.seconds:.1f} s, first cycle {cycle.seconds:.1f} s, "
+        f"{size / (ingest.seconds + cycle.seconds):,.0f} a second, "
+        f"peak {max(ingest.megabytes, cycle.megabytes):,.0f} MB"
+    )
+    return ingest, cycle
+
+
+def later_cycles(folder: Path, sizes: list[int]) -> dict[int, tuple[float, float]]:
+    """Median seconds of a day's cycle over 1,000 new events: the whole process, and the cycle within it."""
+    whole, within = defaultdict(list), defaultdict(list)
+    for day in range(DAYS):
         start = YEAR_END + timedelta(days=day)
-        slowwave(home, "ingest", write_events(folder / "new.jsonl", messages(1000, day + 1, start, days=0.9)))
-        later.append(slowwave(home, "sleep", "--direct", "--at", (start + timedelta(days=1)).isoformat())[0])
-    found["cycle_of_1000_s"] = statistics.median(later)
-    print(size, {name: round(value, 1) for name, value in found.items()}, flush=True)
+        new = write_events(folder / "new.jsonl", messages(1000, day + 1, start, days=0.9))
+        for size in sizes:
+            slowwave(home := folder / f"home-{size}", "ingest", new)
+            whole[size].append(sleep(home, start + timedelta(days=1)).seconds)
+            within[size].append(last_cycle(home)["seconds"])
+    medians = {size: (statistics.median(whole[size]), statistics.median(within[size])) for size in sizes}
+    for size, (process, cycle) in medians.items():
+        print(f"{size:,}: 1,000 new events {process:.1f} s, of which the cycle {cycle:.2f} s")
+    return medians
+
+
+def measure(folder: Path, sizes: list[int], mem0: str | None, backfill: bool) -> None:
+    if mem0:
+        texts = [message["text"] for message in messages(MEM0_MESSAGES)]
+        peer = len(texts) / ask_mem0(mem0, texts, [])["add_seconds"]
+    runs = {size: first_cycle(folder, size, backfill and size == sizes[-1]) for size in sizes}
+    rate = {size: size / (ingest.seconds + cycle.seconds) for size, (ingest, cycle) in runs.items()}
+    for size in sizes if mem0 else ():
+        print(f"{size:,}: {rate[size] / peer:.0f} times mem0's add ({peer:.1f} a second)")
+    later = later_cycles(folder, sizes)
+    if len(sizes) > 1:
+        least, before, most = sizes[0], sizes[-2], sizes[-1]
+        print(f"Time a message, {most:,} against {before:,}: {rate[before] / rate[most]:.2f}")
+        process, cycle = (large / small for large, small in zip(later[most], later[least], strict=True))
+        print(f"1,000 new events, {most:,} against {least:,}: {process:.2f}; the cycle alone {cycle:.2f}")
     if backfill:
         span = ("--from", (START + timedelta(days=1)).isoformat(), "--to", YEAR_END.isoformat(), "--every", "1d")
-        found["backfill_s"] = slowwave(folder / "backfill", "backfill", *span, "--direct")[0]
-        print(
-            f"Backfill of 365 cycles at {size:,}: {found['backfill_s']:.0f} s, {found['backfill_s'] / cycle:.1f} times one cycle"
-        )
-    return found
+        seconds = slowwave(folder / "backfill", "backfill", *span, "--direct").seconds
+        print(f"365 daily cycles: {seconds:,.0f} s, {seconds / runs[sizes[-1]][1].seconds:.1f} times one cycle")
 
 
 def main() -> None:
@@ -79,17 +124,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        sizes = sorted(options.sizes)
-        peer = mem0_adds_a_second(options.mem0, folder) if options.mem0 else None
-        found = {size: measure(folder, size, options.backfill and size == sizes[-1]) for size in sizes}
-    for size in sizes if peer else ():
-        print(f"At {size:,}: {found[size]['per_second'] / peer:.0f} times mem0's add ({peer:.1f} a second)")
-    if len(sizes) > 1:
-        least, before, most = found[sizes[0]], found[sizes[-2]], found[sizes[-1]]
-        print(f"Time a message, {sizes[-1]:,} against {sizes[-2]:,}: {before['per_second'] / most['per_second']:.2f}")
-        print(
-            f"1,000 new events, {sizes[-1]:,} against {sizes[0]:,}: {most['cycle_of_1000_s'] / least['cycle_of_1000_s']:.2f}"
-        )
+        measure(folder, sorted(options.sizes), options.mem0, options.backfill)
 
 
 if __name__ == "__main__":

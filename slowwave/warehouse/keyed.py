@@ -27,6 +27,7 @@ CREATE TABLE IF NOT EXISTS items (
 );
 CREATE INDEX IF NOT EXISTS by_kind ON items (kind, key);
 CREATE INDEX IF NOT EXISTS by_time ON items (occurred_at);
+CREATE INDEX IF NOT EXISTS records_by_time ON items (occurred_at) WHERE origin = 'system';
 CREATE INDEX IF NOT EXISTS by_conversation ON items (conversation) WHERE conversation IS NOT NULL;
 CREATE INDEX IF NOT EXISTS by_target ON items (target) WHERE target IS NOT NULL;
 CREATE INDEX IF NOT EXISTS by_replaces ON items (replaces) WHERE replaces IS NOT NULL;

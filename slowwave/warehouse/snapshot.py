@@ -187,8 +187,18 @@ class Snapshot:
 
     def count_pending(self, cursor: str) -> int:
         """Evidence past the cursor, with whatever is dated after the clock."""
-        gaps = frontier.gaps(self.manifest.cursors.get(cursor, []), self.last_seq)
-        return sum(self.count(f"{_gap(*gap, 2**62)} AND origin <> 'system'", any_time=True) for gap in gaps)
+        total = 0
+        for after, through, time in frontier.gaps(self.manifest.cursors.get(cursor, []), self.last_seq):
+            by_place = time == frontier.BEFORE_ALL
+            where = (
+                "seq > ? AND seq <= ? AND +occurred_at > ?"
+                if by_place
+                else "+seq > ? AND +seq <= ? AND occurred_at > ?"
+            )
+            # Two counts that indexes answer: in a backfill, reading each future row's origin would take seconds.
+            total += self.count(where, after, through, time, any_time=True)
+            total -= self.count(f"{where} AND origin = 'system'", after, through, time, any_time=True)
+        return total
 
     def processed(self, cursor: str, item: Item) -> bool:
         return frontier.covers(self.manifest.cursors.get(cursor, []), item.seq, to_micros(item.occurred_at))

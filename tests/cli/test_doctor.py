@@ -47,7 +47,7 @@ def test_a_vanished_source_a_connected_agent_and_a_cut_off_table_are_found(cli, 
     cli("connect", "codex", "--write")
     assert f"{source} is gone" in found(cli, "note")
     assert "connected to codex" in found(cli, "ok")
-    next(space_of(memory).tables.glob("events/*.parquet")).write_bytes(b"PAR1")
+    next(space_of(memory).tables.glob("events/*.parquet")).write_bytes(b"PAR1 and no end")
     assert "verify --repair" in found(cli, "problem", exits=1)
 
 

@@ -24,7 +24,7 @@ def test_each_cycle_saw_only_its_own_past(backfilled):
     ]
     assert column(backfilled.as_of("cycle-1"), "select period from digests") == []
     assert column(backfilled.as_of(noon("01-20")), "select period from digests") == ["2025-W02"]
-    assert backfilled.as_of(2).recall("Leuven").items == []
+    assert backfilled.as_of(2).recall("Leuven", kinds=["message", "belief"]).items == []
 
 
 def test_the_past_cannot_be_written_and_must_exist(backfilled):

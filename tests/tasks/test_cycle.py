@@ -15,7 +15,7 @@ def test_a_cycle_runs_nine_stages_and_tells_what_it_found(memory):
         *("assess", "claim", "consolidate", "compile", "reconcile", "metabolize", "forecast", "retain", "close")
     ]
     assert (report.pending, [promise.id for promise in report.overdue]) == (0, ["p1"])
-    for words in ("Leuven", "bisque-fire", "2025-W02", "studio timezone", "Send the glaze samples", "Try next"):
+    for words in ("Leuven", "bisque-fire", "2025-W05", "studio timezone", "Send the glaze samples", "Try next"):
         assert words in str(report)
     assert column(memory, "select count(*) from quarantine") == [0]
     assert memory.verify().ok
