@@ -53,9 +53,9 @@ _RECORD_FORMATS: dict[str, RecordFormat] = {
     "openclaw": openclaw,
     "chatgpt": chatgpt,
     "claude-code": claude_code,
+    "mem0": mem0,
     "messages": messages,
     "native": native,
-    "mem0": mem0,
     "otel": otel,
 }
 FORMATS = (*sorted(_RECORD_FORMATS), "csv", "markdown", "text")

@@ -13,6 +13,7 @@ from slowwave.model.report import explain
 from slowwave.readers.blocks import ROLES, label
 from slowwave.readers.origins import RECALLED, injected_beside, part
 from slowwave.readers.reading import Reading, Row, as_dict
+from slowwave.rules.beliefs import claim_text
 from slowwave.rules.names import name_key
 
 _ORIGINS = {"user": "person", "assistant": "agent", "tool": "tool", "system": "injected"}
@@ -112,5 +113,4 @@ def _fill(item: Item, body: dict[str, Any]) -> None:
     item.key, item.body = body.get("name") or body.get("family"), body
     if item.kind == "claim":
         item.key = name_key(body["subject"])
-        verb = ("not " if body["stance"] == "reject" else "") + body["predicate"].replace("_", " ")
-        item.text = f"{body['subject']} {verb} {body['value']}"
+        item.text = claim_text(body)

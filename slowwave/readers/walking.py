@@ -21,6 +21,7 @@ _LEFT_OUT = {
     ".dreams": DREAMS,
     "dreaming": DREAMS,
     "tool-results": "folders of tool output",  # as plain text, it would pass for the owner's notes
+    "session-memory": "summaries that repeat a transcript",
     **dict.fromkeys(("node_modules", "__pycache__", "site-packages", "__macosx"), "folders of programs"),
 }
 

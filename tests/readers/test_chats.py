@@ -171,6 +171,18 @@ def test_a_mem0_memory_is_an_agents_word_and_its_update_replaces_it(memory, tmp_
     assert new.replaces == old.id
 
 
+@pytest.mark.parametrize(
+    ("record", "format"),
+    [
+        ({"id": "m", "memory": "Likes ash", "role": "user", "actor_id": "mei"}, "mem0"),
+        (user("Likes ash", data=[{"score": 1}], memory="on"), "messages"),
+    ],
+)
+def test_a_field_that_another_format_has_too_does_not_mislead(memory, tmp_path, record, format):
+    assert memory.ingest(write(tmp_path / "a.jsonl", lines(record))).formats == {format: 1}
+    assert [item.text for item in stored(memory)] == ["Likes ash"]
+
+
 def chat(trace, second, asked, said, **fields):
     return span(trace, second, {"gen_ai.input.messages": asked, "gen_ai.output.messages": [said], **fields})
 

@@ -1,1 +1,1 @@
-"""One module a format. Each has `matches`, which looks at a file's first records, and `read`."""
+"""One module a format. Those for JSON records have `matches` and `read`; `detection` chooses among them."""

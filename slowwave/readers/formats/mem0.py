@@ -10,7 +10,7 @@ from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word,
 
 
 def matches(record: dict[str, Any]) -> bool:
-    return isinstance(record.get("memory"), str) and "type" not in record
+    return isinstance(record.get("memory"), str) and {"text", "content", "messages"}.isdisjoint(record)
 
 
 def read(rows: Iterable[Row], reading: Reading) -> None:
