@@ -75,8 +75,8 @@ class Inquiry:
             found = self._keep(heard, asked.text, key, filed)
         else:
             found = Inquired(Answer(notes=[obstacle]), "referred", filed.id if filed else None)
+        found.answer.related = [cite(hit.item, hit.passage) for hit in hits[:3]]
         if found.result != "answered":
-            found.answer.related = [cite(hit.item, hit.passage) for hit in hits[:3]]
             found.answer.question = found.question
         return found
 

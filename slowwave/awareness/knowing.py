@@ -19,7 +19,8 @@ from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 _TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
 _LONGEST_NAME = 5  # words, or Chinese characters
-_NO_ANSWERS = ("answer", "question", "claim", "experience", "tool_call")
+# A summary repeats what was said without its later fate, and a tool's result is about one moment.
+_QUOTABLE = ("message", "note", "constraint", "insight", "commitment")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Asked:
 
 
 def from_beliefs(snapshot: Snapshot, asked: Asked) -> Answer | None:
-    """For a question that names a subject and a predicate, and nothing else that the values do not hold."""
+    """For a question that names a subject and a predicate, and nothing else but values that it has had."""
     for subject, claims in _subjects(snapshot, asked).items():
         rest = key_terms(asked.text, with_pairs=False) - key_terms(subject)
         for predicate in sorted({claim.body["predicate"] for claim in claims}, key=lambda name: (-len(name), name)):
@@ -38,7 +39,8 @@ def from_beliefs(snapshot: Snapshot, asked: Asked) -> Answer | None:
                 continue
             verdict = belief_of(snapshot, subject, predicate, context=asked.context)
             values = list(dict.fromkeys(claim.body["value"] for claim in verdict.claims))
-            if verdict.status not in ("accepted", "contested") or not extra <= key_terms(" ".join(values)):
+            ever = " ".join(claim.body["value"] for claim in claims if claim.body["predicate"] == predicate)
+            if verdict.status not in ("accepted", "contested") or not extra <= key_terms(ever):
                 continue
             shown = claims[0].body["subject"]
             citations = [
@@ -113,8 +115,7 @@ def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
 
 
 def nearby(snapshot: Snapshot, asked: Asked) -> list[Hit]:
-    hits = find(snapshot, asked.text, limit=12, context=asked.context or None)
-    return [hit for hit in hits if hit.item.kind not in _NO_ANSWERS]
+    return find(snapshot, asked.text, limit=10, kinds=_QUOTABLE, context=asked.context or None)
 
 
 def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> Answer | None:
@@ -151,9 +152,14 @@ def _same_voice(one: Item, other: Item) -> bool:
 
 
 def _holds(snapshot: Snapshot, item: Item) -> bool:
-    claims = [dependent for dependent in snapshot.dependents([item.id]) if dependent.kind == "claim"]
-    accepted = all(status == "accepted" for status in claim_statuses(snapshot, claims).values())
-    return accepted and validities(snapshot, [item])[item.id] == "current"
+    """It still stands, and so do the beliefs and the rules that were read from it."""
+    read = snapshot.dependents([item.id])
+    claims, rules = ([each for each in read if each.kind == kind] for kind in ("claim", "constraint"))
+    return (
+        set(claim_statuses(snapshot, claims).values()) <= {"accepted"}
+        and set(standings(snapshot, rules).values()) <= {"active"}
+        and validities(snapshot, [item])[item.id] == "current"
+    )
 
 
 def is_private(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> bool:

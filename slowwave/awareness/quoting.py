@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from slowwave.recall.words import CHINESE
 from slowwave.rules.cues import cues
+from slowwave.rules.terms import CJK
 from slowwave.teachers.wording import has_cue, key_terms, numbers, plain
 
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_PIECE = re.compile(f"[{CJK}]|[^\\s{CJK}]+")
 _VALUE = re.compile(r"(?<=[^.!?] )[A-Z]\w+|\S*\d\S*|`[^`]+`|[\"“「][^\"”」]+|\w+[/_.@]\w+")
 # Some pairs of Chinese characters straddle two words, and an answer need not repeat those.
 _OF_CHINESE = 0.8
@@ -26,11 +29,17 @@ def answering(question: str, passage: str, speaker: str) -> str | None:
 
 
 def is_no_chance(question: str, statement: str, place: int) -> bool:
-    """The fewer terms in common, the more it takes: the best hit for two, and a brief statement too for one."""
+    """The fewer words in common, the more it takes: the best hit for two; for one, a brief statement that it opens."""
     wanted, said = _wanted(question), key_terms(statement)
-    if len(wanted & said) >= 3:
+    if (shared := _in_words(wanted & said)) >= 3:
         return place < 3
-    return place == 0 and (len(wanted & said) == 2 or len(said - wanted) <= 2)
+    opening = next(filter(None, map(key_terms, _PIECE.findall(statement))), frozenset())
+    return place == 0 and (shared >= 2 or (_in_words(said - wanted) <= 3 and not wanted.isdisjoint(opening)))
+
+
+def _in_words(terms: frozenset[str]) -> float:
+    """Two Chinese characters make a word, more or less. Their pairs would count them again."""
+    return sum(0.5 * (len(term) == 1) if CHINESE.match(term) else 1 for term in terms)
 
 
 def _wanted(question: str) -> frozenset[str]:
@@ -40,23 +49,25 @@ def _wanted(question: str) -> frozenset[str]:
 
 
 def _statements(passage: str) -> Iterator[str]:
-    """Each sentence that is no question or guess, then each two that follow each other."""
+    """Each sentence that is no question or guess; then each two that follow each other."""
     sentences = [sentence.strip() for sentence in _SENTENCE.split(passage) if sentence.strip()]
-    usable = [not has_cue("is_question", sentence) and not has_cue("unsure", sentence) for sentence in sentences]
-    for size in (1, 2):
-        for start in range(len(sentences) - size + 1):
-            if all(usable[start : start + size]):
-                yield " ".join(sentences[start : start + size])
+    usable = {each for each in sentences if not has_cue("is_question", each) and not has_cue("unsure", each)}
+    yield from (sentence for sentence in sentences if sentence in usable)
+    for first, second in pairwise(sentences):
+        if {first, second} <= usable:
+            yield f"{first} {second}"
 
 
 def _has_the_form(question: str, statement: str) -> bool:
     """A time for "when", a number for "how many", and so on. To mention a thing is not to say what it is."""
+    wanted, text = _wanted(question), plain(statement)
     for form in cues("questions")["forms"].values():
         if re.search(form["asks"], plain(question)):
-            return re.search(form["tells"], plain(statement)) is not None
+            # "I moved to Leuven" names a place, but only the one that "Where is Leuven?" asks about.
+            told = (" ".join(text[cue.start() :].split()[:4]) for cue in re.finditer(form["tells"], text))
+            return any(not (terms := key_terms(words)) or terms - wanted for words in told)
     if not has_cue("asks_what_it_is", question):
         return True
-    wanted, text = key_terms(question), plain(statement)
     for link in re.finditer(cues("questions")["equates"], text):
         beside = [*text[: link.start()].split()[-1:], *text[link.end() :].split()[:3]]
         if wanted & key_terms(" ".join(beside)):

@@ -1,6 +1,6 @@
 import pytest
 from fake_teacher import Raw, fake_teacher
-from support import claimed, column, event, said, snapshot_of
+from support import claimed, column, event, said, sleep, snapshot_of
 
 from slowwave import Awareness, Memory, SlowwaveError
 
@@ -142,6 +142,9 @@ def test_a_bad_question_names_its_fault(memory, options, cause):
         ("When is the kiln fired?", "The kiln is fired with oak.", "The kiln is fired on Fridays."),
         ("How many shelves does the kiln have?", "The kiln shelves are cracked.", "The kiln has six shelves."),
         ("Why did the glaze crack?", "The glaze cracked badly.", "The glaze cracked because it cooled fast."),
+        ("Where is the old mill?", "I walked to the old mill.", "The old mill is behind the station."),
+        ("What is Mei's name?", "My sister's name is Ana.", "My name is Mei Chen."),
+        ("台南在哪裡？", "我住在台南。", "台南在南部。"),
         ("釉藥要靜置多久？", "釉藥要靜置，別急。", "釉藥要靜置兩天。"),
     ],
 )
@@ -178,3 +181,25 @@ def test_it_does_not_guess_which_of_several_people_is_asking(memory):
     memory.ingest(said("a", "01-05", "My locker number is 12."), said("b", "01-06", "My locker number is 40.", "bo"))
     assert memory.ask("What is my locker number?").status == "unknown"
     assert memory.ask("What is my locker number?", actor="bo").sources == ["b"]
+
+
+def test_an_old_address_does_not_come_back_through_a_summary(memory):
+    memory.ingest(said("a", "01-06", "I live in Ghent."), said("b", "01-07", "I moved to Leuven."))
+    sleep(memory, "01-20")
+    assert memory.ask("Does Mei live in Ghent?").answer == "Leuven"
+
+
+def test_a_rule_that_a_later_one_replaced_is_no_answer(memory):
+    memory.ingest(
+        said("a", "01-06", "Always use yarn to install packages.", "user", role="user"),
+        said("b", "01-07", "From now on use pnpm, not yarn.", "user", role="user"),
+    )
+    question = "What should we use to install packages?"
+    assert "yarn" in memory.ask(question).answer
+    sleep(memory, "01-08")
+    assert "Always use yarn" not in memory.ask(question).answer
+
+
+def test_what_was_told_to_remember_is_an_answer(memory):
+    note = memory.remember("About the staging port. It is 8080.")
+    assert memory.ask("What is the staging port?").sources == [note.id]
