@@ -70,9 +70,8 @@ class Compiler:
         body["compiled"]["given"] = family
         body |= {"name": name, "family": current.body["family"] if current else family or name}
         if self.teacher and not self.teacher_failed:
-            sources = [*quoted, *(run.experience.id for run in procedure.runs)]
             try:
-                body["procedure"] = reworded(self.teacher, procedure, body["procedure"], sources)
+                body["procedure"] = reworded(self.teacher, procedure, body["procedure"])
             except TeacherError:
                 self.teacher_failed = True
         revision = _resting_on(procedure.runs, quoted, "revision", searchable(body))

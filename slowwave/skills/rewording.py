@@ -21,10 +21,10 @@ class Steps(Record):
     steps: list[str]
 
 
-def reworded(teacher: Teacher, procedure: Procedure, steps: Sequence[str], about: Sequence[str]) -> list[str]:
+def reworded(teacher: Teacher, procedure: Procedure, steps: Sequence[str]) -> list[str]:
     """The teacher's wording of each step where it is faithful, and otherwise the step as it was."""
     prompt = "\n".join([f"The requests mention: {', '.join(procedure.keywords())}", "Steps:", *steps])
-    reply = teacher.ask(prompt, system=_SYSTEM, schema=Steps, about=about).parsed
+    reply = teacher.ask(prompt, system=_SYSTEM, schema=Steps).parsed
     if not isinstance(reply, Steps) or len(reply.steps) != len(steps):
         return list(steps)
     return [new if is_faithful(new, old, procedure) else old for new, old in zip(reply.steps, steps, strict=True)]

@@ -82,11 +82,10 @@ class Teacher:
         *,
         system: str | None = None,
         schema: type[BaseModel] | None = None,
-        about: Sequence[str] = (),
         media: Media | None = None,
         use_cache: bool = True,
     ) -> Reply:
-        """`about` names the items that the prompt quotes. Raises TeacherError unless the reply is whole and fits."""
+        """Raises TeacherError unless the reply is whole and fits."""
         shape = schema.model_json_schema() if schema else None
         if shape:
             system = f"{system or ''}\n\n{_IN_JSON}\n{to_json(shape)}".strip()
@@ -95,10 +94,10 @@ class Teacher:
             include={"kind", "api", "base_url", "model", "command", "url", "path", "function", "options"}
         )
         key = fingerprint(self.name, where, system, prompt, media and hashlib.sha256(media.data).hexdigest())
-        if use_cache and (found := cache.cached(self.space, key, about)):
-            parsed = replies.parse(found[0], schema) if schema else None
+        if use_cache and (found := cache.cached(self.space, key)):
+            parsed = replies.parse(found, schema) if schema else None
             if parsed is not None or not schema:
-                return Reply(found[0], parsed, cached=True, sources=found[1])
+                return Reply(found, parsed, cached=True)
 
         sent = estimate_tokens(prompt + (system or "")) + (_MEDIA_TOKENS if media else 0)
         room = self._reserve(sent + min(_SHORTEST_REPLY, self.settings.max_output_tokens)) - sent
@@ -107,8 +106,8 @@ class Teacher:
             usage.sent = sent if output.input_tokens is None else output.input_tokens
             usage.received = estimate_tokens(output.text) if output.output_tokens is None else output.output_tokens
             text, parsed = self._checked(output, schema)
-        if use_cache:
-            cache.keep(self.space, key, text, output.sources, about)
+        if use_cache and not output.sources:  # what a look-up cites may change at any time
+            cache.keep(self.space, key, text)
         return Reply(text, parsed, usage.sent + usage.received, sources=output.sources)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
@@ -181,9 +180,6 @@ class Teacher:
         inbox.append(
             self.space, [Item(id=self.last_call, kind=CALL, occurred_at=at, key=self.name, body=body)], self.caller
         )
-
-
-ChatTeacher = Teacher
 
 
 def _outgoing(text: str) -> str:

@@ -191,8 +191,8 @@ def test_an_old_address_does_not_come_back_through_a_summary(memory):
 
 def test_a_rule_that_a_later_one_replaced_is_no_answer(memory):
     memory.ingest(
-        said("a", "01-06", "Always use yarn to install packages.", "user", role="user"),
-        said("b", "01-07", "From now on use pnpm, not yarn.", "user", role="user"),
+        said("a", "01-06", "Always use yarn to install packages.", "owner"),
+        said("b", "01-07", "From now on use pnpm, not yarn.", "owner"),
     )
     question = "What should we use to install packages?"
     assert "yarn" in memory.ask(question).answer

@@ -12,7 +12,7 @@ from support import reserved_port, snapshot_of, space_of
 from slowwave.model.errors import BadInputError
 from slowwave.model.times import now
 from slowwave.teachers import BudgetError, Media, TeacherError, chat_teacher
-from slowwave.teachers.cache import cache_path, erase_cached
+from slowwave.teachers.cache import cache_path
 from slowwave.teachers.http import retry_after
 from slowwave.teachers.replies import parse
 
@@ -180,19 +180,6 @@ def test_the_budget_is_never_overdrawn_and_cached_replies_are_free(memory, home)
         assert teacher.ask("0 " + "word " * 80).cached
     assert 0 < sum(call["tokens"] for call in calls(memory)) <= 400
     assert all(request.json["max_tokens"] < 400 for request in requests)
-
-
-def test_forgetting_an_item_erases_the_replies_about_it(memory, home):
-    with fake_teacher(home, lambda request: f"You said {request}") as requests:
-        teacher = teacher_of(memory)
-        teacher.ask("quokka", about=["a"])
-        teacher.ask("quokka", about=["b"])
-        teacher.ask("wombat", about=["c"])
-        teacher.ask("numbat")
-        assert erase_cached(space_of(memory), ["b"]) == 2
-        assert teacher.ask("wombat").cached and len(requests) == 3
-    stored = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
-    assert b"wombat" in stored and b"quokka" not in stored and b"numbat" not in stored
 
 
 def test_a_damaged_cache_is_started_again(memory, home):

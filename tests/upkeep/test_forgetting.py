@@ -54,7 +54,7 @@ def test_forgetting_reaches_every_copy_and_rebuilds_from_what_remains(slept, hom
     accepted = {"decision": "accept", "note": "Learned in Zyxwville"}
     slept._session.record("maintain", Item(id="r", kind="review", occurred_at=EPOCH, target=lesson, body=accepted))
     slept.export(tmp_path / "out")
-    keep(space_of(slept), "key", "They live in Zyxwville.", [], ["m"])
+    keep(space_of(slept), "key", "They live in Zyxwville.")
     refused = Item(id="x", kind="insight", occurred_at=EPOCH, text="Zyxwville is home", needs_all=["m", "nothing"])
     assert refused_by(slept, "02-10", items=[refused])
     slept.ingest(event("insight", "undrained", "02-11", text="Zyxwville is far.", needs_all=["m"]))
