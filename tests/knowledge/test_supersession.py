@@ -14,6 +14,8 @@ from slowwave.rules.supersession import meaning, overrides
         ("this repo is pnpm only", "Scratch that, use yarn instead."),
         ("Always use npm.", "ugh, you used npm again, use pnpm"),
         ("Use jest for tests.", "No, we use vitest here, not jest."),
+        ("Use jest for tests.", "We switched from Jest to Vitest last week."),
+        ("以後都用 npm", "我们已经从 npm 换到 pnpm 了"),
         ("Use tabs.", "Use 2 spaces for indentation."),
         ("Use 2 spaces for indentation.", "Indent with four spaces."),
         ("縮排用 tab", "缩进用两个空格"),
