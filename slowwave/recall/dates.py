@@ -11,25 +11,27 @@ from typing import Any
 from slowwave.rules.cues import cues
 
 Span = tuple[int, int]
+YEAR = re.compile("19[0-9][0-9]|20[0-9][0-9]")
 
 
 def find_dates(text: str, today: date, years: Sequence[int] = ()) -> tuple[list[Span], str]:
     """The spans in folded text, and the text without them. A date with no year is in each of `years`, or nearest."""
     spans: list[Span] = []
-
-    def take(found: re.Match[str]) -> str:
-        parts = {name.rstrip("_"): value.lower() for name, value in found.groupdict().items() if value}
-        before = len(spans)
-        with suppress(ValueError, OverflowError):  # such as 31 February
-            spans.extend(_resolve(parts, today, years))
-        return " " if len(spans) > before else found[0]
-
-    return spans, _pattern(text.isascii()).sub(take, text)
+    rest, end = [], 0
+    # Only ASCII is lowered, so that every character keeps its place. Ignoring case would be three times as slow.
+    for found in _pattern(text.isascii()).finditer(text.encode().lower().decode()):
+        parts = {name.rstrip("_"): value for name, value in found.groupdict().items() if value}
+        with suppress(ValueError, OverflowError):  # such as the year 0
+            if days := list(_resolve(parts, today, years)):
+                spans += days
+                rest.append(text[end : found.start()])
+                end = found.end()
+    return spans, " ".join([*rest, text[end:]])
 
 
 @cache
 def date_words() -> frozenset[str]:
-    """A text that has none of these words or characters, and no year or ordinal number, has no date."""
+    """A text that has none of these words or characters, and no `YEAR`, has no date."""
     cue = _cues()
     ends = [phrase.split()[-1] if phrase.isascii() else phrase[-2:] for phrase in cue["relative"]]
     return frozenset([*_months(), *cue["weekdays"].split(), *cue["ago"].split(), *ends, "月"])
@@ -54,7 +56,7 @@ def _resolve(parts: dict[str, str], today: date, years: Sequence[int]) -> Iterat
         month = _months().get(parts["month"]) or _number(parts["month"])
         nearest = today.year + round((today.month - month) / 12)
         for year in [int(parts["year"])] if "year" in parts else years or [nearest]:
-            with suppress(ValueError):
+            with suppress(ValueError):  # such as 31 February
                 yield _shifted(date(year, month, int(parts.get("day", 1))), "day" if "day" in parts else "month", 0)
 
 
@@ -76,6 +78,7 @@ def _number(word: str) -> int:
     return int(word) if word.isdigit() else _numbers()[word]
 
 
+@cache
 def _cues() -> dict[str, Any]:
     return dict(cues("recall")["dates"])
 
@@ -100,9 +103,9 @@ def _pattern(english_only: bool) -> re.Pattern[str]:
     def either(options: Any, english: bool = True) -> str:
         return "|".join(sorted((option for option in options if option.isascii() == english), key=len, reverse=True))
 
-    month, year, day = f"(?P<month>{either(_months())})", r"(?P<year>(?:19|20)\d\d)", r"(?P<day>[0-3]?\d)"
+    month, year, day = f"(?P<month>{either(_months())})", f"(?P<year>{YEAR.pattern})", r"(?P<day>[0-3]?\d)"
     english = [
-        rf"{year}[-/](?P<month>[01]?\d)(?:[-/]{day}(?:T[\d:]+Z?)?)?",
+        rf"{year}[-/](?P<month>[01]?\d)(?:[-/]{day}(?:t[\d:]+z?)?)?",
         rf"{day}(?:st|nd|rd|th)? ?(?:of )?{month}(?:,? {year})?",
         rf"{month}\.? {day}(?:st|nd|rd|th)?(?:, ?{year}| (?P<year>\d{{4}}))?",
         rf"{month},? (?:of )?{year}",
@@ -124,4 +127,4 @@ def _pattern(english_only: bool) -> re.Pattern[str]:
     # A group's name may stand only once, so each gets a different number of underscores.
     lengths = iter(range(100))
     whole = re.sub(r"\(\?P<(\w+)>", lambda group: f"(?P<{group[1]}{'_' * next(lengths)}>", whole)
-    return re.compile(whole, re.IGNORECASE | re.ASCII)
+    return re.compile(whole, re.ASCII)

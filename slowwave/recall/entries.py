@@ -1,14 +1,15 @@
 """What is indexed: one entry for each passage of an item."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, tzinfo
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
 from slowwave.model.item import Item
 from slowwave.model.times import to_micros
-from slowwave.recall.dates import Span, date_words, find_dates
+from slowwave.recall.dates import YEAR, Span, date_words, find_dates
 from slowwave.recall.words import CHINESE, folded, listed, pattern, stems, words
 from slowwave.rules.names import name_key
 from slowwave.skills.revisions import searchable
@@ -94,8 +95,8 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, today: date
     stemmed = stems(found)
     chinese = not text.isascii() and CHINESE.search(text)
     # One look-up for each word tells which of the slower searches can be skipped.
-    signs = "".join(map(_signs, [*found, *stemmed.split()] if chinese else found))
-    spans = find_dates(text, today)[0][:_MOST_SPANS] if "d" in signs else []
+    signs = "".join(filter(None, map(_signs().get, [*found, *stemmed.split()] if chinese else found)))
+    spans = find_dates(text, today)[0][:_MOST_SPANS] if "d" in signs or YEAR.search(text) else []
     mine, yours = signs.count("i"), signs.count("u")
     particulars = pattern("particular").findall(text)
     names = words(folded(f"{item.body['subject']} {item.body['value']}")) if item.kind == "claim" else particulars
@@ -122,13 +123,15 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, today: date
     )
 
 
-@lru_cache(maxsize=100_000)
-def _signs(word: str) -> str:
-    """A letter for each list that has the word."""
-    word = word.lower()
+@cache
+def _signs() -> dict[str, str]:
+    """For each listed word, however it is capitalised, a letter for each list that has it."""
     lists = {"i": "first_person", "u": "second_person", "w": "tells_when", "s": "standing_words"}
-    dated = word in date_words() or (word[0].isdigit() and (word[:2] in ("19", "20") or not word.isdigit()))
-    return "".join(sign for sign, name in lists.items() if word in listed(name)) + "d" * dated
+    signs: defaultdict[str, str] = defaultdict(str)
+    for sign, members in [*((sign, listed(name)) for sign, name in lists.items()), ("d", date_words())]:
+        for form in {form for word in members for form in (word, word.title(), word.upper())}:
+            signs[form] += sign
+    return dict(signs)
 
 
 def passages(text: str) -> Iterator[tuple[int, int]]:

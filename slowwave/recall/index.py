@@ -12,12 +12,12 @@ from slowwave.recall import stored
 from slowwave.recall.entries import SEARCHED, Cutter
 from slowwave.recall.stored import IndexDamagedError, Mark, Stored
 from slowwave.warehouse import lookup
-from slowwave.warehouse.locks import held
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
 _COMMIT_EVERY = 100_000  # items: the most work that a kill can lose
-_READ_AT_ONCE = 2_000
+_READ_AT_ONCE = 200
+_FEW = 2_000
 
 
 def update_index(snapshot: Snapshot) -> int:
@@ -73,6 +73,8 @@ def words_folder(space: Space) -> Path:
 
 
 def index_lock(space: Space) -> AbstractContextManager[None]:
+    from slowwave.warehouse.locks import held  # slow to import, and a recall seldom needs it
+
     space.create()
     return held(space.folder / "index.lock")
 
@@ -117,7 +119,7 @@ def _add_next(snapshot: Snapshot, index: Stored | None) -> int | None:
     items = chain(*sources)
     first = next(items, None)
     # A few records without text are not worth a commit.
-    if first is None and sum(max(0, through - after) for after, through in ranges) < _READ_AT_ONCE:
+    if first is None and sum(max(0, through - after) for after, through in ranges) < _FEW:
         return None
     numbers = count()
     counted = (item for item, _ in zip(chain([first] if first else [], items), numbers, strict=False))

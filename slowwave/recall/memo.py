@@ -2,43 +2,55 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from slowwave.model.times import to_micros
 from slowwave.recall.index import id_at
 from slowwave.warehouse.snapshot import Snapshot
 
 T = TypeVar("T")
-_KEPT = 64
+_KEPT = 64  # spaces, and values for each
 # Conversation and its by-products change nothing that is kept here, unless they replace something.
 _MATTERS = "(+kind NOT IN ('message', 'note', 'tool_call', 'experience', 'decision') OR replaces IS NOT NULL)"
 
 
 @dataclass(frozen=True, slots=True)
-class _Kept:
-    value: Any
-    state: Hashable
+class _Memo:
+    values: dict[Hashable, Any]
+    commit: Hashable
     last_seq: int
     last_id: str
     clock: int
 
 
-_kept: dict[Hashable, _Kept] = {}
+_of_space: dict[Path, _Memo] = {}
+_of_snapshot: WeakKeyDictionary[Snapshot, _Memo] = WeakKeyDictionary()
 
 
 def remembered(snapshot: Snapshot, name: Hashable, compute: Callable[[], T]) -> T:
     """The value may depend on which items the clock shows, but on the clock in no other way. Do not change it."""
-    key, manifest = (snapshot.space.folder, name), snapshot.manifest
-    state, clock = (manifest.commit, manifest.watermark, manifest.last_derived), to_micros(snapshot.clock)
-    kept = _kept.get(key)
-    value: T = kept.value if kept and kept.state == state and _holds(kept, snapshot, clock) else compute()
-    if len(_kept) > _KEPT:
-        _kept.clear()
-    _kept[key] = _Kept(value, state, snapshot.last_seq, id_at(snapshot.space, False, snapshot.last_seq), clock)
+    if (memo := _of_snapshot.get(snapshot)) is None:
+        if len(_of_space) > _KEPT:
+            _of_space.clear()
+        memo = _of_snapshot[snapshot] = _of_space[snapshot.space.folder] = _carried_over(snapshot)
+    if name not in memo.values:
+        memo.values[name] = compute()
+    value: T = memo.values[name]
     return value
 
 
-def _holds(kept: _Kept, snapshot: Snapshot, clock: int) -> bool:
+def _carried_over(snapshot: Snapshot) -> _Memo:
+    manifest, last_id = snapshot.manifest, id_at(snapshot.space, False, snapshot.last_seq)
+    commit = manifest.commit, manifest.watermark, manifest.last_derived
+    kept = _of_space.get(snapshot.space.folder)
+    values = kept.values if kept and kept.commit == commit and _holds(kept, snapshot) else {}
+    return _Memo(values if len(values) < _KEPT else {}, commit, snapshot.last_seq, last_id, to_micros(snapshot.clock))
+
+
+def _holds(kept: _Memo, snapshot: Snapshot) -> bool:
+    clock = to_micros(snapshot.clock)
     if (
         kept.last_seq > snapshot.last_seq
         or kept.clock > clock

@@ -140,26 +140,24 @@ class Ranking:
     def add(self, entries: Iterable[Entry]) -> None:
         terms = [term for term in self.question.terms if term.forms]
         total = sum(term.worth for term in terms)
-        wanted = [
-            (1 << place, term.worth / total, [(f" {form} ", share) for form, share in term.forms.items()])
-            for place, term in enumerate(terms)
-        ]
+        forms = [(f" {form} ", place, share) for place, term in enumerate(terms) for form, share in term.forms.items()]
         phrases = [
             (1 << a | 1 << b, phrase, PHRASE * min(terms[a].worth, terms[b].worth) / total)
             for phrase, a, b in self.question.phrases
         ]
         for entry in entries:
+            stems = entry.stems
+            counts: dict[int, float] = {}
+            for form, place, share in forms:
+                if form in stems:
+                    counts[place] = counts.get(place, 0) + share * stems.count(form)
             damping = SATURATION * (1 - LENGTH + LENGTH * entry.length / self.shelf.usual_length)
-            score, held, kindred, count = 0.0, 0, 0, entry.stems.count
-            for bit, worth, forms in wanted:
-                times = 0.0
-                for form, share in forms:
-                    times += share * count(form)
-                if times:
-                    score += worth * times / (times + damping)
-                    held, kindred = (held | bit, kindred) if times >= 1 else (held, kindred | bit)
+            score, held, kindred = 0.0, 0, 0
+            for place, times in counts.items():
+                score += terms[place].worth / total * times / (times + damping)
+                held, kindred = (held | 1 << place, kindred) if times >= 1 else (held, kindred | 1 << place)
             for bits, phrase, worth in phrases:
-                if held & bits == bits and phrase in entry.stems:
+                if held & bits == bits and phrase in stems:
                     score += worth
             match = self.matches.setdefault(entry.place, Match(entry))
             match.terms, match.kindred = match.terms | held, match.kindred | kindred

@@ -30,8 +30,10 @@ class Recent:
     def catch_up(self, snapshot: Snapshot) -> None:
         for derived, through in zip((False, True), last_seqs(snapshot), strict=True):
             if through > (after := self.mark.last[derived][0]):
-                for entry in self._cutter.entries(searched_items(snapshot, derived, after, through)):
+                entries = list(self._cutter.entries(searched_items(snapshot, derived, after, through)))
+                for entry in entries:
                     self._add(entry)
+                self.mark.count(entries)
                 self.mark.last[derived] = (through, id_at(snapshot.space, derived, through))
 
     def _add(self, entry: Entry) -> None:
@@ -44,7 +46,6 @@ class Recent:
         self._first["place"].setdefault(entry.place, entry)
         self._first["ref"].setdefault(entry.ref, entry)
         self._entries.append(entry)
-        self.mark.count(entry)
 
     def frequency(self, stem: str) -> int:
         return len(self._holding.get(stem, ()))

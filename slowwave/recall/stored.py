@@ -5,11 +5,13 @@ import os
 import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 import tantivy
+from pydantic_core import from_json, to_json  # several times as fast as `json` on small values
 from tantivy import FieldType, Occur, Query
 
 from slowwave.recall.entries import Entry
@@ -19,8 +21,8 @@ from slowwave.recall.words import words
 VERSION = 5  # an index of another version is built anew
 _MARK = "mark"
 _KEPT_ENTRIES = 5000
+_BURST = 200
 _PARTS = ("idx", "term", "pos", "store", "fast", "fieldnorm")
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 class IndexDamagedError(Exception):
@@ -52,10 +54,11 @@ class Mark:
     earliest: int = 2**62
     latest: int = -(2**62)
 
-    def count(self, entry: Entry) -> None:
-        self.entries += 1
-        self.stems += entry.length
-        self.earliest, self.latest = min(self.earliest, entry.time), max(self.latest, entry.time)
+    def count(self, entries: Collection[Entry]) -> None:
+        times = [entry.time for entry in entries]
+        self.entries += len(entries)
+        self.stems += sum(entry.length for entry in entries)
+        self.earliest, self.latest = min([self.earliest, *times]), max([self.latest, *times])
 
 
 class Stored:
@@ -102,7 +105,7 @@ class Stored:
         read, found = self._read, []
         for _, address in result.hits:
             if (entry := read.get(key := (address.segment_ord, address.doc))) is None:
-                entry = read[key] = Entry._make(json.loads(self._searcher.doc(address)["entry"][0]))
+                entry = read[key] = Entry._make(from_json(self._searcher.doc(address)["entry"][0]))
             found.append(entry)
         return found
 
@@ -187,33 +190,40 @@ def append(folder: Path, entries: Iterator[Entry], mark: Mark) -> None:
     index.config_reader("manual")
     writer = index.writer(64_000_000, num_threads=1)
     try:
-        for entry in entries:
-            mark.count(entry)
-            writer.add_document(_document(entry))
+        # In bursts, or tantivy's thread would be woken for each one.
+        while burst := list(islice(entries, _BURST)):
+            mark.count(burst)
+            for document in list(map(_document, burst)):
+                writer.add_document(document)
         writer.delete_documents_by_term("tag", _MARK)
-        writer.add_document(tantivy.Document(tag=_MARK, entry=_encode(asdict(mark)).encode()))
+        writer.add_document(tantivy.Document(tag=_MARK, entry=to_json(mark)))
         writer.commit()
     finally:
         writer.wait_merging_threads()
 
 
 def _document(entry: Entry) -> tantivy.Document:
-    tags = [f"kind:{entry.kind}", *_actor_tags(entry.actor), *(f"context:{name}" for name in entry.context or [""])]
-    is_turn = entry.start == 0 and entry.place >= 0
-    return tantivy.Document(
-        stems=entry.stems,
-        tag=[*tags, f"thread:{entry.thread}"] if is_turn else tags,
-        place=[entry.place] if entry.start == 0 else [],
-        ref=[entry.ref] if entry.start == 0 else [],
-        time=entry.time,
-        day=list({day for span in entry.days for day in span}),
-        entry=_encode(entry).encode(),
-    )
+    # Field by field: the constructor would have to work out the type of each value.
+    document = tantivy.Document()
+    document.add_text("stems", entry.stems)
+    document.add_integer("time", entry.time)
+    document.add_bytes("entry", to_json(entry))
+    for tag in _tags(entry.kind, entry.actor, *entry.context):
+        document.add_text("tag", tag)
+    for day in {day for span in entry.days for day in span}:
+        document.add_integer("day", day)
+    if entry.start == 0:
+        document.add_integer("place", entry.place)
+        document.add_integer("ref", entry.ref)
+        if entry.place >= 0:
+            document.add_text("tag", f"thread:{entry.thread}")
+    return document
 
 
 @lru_cache(maxsize=4096)
-def _actor_tags(actor: str) -> tuple[str, ...]:
-    return f"actor:{actor}", *(f"name:{word}:{actor}" for word in words(actor))
+def _tags(kind: str, actor: str, *context: str) -> tuple[str, ...]:
+    names = (f"name:{word}:{actor}" for word in words(actor))
+    return f"kind:{kind}", f"actor:{actor}", *names, *(f"context:{name}" for name in context or [""])
 
 
 def _open(folder: Path) -> tantivy.Index:
