@@ -18,7 +18,7 @@ from slowwave.awareness.core import PERIOD
 from slowwave.awareness.replay import replay
 from slowwave.model.item import Item
 from slowwave.rules.trust import Result, Trust
-from slowwave.rules.world import Situation
+from slowwave.rules.world import END, Situation
 from slowwave.warehouse.snapshot import Snapshot
 
 INPUT_EVERY = 20  # frames
@@ -125,7 +125,7 @@ def world(options: argparse.Namespace) -> None:
             for call in runs[name]:
                 tool, failed = call.body["tool"], call.body["failed"]
                 for who, guess in {
-                    "model": model.likeliest(situation),
+                    "model": model.likeliest(situation, but=END),
                     "commonest tool": commonest,
                     "repeat the last": situation.last[1:],
                 }.items():

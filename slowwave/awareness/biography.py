@@ -103,10 +103,8 @@ def refresh_self(snapshot: Snapshot) -> Changes:
         return changes
     episodes = _episodes(snapshot)
     phases, cited = _phases(snapshot, episodes)
-    body = {
-        "episodes": _linked(episodes, phases),
-        "phases": [{**p, "began_at": p["began_at"].isoformat()} for p in phases],
-    }
+    dated = [{**phase, "began_at": phase["began_at"].isoformat()} for phase in phases]
+    body = {"episodes": _linked(episodes, phases), "phases": dated}
     if not episodes or (previous and previous.body == body):
         return changes
     story = Item(
@@ -162,13 +160,8 @@ def _phases(snapshot: Snapshot, episodes: list[Row]) -> tuple[list[dict[str, Any
     for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(days)], strict=False), 1):
         active = Counter(area for day in days[start:end] for area in day.areas if area not in ("", "unnamed"))
         areas = sorted(area for area, count in active.most_common(3) if count >= (end - start) / 4)
-        phases.append(
-            {
-                "number": number,
-                "began_at": datetime.combine(days[start].date, time(), zone).astimezone(UTC),
-                "areas": areas,
-            }
-        )
+        began_at = datetime.combine(days[start].date, time(), zone).astimezone(UTC)
+        phases.append({"number": number, "began_at": began_at, "areas": areas})
     return phases, {examples[area] for phase in phases for area in phase["areas"]}
 
 

@@ -100,10 +100,7 @@ def roll_forward(
 
 def _moves_on(model: WorldModel, situation: Situation) -> str:
     """The likeliest action that is not a third repeat: a likely repeat would otherwise fill the whole plan."""
-    chances = model.next_actions(situation)
-    if situation.last == situation.before:
-        chances.pop(situation.last[1:], None)
-    return max(chances, key=chances.__getitem__, default=END)
+    return model.likeliest(situation, but=situation.repeated)
 
 
 def _tool_named(model: WorldModel, step: str) -> str | None:

@@ -25,6 +25,11 @@ class Situation:
         self.before, self.last = self.last, ("-" if failed else "+") + tool
         self.results[tool] = failed
 
+    @property
+    def repeated(self) -> str | None:
+        """The tool of the last two steps, if they were alike."""
+        return self.last[1:] if self.results and self.last == self.before else None
+
     def copy(self) -> "Situation":
         return Situation(self.last, self.before, dict(self.results))
 
@@ -70,10 +75,8 @@ class WorldModel:
                     chances[tool] = chances.get(tool, 0) + count / total
         return chances
 
-    def likeliest(self, situation: Situation, may_end: bool = False) -> str:
-        chances = self.next_actions(situation)
-        if not may_end:
-            chances.pop(END, None)
+    def likeliest(self, situation: Situation, but: str | None = None) -> str:
+        chances = {action: chance for action, chance in self.next_actions(situation).items() if action != but}
         return max(chances, key=chances.__getitem__, default=END)
 
     def failure_chance(self, situation: Situation, tool: str) -> float:

@@ -21,6 +21,12 @@ class TeacherStanding(Record):
     seconds: float | None = None
     problem: str | None = None  # found by a check
 
+    @property
+    def row(self) -> tuple[object, ...]:
+        trust = f"{self.trust:.2f}" if self.assessed else "unscored"
+        topics = ", ".join(f"{topic} {trust:.2f}" for topic, trust in self.by_topic.items())
+        return self.name, self.kind, trust, self.calls, self.failures, f"{self.tokens:,}", f"{self.cost:.4g}", topics
+
 
 class Teachers(Report):
     teachers: list[TeacherStanding]
@@ -28,6 +34,7 @@ class Teachers(Report):
     tokens_left: int
     settings: str
     checked: list[str] = []
+    notes: list[str] = []
 
     @property
     def exit_code(self) -> int:
@@ -37,25 +44,11 @@ class Teachers(Report):
         if not self.teachers:
             example = ["[teachers.local]", 'base_url = "http://127.0.0.1:8080/v1"', 'model = "any"']
             return "\n".join(section(f"There is no teacher. To add one, put this in {self.settings}:", example)).strip()
-        rows = [
-            (
-                *(
-                    t.name,
-                    t.kind,
-                    f"{t.trust:.2f}" if t.assessed else "unscored",
-                    t.calls,
-                    t.failures,
-                    f"{t.tokens:,}",
-                    f"{t.cost:.4g}",
-                ),
-                ", ".join(f"{topic} {trust:.2f}" for topic, trust in t.by_topic.items()),
-            )
-            for t in self.teachers
-        ]
+        rows = [teacher.row for teacher in self.teachers]
         checks = [f"{t.name}: {t.problem or 'answers'}" for t in self.teachers if t.name in self.checked]
         left = f"Left for questions in these 24 hours: {self.calls_left:,} calls, {self.tokens_left:,} tokens."
         header = ["name", "kind", "trust", "calls", "failures", "tokens", "cost", "by topic"]
-        return "\n".join([table(header, rows), *section("Checked", checks), "", left])
+        return "\n".join([table(header, rows), *section("Checked", checks), "", *self.notes, left])
 
 
 def roster(session: Session, check: bool) -> Teachers:

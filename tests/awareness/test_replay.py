@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 from scipy.stats import binomtest
+from skill_support import Deploys, results
 from support import column, event, noon, refused_by, run_steps, said, snapshot_of
 
 from slowwave import Awareness
@@ -111,6 +112,17 @@ def test_the_story_has_phases_linked_episodes_and_traits_with_intervals(memory, 
     ]
     interval = binomtest(18, 21).proportion_ci(method="wilson")
     assert (story.strengths[0].low, story.strengths[0].high) == pytest.approx(tuple(interval), abs=1e-4)
+
+
+def test_the_story_tells_of_a_skill_gained_and_lost(memory, home):
+    (deploys := Deploys(memory, home)).opened().treat(results(12, 12))
+    assert deploys.status("01-06") == "adopted"
+    deploys.treat(results(2, 12), "later", "01-08")
+    assert deploys.status("01-09") == "revoked"
+    run_steps(memory, "01-10", stage.refresh_self)
+    gained, lost = (e for phase in memory.self().phases for e in phase.episodes if e.episode.startswith("skill"))
+    assert (gained.text, lost.text) == ("I gained the skill safe-deploy.", "I lost the skill safe-deploy.")
+    assert lost.follows == gained.id
 
 
 def test_late_evidence_changes_a_first(memory):

@@ -55,7 +55,7 @@ def teachers(
     wrong: Annotated[list[str] | None, typer.Option(metavar="ID", help="Rate it as wrong, and withdraw it.")] = None,
 ) -> Report:
     """Show each teacher's trust, calls and cost, or rate an answer."""
-    for correct, ids in ((True, right), (False, wrong)):
-        for id in ids or ():
-            memory.rate(id, correct=correct)
-    return memory.teachers(check=check)
+    ratings = [memory.rate(id, correct=correct) for correct, ids in ((True, right), (False, wrong)) for id in ids or ()]
+    report = memory.teachers(check=check)
+    report.notes = [rating.note for rating in ratings]
+    return report

@@ -6,17 +6,8 @@ from slowwave.warehouse.snapshot import Snapshot
 
 
 def _uncited_episodes(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
-    return [
-        next(
-            (
-                f'its episode "{e["id"]}" is no input'
-                for e in row["body"]["episodes"]
-                if e["id"] not in row["needs_any"]
-            ),
-            None,
-        )
-        for row in rows
-    ]
+    uncited = ({episode["id"] for episode in row["body"]["episodes"]}.difference(row["needs_any"]) for row in rows)
+    return [f'its episode "{min(ids)}" is no input' if ids else None for ids in uncited]
 
 
 CHECKS = [
