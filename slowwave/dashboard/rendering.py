@@ -11,7 +11,8 @@ from markupsafe import Markup
 from slowwave import __version__
 from slowwave.dashboard import wording
 from slowwave.dashboard.visit import Context, Visit
-from slowwave.model.report import counted, one_line
+from slowwave.model.report import counted, one_line, printable
+from slowwave.rules.citations import prose
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -40,7 +41,7 @@ def hash_of(name: str) -> str:
 
 def _visible(value: object) -> object:
     """Control characters are spelt out, so that stored text cannot reorder its neighbours or reach a terminal."""
-    return wording.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 @cache
@@ -59,6 +60,7 @@ def _environment() -> Environment:
         duration=wording.duration,
         spaced=wording.spaced,
         one_line=one_line,
+        prose=prose,
         figure="{:,}".format,
         percent="{:.0%}".format,
         points=lambda difference: f"{difference * 100:+.0f}".replace("-", "−"),

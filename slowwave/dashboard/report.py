@@ -52,13 +52,15 @@ class _Reporting(Visit):
             self.leave_out(f"{name} after the first {len(found):,}")
         return found
 
-    def href(self, page: str, **asked: object) -> str | None:
+    def href(self, page: str, /, **asked: object) -> str | None:
         return None if asked else f"#{page}"
 
     def item_href(self, id: str) -> str | None:
         if id not in self.cited:
             if not self._room:
                 self.leave_out(f"cited items after the first {MOST_CITED:,}")
+                return None
+            if not self.snapshot.count("id = ?", id) + self.snapshot.count("id = ?", id, derived=True):
                 return None
             self.cited[id], self._room = None, self._room - 1
         return f"#{self.anchor(id)}"

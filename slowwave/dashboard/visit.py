@@ -52,7 +52,7 @@ class Visit:
         rows = first(skipped + size + 1)
         return Paged(name, rows[skipped : skipped + size], number, skipped, len(rows) > skipped + size)
 
-    def href(self, page: str, **asked: object) -> str | None:
+    def href(self, page: str, /, **asked: object) -> str | None:
         given = {"space": self.asked.get("space"), **asked}
         query = urlencode({name: value for name, value in given.items() if value is not None})
         return f"/{page}?{query}" if query else f"/{page}"

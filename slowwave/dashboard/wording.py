@@ -7,25 +7,16 @@ from datetime import date, datetime, tzinfo
 from slowwave.recall.words import CHINESE
 from slowwave.rules.periods import day_name
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LEAD = 160  # characters kept before the first match of a text that is cut
 
 
-def printable(text: str) -> str:
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
-
-
 def day(time: date, zone: tzinfo) -> str:
-    local = _local(time, zone) if isinstance(time, datetime) else time
+    local = time.astimezone(zone) if isinstance(time, datetime) else time
     return f"{day_name(local)} {local.year}"
 
 
 def moment(time: datetime, zone: tzinfo) -> str:
-    return f"{day(time, zone)}, {_local(time, zone):%H:%M}"
-
-
-def _local(time: datetime, zone: tzinfo) -> datetime:
-    return time.astimezone(zone) if 1 < time.year < 9999 else time  # the calendar's ends cannot be shifted
+    return f"{day(time, zone)}, {time.astimezone(zone):%H:%M}"
 
 
 def duration(seconds: float) -> str:
