@@ -10,7 +10,7 @@ from slowwave.distill.lines import Line, quotable
 from slowwave.distill.months import read_month
 from slowwave.distill.quoting import dated, label_of
 from slowwave.distill.summaries import entries_between, latest_summary
-from slowwave.distill.telling import Telling
+from slowwave.distill.telling import ALSO, Telling
 from slowwave.distill.worth import ranked, shortlist
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Record, Report, counted, one_line
@@ -31,7 +31,6 @@ _WHY = {
     signs.CHANGED: "change",
     signs.FIRST: "first",
 }
-_NO_ARC = "Also"
 _OFFERED = 2.5  # times the length of the summary
 _ROUTINES_SHOWN, _LESSONS_SHOWN = 12, 30
 _HOW = """Write the {name} of {period} in Markdown, in the language of the candidates, in at most {limit:,} characters
@@ -137,7 +136,7 @@ def candidates_of(snapshot: Snapshot, period: str) -> Candidates:
 def _offered(lines: Sequence[Line], room: int) -> Sequence[Line]:
     if sum(width(line.text) for line in lines) <= room:
         return lines
-    return ranked(shortlist(lines, room), int(room / 1.3), heavy=True)
+    return ranked(shortlist(lines, room), room, heavy=True)
 
 
 def _kept(stories: Telling, offered: set[Line]) -> list[Candidate]:
@@ -145,11 +144,11 @@ def _kept(stories: Telling, offered: set[Line]) -> list[Candidate]:
     kept = []
     for told in stories.told(offered):
         lines = [line for _, own in told for line in own]
-        arc = stories.name(told) or label_of(lines[0], stories.zone) if len(lines) > 1 else _NO_ARC
+        arc = stories.name(told) or label_of(lines[0], stories.zone) if len(lines) > 1 else ALSO
         for line in lines:
             text, why = dated(line, stories.zone).text, [why for sign, why in _WHY.items() if line.signs & sign]
             kept.append(Candidate(action="keep", text=text, sources=list(line.sources), why=why, arc=arc))
-    return sorted(kept, key=lambda candidate: candidate.arc == _NO_ARC)
+    return sorted(kept, key=lambda candidate: candidate.arc == ALSO)
 
 
 def _routine(lines: Sequence[Line]) -> list[Candidate]:

@@ -24,7 +24,7 @@ _SHARE_OF_LESSONS, _SHARE_OF_DECISIONS = 0.18, 0.18
 _LONGEST_LINE = 200  # a longer one is detail
 
 # What a line's worth is multiplied by.
-_ACROSS_WEEKS, _BARE_TITLE, _DETAIL, _DECIDED = 1.5, 0.055, 0.4, 3
+_ACROSS_WEEKS, _BARE_TITLE, _DETAIL, _DECIDED, _BEST_OF_ARC = 1.5, 0.06, 0.4, 3, 2.5
 
 
 def essential_of(snapshot: Snapshot, period: str) -> Item:
@@ -79,24 +79,29 @@ def _arcs(month: Month, offered: list[Line], zone: tzinfo, room: int) -> list[st
             weight = math.sqrt(min(len(lines), 6) * len(told)) * (_ACROSS_WEEKS if spans_weeks(told) else 1)
             for line in lines:
                 line.worth *= weight * _in_a_month(line, strand.title)
+        # Titles alone would make a table of contents.
+        if said := [line for _, lines in told for line in lines if not line.is_title]:
+            max(said, key=lambda line: line.worth).worth *= _BEST_OF_ARC
 
     def lines_of(chosen: list[Line]) -> list[str]:
         arcs = stories.told(chosen)
         across = [line for told in arcs if spans_weeks(told) for line in ("", *stories.story(told, "###"))]
-        others = stories.listed([pair for told in arcs if not spans_weeks(told) for pair in told])
-        heading = "## Also this month" if across else "## What happened"
+        others = stories.sections([told for told in arcs if not spans_weeks(told)], "###")
+        heading = "## Within a week" if across else "## What happened"
         return ["## Arcs across weeks", *across] * bool(across) + ["", heading, *others] * bool(others)
 
     order = ranked(offered, room, heavy=True)
-    return lines_of(fitted(order, lambda chosen: width(prose("\n".join(lines_of(chosen)))) < room, 4))
+    return lines_of(fitted(order, lambda chosen: (width(prose("\n".join(lines_of(chosen)))) + 1) / room))
 
 
 def _in_a_month(line: Line, title: Line | None) -> float:
-    """Commits and lessons are detail here. Beside its title, only what a line adds counts."""
+    """Commits, lessons and the day's orders are detail here. Beside its title, only what a line adds counts."""
     if line is title:
         return _BARE_TITLE
     adds = len(line.words - title.words) / max(1, len(line.words)) if title and title.is_title else 1
-    return adds**2 * (_DETAIL if line.signs & (signs.HASH | signs.MARKED) or width(line.text) > _LONGEST_LINE else 1)
+    return adds**2 * (
+        _DETAIL if line.signs & (signs.HASH | signs.MARKED | signs.ORDER) or width(line.text) > _LONGEST_LINE else 1
+    )
 
 
 def _fitting(said: Iterable[Statement], room: int) -> list[Statement]:

@@ -17,8 +17,10 @@ from slowwave.rules.passages import width
 
 # A little under a quarter, which leaves room for the small weeks that stay whole.
 _FILL = 0.995
-_ROOMY = 4000  # a shorter digest is told tersely
-_READ_IN_FULL = 1000  # more entries than this are sifted first
+_ROOMY = 4000  # a shorter digest is terse: it quotes clauses, and fills its last gaps with short lines
+_LAST_TRIES = 24
+# How many entries are read sentence by sentence; over twice as many are sifted first. Notes are denser, and add to it.
+_FEWEST, _ROOM_AN_ENTRY, _MORE_NOTES = 250, 32, 500
 
 
 @dataclass
@@ -51,7 +53,8 @@ def read(
     for chunk in chunks:
         if extract.lines:
             extract.entries = list({line.entry.id: line.entry for line in shortlist(extract.lines, longest)}.values())
-        kept, routine = sift(chunk, _READ_IN_FULL * 2 // 3) if len(chunk) > _READ_IN_FULL else (chunk, {})
+        most = max(_FEWEST, longest // _ROOM_AN_ENTRY) + min(_MORE_NOTES, sum(entry.kind == "note" for entry in chunk))
+        kept, routine = sift(chunk, most) if len(chunk) > 2 * most else (chunk, {})
         extract.entries = sorted([*extract.entries, *kept], key=_place)
         lines = quotable(extract.entries)
         _count(extract.tally, chunk, lines, routine)
@@ -90,9 +93,9 @@ def compose(extract: Extract, zone: tzinfo, longest: int, characters: int | None
     characters = int(allowance(size) * _FILL) if characters is None else characters
     density = sum(width(line.text) for line in lines[:2000]) / (sum(len(line.text) for line in lines[:2000]) or 1)
     room = min(longest, int(characters * density))
-    heavy = room == longest
+    heavy, terse = room == longest, room < _ROOMY
     candidates = shortlist(lines, longest)
-    if not whole:
+    if terse and not whole:
         parts = clauses(candidates, speakers(extract.entries))
         candidates = [part for line in candidates for part in parts[line]]
         lines = [part for line in lines for part in parts.get(line, [line])]
@@ -106,17 +109,17 @@ def compose(extract: Extract, zone: tzinfo, longest: int, characters: int | None
     order = ranked(offered, room, heavy)
     wanted = set(order)
     strands = [strand for strand in strands_of(lines, zone) if not wanted.isdisjoint(strand.lines)]
-    stories = Telling(strands, zone, terse=room < _ROOMY)
+    stories = Telling(strands, zone, terse=terse)
     routine = _routine_line(extract.tally)
 
     def text_of(chosen: list[Line]) -> str:
-        return "\n".join([*stories.digest(chosen), *routine]).strip()
+        return "\n".join([*stories.sections(stories.told(chosen)), *routine]).strip()
 
-    def fits(chosen: list[Line]) -> bool:
+    def fullness(chosen: list[Line]) -> float:
         words = prose(text_of(chosen))
-        return len(words) <= characters and width(words) <= longest
+        return max(len(words) / characters, width(words) / longest)
 
-    text = text_of(fitted(order, fits, 2 if heavy else 24 if room < 2500 else 6))
+    text = text_of(fitted(order, fullness, _LAST_TRIES * terse))
     if not text and extract.entries:  # nothing in them can be quoted
         return f"{ROUTINE} {extract.tally.entries} without a sentence to keep. {cite([extract.entries[0].id])}"
     return text

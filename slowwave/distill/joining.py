@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from slowwave.distill.patterns import alike
 from slowwave.distill.sightings import meaning
@@ -61,7 +61,7 @@ class Wordings:
         return next((k.key for k in self._near(words) if k.recurring and alike(words, k.words, True)), None)
 
     def _near(self, words: frozenset[str]) -> list[_Known]:
-        shared = Counter(number for word in words for number in self._holders.get(word, ())[-_COMPARED:])
+        shared = Counter(chain.from_iterable(self._holders.get(word, [])[-_COMPARED:] for word in words))
         best = sorted((-count, number) for number, count in shared.items() if count > 1)
         return [self._known[number] for _, number in best[:5]]
 

@@ -209,7 +209,7 @@ def _clauses(line: Line, names: frozenset[str]) -> Iterator[Line]:
             part = part[opener.end() :]
         if (closer := _CLOSER.search(part)) and _idle(closer[0], names):
             part = part[: closer.start()]
-        if words := content(part) - names:
+        if words := (line.words if part == line.text else content(part)) - names:
             yield Line(line.entry, line.passage, part, line.signs, words, line.place, line.answers, "", line.worth)
 
 

@@ -33,7 +33,7 @@ def sift_batch(snapshot: Snapshot, arrived: Sequence[Item]) -> tuple[list[Item],
     shown = signs.signs_of([entry.text for entry in said], _LESSON_SIGNS | signs.TROUBLE | signs.ERROR)
     grave = [e for e, sign in zip(said, shown, strict=True) if sign & _GRAVE or e.kind == "tool_call"]
     slight = [e for e, sign in zip(said, shown, strict=True) if sign & signs.TROUBLE and not sign & _GRAVE]
-    wanted = {entry.seq for entry in [*said[-most:], *[*slight, *grave][-max(2 * most, len(said) // _ONE_IN) :]]}
+    wanted = {entry.seq for entry in [*said[-most:], *[*slight, *grave][-max(most, len(said) // _ONE_IN) :]]}
     entries = [
         entry
         for entry, sign in zip(said, shown, strict=True)
@@ -60,7 +60,8 @@ def earlier_lines(snapshot: Snapshot, new: Sequence[Line]) -> list[Line]:
     before, room = min(line.entry.seq for line in new), policy.look_back * _CHARACTERS_AN_ENTRY
     where = f"seq < ? AND seq >= ? AND {unindexed(f'occurred_at BETWEEN ? AND ? AND ({_SAID})')}"
     span = (before, before - _ONE_IN * policy.look_back, first, last)
-    entries = _within(snapshot.select(where, *span, derived=False, order="seq DESC", limit=policy.look_back), room)
+    lacking = max(0, policy.look_back - len({line.entry.id for line in new}) // 2)  # a large batch is its own context
+    entries = _within(snapshot.select(where, *span, derived=False, order="seq DESC", limit=lacking), room)
     if any(map(is_troubled, new)):
         entries += _within(_troubles(snapshot, first, last, entries[-1].seq if entries else before), 2 * room)
     lines = read_lines(standing(snapshot, entries)[::-1], WANTED) if entries else []

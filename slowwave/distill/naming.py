@@ -34,7 +34,7 @@ def name_arc(strands: Sequence[Strand], lines: Sequence[Sequence[Line]], rarity:
             best = f"{best}; {other}"
             break
     plain = best.split(" ")[0].rstrip(";")
-    return best[0].upper() + best[1:] if re.fullmatch("[a-z]+", plain) else best
+    return best[0].upper() + best[1:] if re.fullmatch("[a-z]+", plain) and not titles else best
 
 
 def _topics(strands: Sequence[Strand], rarity: Mapping[str, float]) -> dict[str, float]:
@@ -78,7 +78,7 @@ def _shared_phrases(lines: Sequence[Sequence[Line]], rarity: Mapping[str, float]
         words = _specific(folded)
         if folded.startswith("#"):
             scores[folded] = count
-        elif folded not in within and (len(words) > 1 or 2 * count > min(len(groups), 5)):
+        elif folded not in within and (len(words) > 1 or 2 * count > len(groups)):
             rare = sum(sorted(rarity.get(word, 0) for word in words))
             if rare > _EVERYWHERE * len(words):
                 scores[spelling[folded]] = count * rare / math.sqrt(len(words))

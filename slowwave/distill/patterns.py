@@ -1,7 +1,7 @@
 """Finds the same thing happening in several conversations, however it is worded."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
@@ -35,7 +35,9 @@ def could_recur(line: Line) -> bool:
         plain = plain and bool(_PLAIN_SENTENCE.fullmatch(line.text))
     elif line.entry.kind == "note" and not line.signs & signs.ERROR:
         plain = plain and not _READINGS.search(line.text)
-    return plain and not idle and _FEWEST_WORDS <= len(line.words) <= _MOST_WORDS
+    return (
+        plain and not idle and not line.text.endswith((":", "：")) and _FEWEST_WORDS <= len(line.words) <= _MOST_WORDS
+    )
 
 
 def alike(ours: frozenset[str], theirs: frozenset[str], troubled: bool) -> bool:
@@ -79,8 +81,11 @@ def recurring(new: Sequence[Line], earlier: Sequence[Line], policy: Distill) -> 
             continue
         troubled = is_troubled(seed)
         rarest = sorted(rarity[word] for word in form if word in rarity)[: 6 if troubled else 4]
-        near = Counter(number for _, word in rarest for number in holders[word][-_COMPARED:])
-        close = [forms[number] for number, count in near.most_common(_COMPARED) if count > 1]
+        once, twice = set[int](), set[int]()
+        for _, word in rarest:
+            twice.update(once.intersection(holding := holders[word][-_COMPARED:]))
+            once.update(holding)
+        close = [forms[number] for number in sorted(twice)]
         group = _with_core(
             form, [other for other in close if other not in taken and alike(form, other, troubled)], troubled
         )

@@ -4,9 +4,17 @@ from collections.abc import Sequence
 
 from slowwave.model.item import Item
 from slowwave.rules import signs
-from slowwave.rules.signs import content, signs_of
+from slowwave.rules.signs import says_nothing, signs_of
 
-_SIGNS = (signs.HASH, signs.FIGURES, signs.ERROR, signs.DECISION, signs.SPEECH, signs.MARK_WORD, signs.FIRST)
+_SIGNS = (
+    signs.HASH,
+    signs.FIGURES,
+    signs.ERROR,
+    signs.DECISION,
+    signs.SPEECH | signs.ORDER,
+    signs.MARK_WORD,
+    signs.FIRST,
+)
 _READ = 2000  # characters of an entry that decide how unusual it is
 _SHORT = 80  # a longer entry is not routine as a whole
 _REPEATS = 3
@@ -34,15 +42,15 @@ def sift(entries: Sequence[Item], most: int) -> tuple[list[Item], dict[str, str]
     kept = {place for place, entry in enumerate(entries) if entry.kind == "note" and entry.text.startswith("# ")}
     kept = set(sorted(kept)[-most // 4 :])
     for sign in _SIGNS:
-        kept.update(frame.filter(pl.col("signs") & sign > 0)["place"].head(most // 8))
+        kept.update(frame.filter(pl.col("signs") & sign > 0)["place"].head(most // 3))
     kept.update(frame["place"].head(max(most - len(kept), most // 4)))
     routine = {}
-    for place, repeat in zip(frame["place"], frame["repeat"], strict=True):
+    for place, repeat in zip(frame["place"].to_list(), frame["repeat"].to_list(), strict=True):
         if place not in kept and not shown[place] & signs.VERBATIM:
             short = len(texts[place]) <= _SHORT
             if short and shown[place] & signs.ROUTINE:
                 routine[entries[place].id] = "checks"
-            elif short and not content(texts[place]):
+            elif short and says_nothing(texts[place]):
                 routine[entries[place].id] = "greetings"
             elif repeat:
                 routine[entries[place].id] = "repeats"

@@ -15,6 +15,7 @@ from slowwave.rules.periods import day_name, days_name
 
 # The strands of an arc, each with the lines that are told of it.
 Told = list[tuple[Strand, list[Line]]]
+ALSO = "Also"  # the heading of what belongs to no arc
 _PARAGRAPH = 560
 
 
@@ -35,15 +36,15 @@ class Telling:
         arcs = ([(strand, kept[strand]) for strand in arc if strand in kept] for arc in self.arcs)
         return sorted(filter(None, arcs), key=lambda told: told[0][1][0].entry.occurred_at)
 
-    def digest(self, chosen: Collection[Line]) -> list[str]:
+    def sections(self, arcs: Sequence[Told], level: str = "##") -> list[str]:
         text: list[str] = []
         loose: Told = []
-        for told in self.told(chosen):
+        for told in arcs:
             if self._is_story(told):
-                text += ["", *self.story(told, "##")]
+                text += ["", *self.story(told, level)]
             else:
                 loose += told
-        return [*text, *["", "## Also"] * bool(text and loose), *self.listed(loose)]
+        return [*text, *["", f"{level} {ALSO}"] * bool(text and loose), *self._listed(loose)]
 
     def _is_story(self, told: Told) -> bool:
         if any(strand.sitting and len(lines) > 1 for strand, lines in told):
@@ -67,9 +68,9 @@ class Telling:
         heading = f"{level} {name} ({dates})" if name else f"{level} {dates}"
         if len(told) == 1 and strand.title:
             return [f"{heading} {cite(strand.title.sources)}", *self._bullets(strand, lines, dated=False)]
-        return [heading, *self.listed(told, dated=min(days) != max(days), under=name)]
+        return [heading, *self._listed(told, dated=min(days) != max(days), under=name)]
 
-    def listed(self, told: Told, *, dated: bool = True, under: str = "") -> list[str]:
+    def _listed(self, told: Told, *, dated: bool = True, under: str = "") -> list[str]:
         """A strand's title comes with any of its lines, unless they or the heading `under` say it already."""
         text = []
         for strand, lines in sorted(told, key=lambda pair: pair[1][0].entry.occurred_at):
@@ -87,13 +88,15 @@ class Telling:
 
     def _bullets(self, strand: Strand, lines: list[Line], dated: bool) -> list[str]:
         lines = [line for line in lines if line is not strand.title]
+        runs_on = _same_paragraph
         if self.terse and strand.sitting:
+            runs_on = _same_speaker
             turns = list(dict.fromkeys(speaker_of(line.entry) for line in lines))
             lines.sort(key=lambda line: turns.index(speaker_of(line.entry)))
         bullets, body = [], ""
         for before, line, after in zip([None, *lines], lines, [*lines[1:], None], strict=False):
             body = run_on(body, quoted(line, self.zone, before))
-            if after is None or width(body) > _PARAGRAPH or not _runs_into(line, after):
+            if after is None or width(body) > _PARAGRAPH or not runs_on(line, after):
                 label = label_of(line, self.zone) if dated else speaker_of(line.entry)
                 bullets.append(f"- {f'{label}: ' * bool(label)}{body} {cite(line.sources)}")
                 body = ""
@@ -103,16 +106,19 @@ class Telling:
         return bullets
 
 
-def _runs_into(line: Line, after: Line) -> bool:
-    if line.entry.kind == "note" or after.entry.kind == "note":
-        return after.entry is line.entry and after.place == line.place + 1 and not after.passage.opens
+def _same_paragraph(line: Line, after: Line) -> bool:
+    near = after.place == line.place + 1 or "\n" not in line.entry.text
+    return after.entry is line.entry and near and (not after.passage.opens or after.passage is line.passage)
+
+
+def _same_speaker(line: Line, after: Line) -> bool:
     return speaker_of(line.entry) == speaker_of(after.entry)
 
 
 def _apart(lines: list[Line], title: Line) -> bool:
     """Whether they take more than one bullet."""
     body = [line for line in lines if line is not title]
-    return not all(map(_runs_into, body, body[1:]))
+    return not all(map(_same_paragraph, body, body[1:]))
 
 
 def _implied(title: Line, lines: list[Line], heading: str) -> bool:

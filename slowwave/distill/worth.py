@@ -34,7 +34,8 @@ _NOTE_WORDS, _TITLE, _OPENS_ITEM, _NESTED, _TABULAR, _FRAGMENT = 12, 4.0, 0.4, -
 _ON_TOPIC, _STRESSED, _LEANING = 0.45, 0.4, -1.0
 _SYMBOL, _PER_SYMBOL, _FREE_SYMBOLS = re.compile(r"[`/_=|§@{}\[\]·]"), -0.2, 2
 _LABEL, _FURNITURE = re.compile(r"[_\W]*([^:：（(\d]{2,16}?) ?(?:[（(][^:：]*)?[:：]"), -1.4
-_AGENT_TALK = -0.8
+_AGENT_TALK, _EXPLAINING, _LONG_REPLY = -0.8, -1.0, 800
+_FULL_ENOUGH = 0.95
 _SHORTEST_NOTE, _NOTE_OVERHEAD, _SPEECH_OVERHEAD = 36, 90, 3
 
 
@@ -54,11 +55,19 @@ def appraise(lines: Sequence[Line]) -> None:
         else:
             fresh = len(new - common)
             amount = fresh + _COMMON_WORD * (len(new) - fresh) + _KNOWN_WORD * (len(line.words - common) - fresh)
-            odds = _PER_WORD * math.log(0.5 + amount) + _AGENT_TALK * (line.entry.origin == "agent")
+            odds = _PER_WORD * math.log(0.5 + amount) + _by_an_agent(line)
             odds += line.answers * (_ANSWER + _ANSWER_OPENS * (line.entry is not previous))
         odds += _BASE + _by_signs(line.signs, line.entry.kind != "note")
         line.worth = math.exp(odds) if line.entry.kind == "note" else 1 / (1 + math.exp(-odds))
         previous = line.entry
+
+
+def _by_an_agent(line: Line) -> float:
+    """A long reply is mostly explanation, which could be had again; what the agent did or measured could not."""
+    if line.entry.origin != "agent":
+        return 0
+    reports = line.signs & (signs.HASH | signs.FIGURES | signs.DECISION | signs.MARKED | signs.SUMMING)
+    return _AGENT_TALK + _EXPLAINING * (len(line.entry.text) > _LONG_REPLY and not reports)
 
 
 def _label(line: Line) -> str:
@@ -146,7 +155,7 @@ def ranked(lines: Sequence[Line], room: int, heavy: bool) -> list[Line]:
 
     queue = [(-merit(line), place) for place, line in enumerate(lines)]
     heapq.heapify(queue)
-    left = room * 1.3 + 200 - sum(map(width, texts))
+    left = room * (1 if heavy else 1.3) + 200 - sum(map(width, texts))
     while queue and left > 0:
         _, place = heapq.heappop(queue)
         line = lines[place]
@@ -169,14 +178,20 @@ def _crowds(line: Line) -> list[tuple[object, float]]:
     return [((conversation,), 0.15), (line.entry.id, 0.3), ((conversation, sort), 0.8), (sort, 0.01)]
 
 
-def fitted(order: Sequence[Line], fits: Callable[[list[Line]], bool], tries: int = 24) -> list[Line]:
-    """The longest start of the order that fits, and then whichever of the next few still do."""
-    low, high = 0, len(order)
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if fits(list(order[:middle])) else (low, middle - 1)
-    chosen = list(order[:low])
-    for line in order[low + 1 : low + 1 + tries]:
-        if fits([*chosen, line]):
+def fitted(order: list[Line], fullness: Callable[[list[Line]], float], tries: int = 0) -> list[Line]:
+    """A start of the order that is at most full, and then whichever of the next `tries` lines still fit."""
+    low, high, at_low, at_high = 0, len(order), 0.0, fullness(order)
+    if at_high <= 1:
+        return order
+    # Laying a text out is slow, and its length grows about evenly, so each guess is interpolated.
+    while high - low > 1 and (tries or at_low < _FULL_ENOUGH):
+        guess = min(max(low + int((high - low) * (1 - at_low) / (at_high - at_low)), low + 1), high - 1)
+        if (at_guess := fullness(order[:guess])) <= 1:
+            low, at_low = guess, at_guess
+        else:
+            high, at_high = guess, at_guess
+    chosen = order[:low]
+    for line in order[high : high + tries]:
+        if fullness([*chosen, line]) <= 1:
             chosen.append(line)
     return chosen

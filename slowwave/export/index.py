@@ -22,7 +22,7 @@ from slowwave.warehouse.snapshot import Snapshot
 MOST_LINES, MOST_BYTES = 200, 25_000
 _NOMINATIONS, _LONGEST_LESSON = 15, 600
 _RECENT_ENTRIES, _RECENT_CHARACTERS = 1000, 200_000  # how much of this week is read
-_A_DAY_OLDER = 0.8
+_A_DAY_OLDER, _TITLE = 0.8, 0.3  # what a line's worth is multiplied by
 _FRAME_LINES, _FRAME_BYTES = 6, 500  # the markers, and a little for the user to add before the next export
 _PREFACE = (
     "Kept by slowwave. Edit a line, or delete a lesson, and it takes that in as your correction. "
@@ -119,7 +119,7 @@ def _this_week(snapshot: Snapshot) -> Part:
     lines = read([standing(snapshot, entries)], MOST_BYTES).lines
     lines = [line for line in lines if line.passage.form != "heading" or telling(line)]
     for line in lines:
-        line.worth *= _A_DAY_OLDER ** (snapshot.clock - line.entry.occurred_at).days
+        line.worth *= _A_DAY_OLDER ** (snapshot.clock - line.entry.occurred_at).days * (_TITLE if line.is_title else 1)
     best = ranked(shortlist(lines, 4000), 6000, heavy=len(lines) > MOST_LINES)
     places = {line: place for place, line in enumerate(filter(set(best).__contains__, lines))}
     part.lines = [inert(f"- {dated(line, zone)}") for line in places]

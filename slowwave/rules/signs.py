@@ -1,7 +1,7 @@
 """What a sentence shows signs of, and the words that carry its meaning. The cues are in cues/distill.toml."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -53,8 +53,15 @@ def signs_of(texts: Sequence[str], wanted: int = ALL) -> list[int]:
 
 def content(text: str) -> frozenset[str]:
     """The stems of the words that say something."""
-    words = _ASCII_WORDS.findall(text.lower()) if text.isascii() else terms(text)
-    return frozenset(filter(None, map(_meaning, words)))
+    return frozenset(filter(None, _meanings(text)))
+
+
+def says_nothing(text: str) -> bool:
+    return not any(_meanings(text))
+
+
+def _meanings(text: str) -> Iterator[str]:
+    return map(_meaning, _ASCII_WORDS.findall(text.lower()) if text.isascii() else terms(text))
 
 
 @cache

@@ -116,6 +116,37 @@ def test_chinese_notes_form_arcs_too():
     assert sections(text) == {frozenset({"a1", "a2"}), frozenset({"b"})}
 
 
+def test_a_date_is_no_title_and_an_arc_takes_the_name_of_its_topic():
+    text = digest(
+        entry("a", "# Monday 6 January\n## Stock sync\nThe stock sync timed out at the warehouse.", 0, "note"),
+        entry("b", "# 1 月 7 日 週二\n## 包裝\n改用鋁箔內袋。", 1, "note"),
+        entry("c", "## Stock sync\nThe warehouse answered, and the stock sync finished.", 2, "note"),
+    )
+    assert prose(text).split("\n") == [
+        "## Stock sync (6–8 Jan)",
+        "- 6 Jan: The stock sync timed out at the warehouse.",
+        "- 8 Jan: The warehouse answered, and the stock sync finished.",
+        "",
+        "## Also",
+        "- 7 Jan, **包裝**: 改用鋁箔內袋。",
+    ]
+
+
+def test_a_reply_stays_with_what_it_answers_and_a_name_is_a_whole_phrase():
+    text = digest(
+        entry("q", "付款閘道又逾時了。", 0),
+        entry("r", "I doubled the pool.", 0, actor="bot", origin="agent"),
+        entry("x", "The office plants need watering.", 1),
+        entry("s", "付款閘道恢復了，沒有再逾時。", 2),
+    )
+    assert sections(text) == {frozenset("qrs"), frozenset("x")} and text.startswith("## 付款閘道 (6–8 Jan)")
+
+
+def test_code_that_handles_an_error_is_not_an_error_message():
+    text = digest(entry("m", "It broke.\n```\nexcept KeyError as e:\n    raise ValueError(e)\nKeyError: 'id'\n```"))
+    assert "KeyError: 'id'" in text and "ValueError" not in text and "except" not in text
+
+
 def test_a_traceback_gives_its_error_and_a_table_names_its_figures():
     note = "## Import\n```\nTraceback:\n  File a.py, line 3\nValueError: bad **row**\n```\n"
     note += "| What | Old | New |\n|-|-|-|\n| rows | 48 | 49 |"

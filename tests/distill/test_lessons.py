@@ -6,6 +6,7 @@ import pytest
 from support import column, event, run_steps, said, snapshot_of
 
 from slowwave import Memory
+from slowwave.distill import looking_back
 from slowwave.distill.joining import Wordings
 from slowwave.distill.lessons import current_lessons
 from slowwave.distill.lines import read_lines
@@ -137,6 +138,16 @@ def test_an_edit_to_standing_instructions_nominates_what_it_added():
             (0, 1, 2),
             False,
         ),
+        (
+            [
+                "Staging ran out of connections during the load test.",
+                "Connection pool exhausted on staging again.",
+                "Too many connections, so staging went down.",
+            ],
+            (0, 1, 2),
+            True,
+        ),
+        ([f"No timeout from the warehouse API {when}." for when in ("today", "now", "again")], (0, 1, 2), False),
         (["Ran the nightly ledger sync, no errors."] * 3, (0, 1, 2), False),
         (["Thanks so much, that sounds really great, talk to you soon!"] * 3, (0, 1, 2), False),
     ],
@@ -174,6 +185,25 @@ def test_a_pattern_is_found_across_cycles_gains_roots_and_lapses_with_them(memor
     memory.ingest(*(event("retract", f"r{n}", "04-03", actor="mei", target=f"m{n}") for n in (0, 1)))
     run_steps(memory, "04-04", nominate_lessons)
     assert lessons(memory) == []
+
+
+def test_a_failure_is_found_again_without_the_days_between_being_read(memory, monkeypatch):
+    memory.policy({"distill.look_back": 5})
+    memory.ingest(said("m0", "01-05", LOCK[0]), said("m1", "01-06", LOCK[1]))
+    memory.ingest(*(said(f"x{n}", "01-10", f"The {n}th shelf is missing a bracket.") for n in range(200)))
+    run_steps(memory, "01-11", nominate_lessons)
+    memory.ingest(said("m2", "01-30", LOCK[2]))
+    read = []
+    monkeypatch.setattr(looking_back, "read_lines", lambda entries, _: read.extend(entries) or read_lines(entries))
+    run_steps(memory, "01-30", nominate_lessons)
+    assert lessons(memory) == [(LOCK[2], "nominated", 3)] and len(read) <= 10
+
+
+def test_a_tool_error_recurs_but_a_tool_cannot_mark_a_lesson():
+    error = "Rule: refund amount {}.90 exceeds the amount paid"
+    calls = [entry(error.format(n), n, "tool_call", origin="tool", body={"failed": True}) for n in range(3)]
+    assert len(next(recurring(list(filter(could_recur, read_lines(calls))), [], Distill()))) == 3
+    assert nominated(*calls) == []
 
 
 def test_a_decision_holds_at_once_and_for_every_later_wording(memory):

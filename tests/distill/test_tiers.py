@@ -3,10 +3,10 @@
 from support import column, event, noon, run_steps, said, snapshot_of, write_lines
 
 from slowwave import Memory
-from slowwave.distill import digests
+from slowwave.distill import digests, essentials
 from slowwave.distill.summaries import latest_summary
 from slowwave.rules.citations import cited
-from slowwave.tasks.distil import STEPS, digest_weeks
+from slowwave.tasks.distil import STEPS, digest_weeks, distil_months
 
 
 def summary(memory, period):
@@ -70,6 +70,18 @@ def test_an_essential_gives_arcs_decisions_and_lessons_and_opens_down_to_the_raw
     assert opened.through == ["digest-2025-W02-v1", "digest-2025-W03-v1", "digest-2025-W04-v1"]
     assert "Lesson: always wedge the clay twice." in str(opened)
     assert [source.id for source in memory.expand("2025-W02", line=1).sources] == ["a"]
+
+
+def test_an_essential_is_remade_from_a_judged_digest_and_otherwise_left_alone(memory, monkeypatch):
+    memory.ingest(said("a", "01-07", "The kiln arrived."), said("b", "01-28", "The kiln cracked a shelf."))
+    run_steps(memory, "02-05", digest_weeks, distil_months)
+    memory.distill(week="2025-W05", submit="## Firing\n- One shelf was lost to the kiln. [#b]", at=noon("02-05"))
+    run_steps(memory, "02-06", distil_months)
+    assert "One shelf was lost to the kiln. [#b]" in summary(memory, "2025-01").text
+    memory.ingest(said("c", "02-06", "Bought a new shelf."))
+    monkeypatch.delattr(essentials, "read_month")  # a later cycle must not need it
+    run_steps(memory, "02-07", digest_weeks, distil_months)
+    assert summary(memory, "2025-01").id == "digest-2025-01-v2"
 
 
 def test_batches_and_later_events_change_nothing(memory, home):

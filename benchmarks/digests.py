@@ -1,6 +1,6 @@
 """How many verbatim answers survive in weekly digests, against two simpler ways to pick as much text.
 
-    python benchmarks/digests_kept.py FOLDER
+    python benchmarks/digests.py FOLDER
 
 FOLDER holds LoCoMo (Maharana et al., ACL 2024; snap-research/locomo) as `events/N.jsonl`, native messages, and
 `questions/N.jsonl`, with the `answer`, `evidence` and `category` that its authors labelled.
