@@ -14,6 +14,7 @@ from corpus import START, messages
 
 from slowwave import Memory
 from slowwave.model.access import CYCLE
+from slowwave.model.collector import collecting_rarely
 from slowwave.model.settings import Settings
 from slowwave.rules.signs import signs_of
 from slowwave.rules.terms import terms
@@ -50,6 +51,7 @@ def report(title: str, space: Space, cycle: Cycle, after: int) -> None:
         print(f"  {step.__name__:17} {spent:6.2f} s  {1e6 * spent / count:5.0f} µs a message  {spent / peer:5.1f}×")
 
 
+@collecting_rarely()  # as a cycle does
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("count", type=int)

@@ -71,7 +71,7 @@ def judged_lessons(snapshot: Snapshot, sightings: list[Sighting]) -> list[Item]:
 def read_judgement(snapshot: Snapshot, period: str, answer: str, judge: str) -> Judgement:
     """Raises RefusedError with all that is wrong, by the line numbers of the answer."""
     require_finished(snapshot, period)
-    answer = _FENCED.sub(r"\n\1", answer.replace("\r\n", "\n").removeprefix("\ufeff").rstrip())
+    answer = _FENCED.sub(r"\n\1", re.sub(r"\r\n?", "\n", answer).removeprefix("\ufeff").rstrip())
     lines, wrong = answer.split("\n"), list[tuple[int, str]]()
     decided: dict[str, tuple[Lesson, str]] = {}
     for number, line in enumerate(lines, 1):

@@ -87,6 +87,8 @@ def _patterns(snapshot: Snapshot, new: list[Line], known: Wordings) -> Iterator[
 
 def _bereft(snapshot: Snapshot) -> set[str]:
     """The keys whose lesson was erased with one of its roots. Only an index is read."""
+    if not snapshot.select("kind = 'erased'", order="NULL", limit=1):
+        return set()
     orphans = f"""seq IN (SELECT min(seq) FROM items WHERE kind = '{NOMINATION}' AND key IN (
         SELECT key FROM items WHERE kind = '{NOMINATION}' EXCEPT SELECT key FROM items WHERE kind = 'lesson'
     ) GROUP BY key)"""

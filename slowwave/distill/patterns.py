@@ -36,7 +36,10 @@ def could_recur(line: Line) -> bool:
     elif line.entry.kind == "note" and not line.signs & signs.ERROR:
         plain = plain and not _READINGS.search(line.text)
     return (
-        plain and not idle and not line.text.endswith((":", "：")) and _FEWEST_WORDS <= len(line.words) <= _MOST_WORDS
+        plain
+        and not idle
+        and not line.text.endswith((":", "："))
+        and _FEWEST_WORDS <= len(line.words) + is_troubled(line) <= _MOST_WORDS
     )
 
 
@@ -48,7 +51,7 @@ def alike(ours: frozenset[str], theirs: frozenset[str], troubled: bool) -> bool:
     specific = _amount(shared - signs.common() - _WENT_WRONG)
     if troubled:
         return (
-            specific >= 2
+            specific >= 1
             and _amount(shared) >= 3
             and len(shared) >= 0.5 * min(len(ours), len(theirs))
             and len(shared) >= 0.3 * max(len(ours), len(theirs))

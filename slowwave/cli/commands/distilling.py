@@ -1,3 +1,4 @@
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -31,14 +32,18 @@ def distill(
 
 
 def _text_of(path: Path) -> str:
+    from slowwave.readers.encodings import detect_encoding
+
     try:
         raw = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return raw.decode(detect_encoding(io.BytesIO(raw)))
     except OSError as error:
         raise BadInputError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        raise BadInputError(f"{path}, line {line}: it is not UTF-8. Save it so, and submit it again.") from None
+        raise BadInputError(
+            f"{path}, line {line}: it is not valid {error.encoding}. Save it as UTF-8 and try again."
+        ) from None
 
 
 @command("Ask", example="expand 2026-W14 --line 3")
