@@ -1,6 +1,6 @@
 """Evidence recall, silence on unrelated questions, and warm latency, beside bm25s and mem0.
 
-    python benchmarks/recall.py data/locomo data/beam [--semantic] [--reranker MODEL] [--mem0 PYTHON] [--keep DIR]
+    python benchmarks/recall.py DATA/locomo DATA/beam [--semantic] [--mem0 PYTHON] [--notes DATA/journal]
 
 A set is a folder with events/NAME.jsonl (native messages; one space for each file) and questions/NAME.jsonl
 ({"question", "evidence": [ids]}). LoCoMo is by Maharana and others (snap-research/locomo), and BEAM by Tavakoli and
@@ -21,7 +21,10 @@ from recall_mem0 import ask_mem0
 from slowwave import Memory
 from slowwave.model.report import table
 
-UNRELATED = Path(__file__).with_name("recall_unrelated.txt").read_text(encoding="utf-8").splitlines()[1:]
+UNRELATED, UNRELATED_CHINESE = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()[1:]
+    for name in ("recall_unrelated.txt", "recall_unrelated_zh.txt")
+)
 FITTED = 3  # the weights were fitted on the first files of each set
 
 
@@ -130,9 +133,21 @@ def measure(folder: Path, homes: Path, options: argparse.Namespace) -> dict[str,
     return tallies
 
 
+def silence(memory: Memory) -> list[list[str]]:
+    """How often notes with no questions of their own give no match for an unrelated one."""
+
+    def share(queries: list[str], strict: bool) -> str:
+        found = (memory.recall(query, all_contexts=True, strict=strict).items for query in queries)
+        return f"{mean(not any(item.score for item in items) for items in found):.0%}"
+
+    asked = {"English": [query for query in UNRELATED if query.isascii()], "Chinese": UNRELATED_CHINESE}
+    return [[f"{len(qs)} in {name}", share(qs, False), share(qs, True)] for name, qs in asked.items()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sets", type=Path, nargs="+")
+    parser.add_argument("sets", type=Path, nargs="*")
+    parser.add_argument("--notes", type=Path, metavar="DIR", help="also ask the unrelated questions of these notes")
     parser.add_argument("--semantic", action="store_true", help="also with the default embedder")
     parser.add_argument("--reranker", metavar="MODEL", help="also with this cross-encoder")
     parser.add_argument("--mem0", metavar="PYTHON", help="a Python that has mem0ai and fastembed")
@@ -148,6 +163,9 @@ def main() -> None:
                 ratio = median(tallies[name].seconds) / median(tallies["slowwave"].seconds)
                 print(f"Warm recall is {ratio:.1f} times as fast as mem0's.")
             print(flush=True)
+        if options.notes:
+            memory = slept((options.keep or Path(scratch)) / options.notes.name, options.notes, "")
+            print(table([options.notes.name, "silent: unrelated", "the same, strict"], silence(memory)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Warm recall in a large space, beside mem0 in a small one; and whole processes, beside importing DuckDB.
 
-python benchmarks/recall_speed.py --messages 100000 [--mem0 PYTHON] [--keep DIR]
+    python benchmarks/recall_speed.py HOME [--mem0 PYTHON]
+
+HOME is one that `benchmarks/scale.py --keep DIR` left, such as DIR/home-100000. The hook adds a few messages to it.
 """
 
 import argparse
@@ -12,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -34,18 +36,6 @@ def queries(count: int) -> list[str]:
         start = chance.randrange(max(1, len(words) - 5))
         made.append(chance.choice(FORMS).format(" ".join(words[start : start + 6]), actor=event["actor"]))
     return made
-
-
-def filled(home: Path, count: int) -> Memory:
-    memory = Memory(home)
-    if not home.exists():
-        home.mkdir(parents=True)
-        with (path := home / "messages.jsonl").open("w", encoding="utf-8") as file:
-            file.writelines(json.dumps(event) + "\n" for event in messages(count))
-        if (report := memory.sleep(path, direct=True)).status != "completed":
-            raise SystemExit(str(report))
-        path.unlink()
-    return memory
 
 
 def seconds_of(work: Callable[[], object]) -> tuple[float, float]:
@@ -97,42 +87,34 @@ def whole_processes(
     return times
 
 
+def beside_duckdb(times: dict[str, list[tuple[float, float]]]) -> Iterator[list[str]]:
+    medians = {name: [median(column) for column in zip(*runs, strict=True)] for name, runs in times.items()}
+    base_clock, base_cpu = medians["import duckdb"]
+    for name, (clock, cpu) in medians.items():
+        yield [name, f"{clock * 1000:.0f}", f"{clock / base_clock:.2f}", f"{cpu * 1000:.0f}", f"{cpu / base_cpu:.2f}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--messages", type=int, default=10_000)
+    parser.add_argument("home", type=Path)
     parser.add_argument("--processes", type=int, default=11, help="how many times each command is run")
     parser.add_argument("--mem0", metavar="PYTHON", help="a Python that has mem0ai and fastembed")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the space here, and use it again")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        home = (options.keep or Path(scratch)).absolute() / f"messages-{options.messages}"
-        memory, asked = filled(home, options.messages), queries(200)
-        memory.recall("warm", all_contexts=True)
-        clock, cpu = zip(*(seconds_of(lambda q=q: memory.recall(q, all_contexts=True)) for q in asked), strict=True)
-        print(
-            f"Warm recall over {options.messages:,} messages: median {median(clock) * 1000:.1f} ms "
-            f"({median(cpu) * 1000:.1f} of CPU), 95th percentile {quantiles(clock, n=20)[-1] * 1000:.1f} ms"
-        )
-        if options.mem0:
-            theirs = median(ask_mem0(options.mem0, [e["text"] for e in messages(MEM0_MEMORIES)], asked)["seconds"])
-            print(
-                f"mem0 over {MEM0_MEMORIES}: median {theirs * 1000:.1f} ms, {theirs / median(clock):.1f} times as long"
-            )
-        if options.processes:
-            times = whole_processes(memory, home, Path(scratch), asked[: options.processes])
-            medians = {name: [median(column) for column in zip(*runs, strict=True)] for name, runs in times.items()}
-            base = medians["import duckdb"]
-            rows = [
-                [
-                    name,
-                    f"{own[0] * 1000:.0f}",
-                    f"{own[0] / base[0]:.2f}",
-                    f"{own[1] * 1000:.0f}",
-                    f"{own[1] / base[1]:.2f}",
-                ]
-                for name, own in medians.items()
-            ]
-            print(table(["whole process", "median ms", "ratio", "CPU ms", "ratio"], rows))
+    memory, asked = Memory(options.home, "default"), queries(200)
+    if not (size := memory.recall("warm", all_contexts=True).basis.last_event):
+        raise SystemExit(f"{options.home} holds no memory.")
+    clock, cpu = zip(*(seconds_of(lambda q=q: memory.recall(q, all_contexts=True)) for q in asked), strict=True)
+    print(
+        f"Warm recall over {size:,} events: median {median(clock) * 1000:.1f} ms "
+        f"({median(cpu) * 1000:.1f} of CPU), 95th percentile {quantiles(clock, n=20)[-1] * 1000:.1f} ms"
+    )
+    if options.mem0:
+        theirs = median(ask_mem0(options.mem0, [e["text"] for e in messages(MEM0_MEMORIES)], asked)["seconds"])
+        print(f"mem0 over {MEM0_MEMORIES}: median {theirs * 1000:.1f} ms, {theirs / median(clock):.1f} times as long")
+    if options.processes:
+        with tempfile.TemporaryDirectory() as scratch:
+            times = whole_processes(memory, options.home.absolute(), Path(scratch), asked[: options.processes])
+        print(table(["whole process", "median ms", "ratio", "CPU ms", "ratio"], beside_duckdb(times)))
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def recall(
     from slowwave.recall.answer import choose
     from slowwave.recall.attention import urgent
     from slowwave.recall.marks import marked
-    from slowwave.recall.search import find
+    from slowwave.recall.search import absent_kinds, find
     from slowwave.skills.standing import withheld_skills
 
     _check_positive(limit=limit, budget=budget)
@@ -73,11 +73,12 @@ def recall(
             matched = {hit.item.id for hit in hits}
             first = [[c for c in group if c.hit.item.id in matched or c.sayings & matched] for group in first]
         answer = choose(first, hits, query, limit, budget)
+        warnings = [*(meaning.warnings if meaning else ()), *absent_kinds(snapshot, kinds)]
         return Recall(
             items=marked(snapshot, answer.chosen, contexts),
             complete=answer.complete,
             omitted=answer.omitted,
-            warnings=list(dict.fromkeys(meaning.warnings)) if meaning else [],
+            warnings=list(dict.fromkeys(warnings)),
             basis=snapshot.basis(contexts or ()),
         )
 

@@ -19,6 +19,8 @@ MOST_TERMS = 32
 # What a word counts for, where one that names the subject counts 1.
 GENERAL, SPEAKER, FRAMING, DATE = 0.6, 0.5, 0.3, 0.25
 PAIR, CHARACTER = 0.65, 0.35  # Chinese has about two of each to a word
+KNOWN_WORD, UNKNOWN_WORD, STRADDLING, IN_A_WORD = 1.2, 0.8, 0.5, 0.4  # factors on those two
+COHESION = 0.05
 STRANGER = 1.5  # a name that the memory has never heard of says that the query is about something else
 KINDRED = 0.35  # what another form of a word, or a related word, counts for in its place
 
@@ -70,6 +72,8 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
         own: stems(words(" ".join(its))).split() for name, its in others.items() for own in stems(words(name)).split()
     }
     terms = _terms(weights, same, shelf)
+    _weigh_chinese(terms, text, shelf)
+    terms = _most_telling(terms)
     places = {term.stem: place for place, term in enumerate(terms) if term.forms and term.stem.isascii()}
     side_by_side = dict.fromkeys(pairwise(stems(words(text)).split()))
     return Question(
@@ -126,24 +130,44 @@ def _terms(weights: dict[str, tuple[float, bool]], same: dict[str, list[str]], s
         weight = min(weight, 1) if forms else weight
         frequency = sum(n * forms[form] for form, n in frequencies.items())
         terms.append(Term(found, weight, forms, weight * shelf.rarity(frequency), topical))
-    _weigh_chinese(terms)
+    return terms
+
+
+def _most_telling(terms: list[Term]) -> list[Term]:
     known = sorted((term for term in terms if term.forms), key=lambda term: -term.worth)[:MOST_TERMS]
     return known + [term for term in terms if not term.forms]
 
 
-def _weigh_chinese(terms: list[Term]) -> None:
-    """A pair that the memory holds is taken for a word, and speaks for its characters. Others may straddle two."""
+def _weigh_chinese(terms: list[Term], text: str, shelf: Shelf) -> None:
+    """Only the pairs that are likely words, and the characters outside them, say what the query is about."""
     chinese = [term for term in terms if CHINESE.match(term.stem)]
-    in_words = {character for term in chinese if len(term.stem) == 2 and term.forms for character in term.stem}
+    likely = _likely_words([term for term in chinese if len(term.stem) == 2], text, shelf)
+    known = {character for term in likely if term.forms for character in term.stem}
+    unknown = {character for term in likely if not term.forms for character in term.stem}
     for term in chinese:
-        touches = not in_words.isdisjoint(term.stem)
         if len(term.stem) == 1:
-            share = 0.4 if touches else 1
-        elif term.forms:
-            share = 1.2
+            share = IN_A_WORD if term.stem in known | unknown else 1
+        elif term in likely:
+            share = KNOWN_WORD if term.forms else UNKNOWN_WORD
         else:
-            share = 0 if touches else 0.3
+            share, term.topical = STRADDLING, False
         term.weight, term.worth = term.weight * share, term.worth * share
+
+
+def _likely_words(paired: list[Term], text: str, shelf: Shelf) -> list[Term]:
+    """Cuts Chinese into words without a dictionary: of two pairs that overlap, the one that the memory uses more."""
+    uses = {term.stem: sum(map(shelf.frequency, term.forms)) for term in paired}
+    chosen: list[Term] = []
+    for term in sorted(paired, key=lambda term: -uses[term.stem]):
+        first, second = term.stem
+        before = (other.stem + second for other in chosen if other.stem[1] == first)
+        after = (first + other.stem for other in chosen if other.stem[0] == second)
+        # A character that goes with anything makes a word only with one that is often seen beside it.
+        framed = FRAMING in (_classes().get(first), _classes().get(second))
+        loose = framed and uses[term.stem] <= COHESION * min(shelf.frequency(first), shelf.frequency(second))
+        if not loose and not any(three in text for three in (*before, *after)):
+            chosen.append(term)
+    return chosen
 
 
 def _kin(found: str, shelf: Shelf) -> list[str]:

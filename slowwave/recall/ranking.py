@@ -170,15 +170,16 @@ class Ranking:
         for place, match in self.matches.items():
             if match.score > threads.get(place >> TURN_BITS, 0) and place >= 0:
                 threads[place >> TURN_BITS] = match.score
-        shares, found = _Shares(self.question), []
+        shares, found, at = _Shares(self.question), [], self.matches.get
         for place, match in self.matches.items():
             entry, score, held, kindred = match.entry, match.score, match.terms, match.kindred
             in_dialogue = False
             for step in NEIGHBOURS if place >= 0 else ():
-                if other := self.matches.get(place - step):
-                    held, kindred = held | other.terms, kindred | other.kindred
-                    score += other.score * _lent(step, other.entry)
-                    in_dialogue |= other.entry.actor != entry.actor
+                if other := at(place - step):
+                    in_dialogue = in_dialogue or other.entry.actor != entry.actor
+                    if other.score:
+                        held, kindred = held | other.terms, kindred | other.kindred
+                        score += other.score * _lent(step, other.entry)
             score += THREAD * threads.get(place >> TURN_BITS, 0) if place >= 0 else (THREAD + ALONE) * match.score
             if link := match.link:
                 score, held = score + LINK * link.score, held | link.terms

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from slowwave.recall.dates import Span
 from slowwave.recall.entries import Entry
 
+USUAL_KINDS = (
+    *("message", "note", "belief", "claim", "insight", "constraint", "commitment", "watch"),
+    *("digest", "lesson", "failure", "skill", "tool_call", "experience"),
+)
 _KINDS = {
     "belief": ["claim"],
     "revision": ["skill"],

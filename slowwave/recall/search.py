@@ -13,7 +13,7 @@ from slowwave.recall.memo import remembered
 from slowwave.recall.question import read_question
 from slowwave.recall.ranking import Ranking
 from slowwave.recall.relevance import relevant
-from slowwave.recall.scope import Scope, searched_kinds
+from slowwave.recall.scope import USUAL_KINDS, Scope, searched_kinds
 from slowwave.recall.shelf import Shelf
 from slowwave.recall.stored import IndexDamagedError, reading
 from slowwave.recall.words import words
@@ -22,7 +22,7 @@ from slowwave.warehouse.snapshot import Snapshot
 if TYPE_CHECKING:
     from slowwave.recall.semantic.meaning import Meaning
 
-__all__ = ["Hit", "find"]
+__all__ = ["Hit", "absent_kinds", "find"]
 
 DEPTH = 80  # passages scored at first
 DEEPEST = 5000
@@ -78,6 +78,16 @@ def find(
             return search(Shelf(snapshot))
     except IndexDamagedError:
         return search(Shelf(snapshot, with_index=False))
+
+
+def absent_kinds(snapshot: Snapshot, kinds: Collection[str]) -> list[str]:
+    """Warnings, because kinds are open-ended: a misspelt one cannot be told from one that has yet to be used."""
+    unusual = (kind for kind in kinds if kind not in USUAL_KINDS)
+    return [
+        f'Nothing has the kind "{kind}". The usual kinds are {", ".join(USUAL_KINDS)}.'
+        for kind in unusual
+        if not snapshot.select("kind = ?", kind, order="NULL", limit=1, any_time=True)
+    ]
 
 
 def _aliases(snapshot: Snapshot) -> set[frozenset[str]]:

@@ -65,7 +65,8 @@ class Stored:
     """One commit of the index, for reading."""
 
     def __init__(self, folder: Path):
-        self._read: dict[tuple[int, int], Entry] = {}
+        self._read: dict[tuple[int, int], Entry] = {}  # by address
+        self._first: dict[tuple[str, int], Entry] = {}  # the first passages among those, by place and by ref
         with reading():
             self._searcher = _open(folder).searcher()
             [(_, address)] = self._searcher.search(_tag(_MARK), 2).hits
@@ -96,16 +97,21 @@ class Stored:
         return self._entries(self._searcher.search(query.and_must_not_match(_tag(_MARK)), limit, False, "time"))
 
     def at(self, by: str, values: Collection[int]) -> list[Entry]:
-        query = _any([Query.term_query(SCHEMA, by, value, "basic") for value in values])
-        return self._entries(self._searcher.search(query, len(values), count=False)) if values else []
+        known = {value: self._first.get((by, value)) for value in values}
+        found = [entry for entry in known.values() if entry]
+        if wanted := [Query.term_query(SCHEMA, by, value, "basic") for value, entry in known.items() if not entry]:
+            found += self._entries(self._searcher.search(_any(wanted), len(wanted), count=False))
+        return found
 
     def _entries(self, result: tantivy.SearchResult) -> list[Entry]:
         if len(self._read) > _KEPT_ENTRIES:
-            self._read = {}
+            self._read, self._first = {}, {}
         read, found = self._read, []
         for _, address in result.hits:
             if (entry := read.get(key := (address.segment_ord, address.doc))) is None:
                 entry = read[key] = Entry._make(from_json(self._searcher.doc(address)["entry"][0]))
+                if entry.start == 0:
+                    self._first["place", entry.place] = self._first["ref", entry.ref] = entry
             found.append(entry)
         return found
 

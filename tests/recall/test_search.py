@@ -192,6 +192,19 @@ def test_an_unrelated_question_returns_nothing(holding, memory):
     assert found("What point did the kiln reach?") == ["k"]
 
 
+def test_stray_chinese_characters_are_no_evidence(holding):
+    text = "柴犬很可愛。加油！這台手機很好。時間正好。皮包裡帶了傘。更新之後換了密碼。"
+    found = holding(*(said(f"n{n}", "01-05", text) for n in range(9)), said("belt", "01-06", "烘乾機的滾筒要修。"))
+    assert found("如何更换柴油机的正时皮带？") == []
+    assert found("麻煩告訴我烘乾機哪裡壞了")[0] == "belt"
+
+
+def test_a_misspelt_kind_is_named(holding, memory):
+    holding(said("k", "01-05", "The kiln is blue."))
+    assert '"mesage"' in memory.recall("kiln", kinds=["mesage"]).warnings[0]
+    assert memory.recall("kiln", kinds=["message", "lesson"]).warnings == []
+
+
 def test_strict_recall_wants_more_than_a_shared_word(holding):
     found = holding(
         said("k", "01-05", "The kiln thermocouple was loose, so continue with care."),
