@@ -196,9 +196,8 @@ class Awareness:
             frame.text = moment.intention.warning if frame.action == "reconsider" else f"Going ahead with {about}."
         elif frame.action == "wonder" and (change := next((c for c in self._changes if c.about == about), None)):
             cited = self._wonder(frame, change)
-        elif frame.action == "inquire" and (question := next((q for q in moment.questions if q.id == about), None)):
-            self._take(frame, question.text, self._inquiry.pursue(question, self._outlook.model))
-            cited = True
+        elif frame.action == "inquire":
+            cited = self._inquire(frame)
         elif frame.action == "remind":
             self._outlook.reminded.add(about)
             frame.text = " ".join(f"Overdue: {due}" for due in self._outlook.overdue if due.id == about)
@@ -245,6 +244,12 @@ class Awareness:
         frame.change, frame.text = change, gap.text
         frame.question = self._thought = question_id(gap.key)
         return True
+
+    def _inquire(self, frame: Frame) -> bool:
+        self._outlook.refresh(now=True)  # it may just have been answered or forgotten elsewhere
+        if question := next((each for each in self._outlook.questions if each.id == frame.about), None):
+            self._take(frame, question.text, self._inquiry.pursue(question, self._outlook.model))
+        return question is not None
 
     def _take(self, frame: Frame, text: str, found: Inquired) -> None:
         frame.answer, frame.result, frame.question = found.answer, found.result, found.question

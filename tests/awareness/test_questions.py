@@ -135,3 +135,10 @@ def test_a_long_lived_core_sees_a_new_gap_when_asked(memory):
     assert (mind := Awareness(memory)).questions() == []
     memory.ingest(DISPUTE)
     assert [question.gap for question in mind.questions()] == ["contested"]
+
+
+def test_a_question_dismissed_a_moment_ago_is_not_sent(memory):
+    asked, id = [], memory.recall_failed("melting point of tin").id
+    assert (mind := Awareness(memory, teachers={"chemist": asked.append})).questions()
+    memory.review_reject(id)
+    assert mind.step().answer is None and not asked
