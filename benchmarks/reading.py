@@ -132,7 +132,7 @@ def write(folder: Path, format: str, megabytes: float, turns: int) -> tuple[Path
 def ingest(home: Path, path: Path) -> tuple[int, float, float]:
     """Events added, seconds of CPU, and peak memory in MB."""
     command = [sys.executable, "-m", "slowwave", "ingest", str(path), "--home", str(home), "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         report = json.load(child.stdout)
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)

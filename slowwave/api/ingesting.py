@@ -27,11 +27,17 @@ class Sources(Report):
                 source.path,
                 f"{source.read_at:%Y-%m-%d %H:%M} UTC" if source.exists and source.read_at else "gone",
                 source.principal,
-                ", ".join(f"{name}={value}" for name, value in source.options.items()),
+                " ".join(_as_typed(name, value) for name, value in source.options.items()),
             )
             for source in self.sources
         ]
         return table(["path", "last read", "read as", "options"], rows)
+
+
+def _as_typed(name: str, value: object) -> str:
+    if name == "day_first":
+        return "--day-first" if value else "--month-first"
+    return " ".join(f"--{name.replace('_', '-')} {each}" for each in (value if isinstance(value, list) else [value]))
 
 
 def ingest(session: Session, *inputs: Input, **options: Unpack[ReadOptions]) -> IngestReport:

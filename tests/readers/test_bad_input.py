@@ -195,3 +195,9 @@ def test_no_bytes_crash_a_reader(tmp_path, random, noise, format):
     take_all(
         tmp_path, [(f"{n}{random.choice(suffixes)}", damaged(seed)) for n, seed in enumerate(SEEDS)], format=format
     )
+
+
+@pytest.mark.parametrize("suffix", [".md", ".txt", ".csv", ".json", ".jsonl"])
+def test_an_empty_file_is_a_warning_and_no_error(memory, tmp_path, suffix):
+    report = memory.ingest(path := write(tmp_path / f"a{suffix}", ""))
+    assert (report.rejected, report.warnings) == ([], [f"{path} yielded nothing to remember."])

@@ -119,3 +119,9 @@ def test_the_ledger_holds_no_memory_text(memory, tmp_path):
     write(tmp_path / "in/b.jsonl", lines(*({"role": "user", "content": f"Zebra\n{n}"} for n in range(9))))
     memory.add_source(write(tmp_path / "in/c.csv", "text\nZebra\n").parent)
     assert b"Zebra" not in (space_of(memory).folder / "sources.sqlite").read_bytes()
+
+
+def test_a_source_is_listed_with_its_options_as_they_were_typed(cli, tmp_path):
+    options = "--day-first --speaker mei --context glaze --context kiln"
+    cli("sources", "add", write(tmp_path / "a.md", "Fired."), *options.split())
+    assert cli("sources", "list").stdout.strip().endswith(options)

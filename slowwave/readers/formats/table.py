@@ -70,6 +70,8 @@ def _lenient(line: str, separator: str) -> list[str]:
 
 
 def read(file: File, reading: Reading) -> None:
+    if not file.head.strip():
+        return
     if not (header := find_header(file.head.split("\n"))):
         raise UnknownFormatError(
             f"none of its first {_HEADER_WITHIN} lines is a header with a text column. "
