@@ -8,10 +8,11 @@ from itertools import product
 
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item, make_id, to_json
-from slowwave.model.report import Record
+from slowwave.model.report import Record, one_line
 from slowwave.model.times import parse_time, to_micros
 from slowwave.rules import frontier
 from slowwave.rules.watches import FOUND_IN_TEXT, Arming, Status
+from slowwave.upkeep.archive import archived
 from slowwave.upkeep.backlog import CONSOLIDATED, PROMISES, oldest_unread, uncovered
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
@@ -38,6 +39,7 @@ class Watch(Record):
     settled_at: datetime | None
     event: str | None  # the match that settled it
     acknowledged: bool
+    words: str | None = None  # that event's, where they may be shown
 
     @property
     def text(self) -> str:
@@ -45,7 +47,9 @@ class Watch(Record):
         by = f" by {self.due_at:%Y-%m-%d %H:%M} UTC" if self.due_at else ""
         if self.status != "fired":
             return f"{'Expecting' if self.kind == 'silence' else 'Watching for'} {wanted}{by}"
-        return f"Nothing matched {wanted}{by}" if self.kind == "silence" else f"[#{self.event}] matched {wanted}"
+        if self.kind == "silence":
+            return f"Nothing matched {wanted}{by}"
+        return f"“{self.words}” " * bool(self.words) + f"[#{self.event}] matched {wanted}"
 
     def __str__(self) -> str:
         return f"{self.text} [#{self.watch_id}]"
@@ -104,13 +108,27 @@ def _arming(watch: Item, record: Item) -> Arming:
 
 
 def all_watches(snapshot: Snapshot) -> list[Watch]:
-    return [state.described() for state in states(snapshot)]
+    return _with_words(snapshot, [state.described() for state in states(snapshot)])
 
 
 def fired_watches(snapshot: Snapshot) -> list[Watch]:
     """Firings that still need attention, newest first. Resolving the watch, or arming it again, ends that."""
     fired = [state.described() for state in states(snapshot) if state.status == "fired" and not state.resolved]
-    return sorted(fired, key=lambda watch: (watch.settled_at, watch.watch_id), reverse=True)
+    return sorted(_with_words(snapshot, fired), key=lambda watch: (watch.settled_at, watch.watch_id), reverse=True)
+
+
+def _with_words(snapshot: Snapshot, watches: list[Watch]) -> list[Watch]:
+    """A firing reaches a briefing unasked, so it quotes no tool, no other project, and nothing withdrawn."""
+    fired = [watch for watch in watches if watch.status == "fired" and watch.event and not watch.acknowledged]
+    if not fired:
+        return watches
+    events = snapshot.fetch(watch.event or "" for watch in fired)
+    standing, hidden = standings(snapshot, events.values()), archived(snapshot, events)
+    for watch in fired:
+        if (event := events.get(watch.event or "")) and standing[event.id] == "active" and event.id not in hidden:
+            shown = event.origin != "tool" and set(event.context) <= set(watch.context)
+            watch.words = (shown and one_line(event.text, 160)) or None
+    return watches
 
 
 def watches_due(snapshot: Snapshot) -> bool:

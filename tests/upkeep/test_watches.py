@@ -147,3 +147,13 @@ def test_a_match_ignores_case_width_and_spacing_and_takes_signs_literally(memory
     memory.ingest(*(said(f"m{n}", "01-06", text) for n, text in enumerate(texts)))
     run_steps(memory, "01-07", "forecast")
     assert column(memory, "SELECT watch_id FROM watch_firings ORDER BY 1") == ["case", "chinese", "signs", "wide"]
+
+
+def test_a_firing_quotes_its_event_unless_that_is_withdrawn_or_from_another_project(memory):
+    memory.ingest(watch("here", "delta", actor="bo"), watch("there", "delta", actor="cy"))
+    memory.ingest(said("m", "01-06", "Paid.", "bo"), said("n", "01-06", "Merged.", "cy", context=["other"]))
+    run_steps(memory, "01-07", "forecast")
+    texts = [each.text for each in memory.watches().watches]
+    assert texts == ['“Paid.” [#m] matched actor "bo"', '[#n] matched actor "cy"']
+    memory.retract("m")
+    assert "Paid" not in str(memory.watches())
