@@ -7,6 +7,7 @@ from datetime import date, datetime, tzinfo
 from slowwave.recall.words import CHINESE
 from slowwave.rules.periods import day_name
 
+_BLANK_LINES = re.compile(r"\n{2,}")
 _LEAD = 160  # characters kept before the first match of a text that is cut
 
 
@@ -33,6 +34,7 @@ def excerpt(text: str, marked: Iterable[str | None], room: int) -> list[str]:
     """At most `room` characters around the first match. The parts at odd places are matches."""
     needles = sorted({needle for needle in marked if needle}, key=len, reverse=True)
     pattern = re.compile(f"({'|'.join(map(_whole_start, needles))})", re.IGNORECASE) if needles else None
+    text = _BLANK_LINES.sub("\n", text)
     if len(text) > room:
         first = pattern.search(text) if pattern else None
         start = max(first.start() - _LEAD, 0) if first and first.end() > room else 0

@@ -27,7 +27,7 @@ def every_page(client, address):
 
 
 SHOWN = {
-    "/": ["Last cycle completed", "Ran without Prefect", "1 beliefs in conflict", "1 rows in quarantine"],
+    "/": ["Last cycle completed", "Ran without Prefect", "Beliefs in conflict 1", "Rows in quarantine 1"],
     "/beliefs": [
         "lives in Ghent mei, 6 Jan 2025 to 28 Jan 2025 superseded The kiln is cold. I live in Ghent.",
         "lives in Leuven mei, since 28 Jan 2025 accepted I moved to Leuven.",
@@ -38,7 +38,7 @@ SHOWN = {
     "/lessons": [f"Nominated check the thermocouple {TAG} before each firing."],
     "/skills": ["20% of 10 controls succeeded", "100% of 12 attempts succeeded", "+80 points", "No trial yet"],
     "/promises": ["Send the glaze samples", "overdue", "Silence of actor supplier", "Sweep the floor fulfilled"],
-    "/gate": ["1 refusals in quarantine", "insight i1 proposed by test"],
+    "/gate": ["Refusals in quarantine 1", "insight i1 proposed by test"],
     "/awareness": ["right 0.67 from 1 scored answer", "wrong 0.33", "Phase 1", "I gained the skill safe-deploy"],
     "/applications": ["shop as clerk", "2 of 3 menu entries observed", "Invoices accounting explained", "It deletes"],
     "/search?q=釉藥": ["今天的釉藥測試成功了"],

@@ -59,7 +59,7 @@ def _timeline(visit: Visit, entities: Entities, subject: str, size: int) -> Time
     """The spells of one page of the subject's claims. A subject may have thousands, so the rest are not weighed."""
     snapshot, keys = visit.snapshot, entities.keys(subject)
     about = f"kind = 'claim' AND key {ANY_OF}", to_json(keys)
-    claims = visit.paged("claims", size, lambda count: visit.newest(count, *about))
+    claims = visit.paged("claims about a subject", size, lambda count: visit.newest(count, *about))
     ids = {claim.id for claim in claims}
     ids -= tombstoned(snapshot, ids)
     values = {name_key(claim.body["value"]) for claim in claims}
