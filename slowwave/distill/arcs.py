@@ -11,7 +11,7 @@ from itertools import combinations, groupby
 
 from slowwave.distill.lines import Line
 from slowwave.distill.quoting import day_of, speaker_of
-from slowwave.rules.signs import COMMIT, LEANING, calendar, common
+from slowwave.rules.signs import COMMIT, LEANING, WENT_WRONG, calendar, common
 
 # A ticket, a pull request or a file.
 REFERENCE = re.compile(r"#\d{2,}\b|\b[A-Z]{2,8}-\d{2,}\b|\b[\w-]{3,}\.[a-z]{2,4}\b", re.ASCII)
@@ -21,6 +21,7 @@ _ONE_SITTING = 8  # a conversation with more entries than this in a day is one p
 _PER_TITLE_WORD = 0.04
 _LARGEST = 24  # short strands in one arc; a long one counts as three
 _FEW_WORDS = 25  # in a strand so short, even a common word is a clue
+_MOST_HOLDERS = 40  # a word that more strands have joins none
 _KEY_WORDS = 400  # how many of a strand's words stand for it
 
 
@@ -117,14 +118,13 @@ def _closeness(strands: Sequence[Strand]) -> dict[tuple[int, int], float]:
         for reference in strand.references():
             referrers[reference].append(place)
     close: defaultdict[tuple[int, int], float] = defaultdict(float)
-    shared: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for word in sorted(holders):
-        for (one, ours), (other, theirs) in combinations(holders[word] if len(holders[word]) <= 40 else (), 2):
+    shared: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
+    for word in sorted(word for word, held in holders.items() if 1 < len(held) <= _MOST_HOLDERS):
+        for (one, ours), (other, theirs) in combinations(holders[word], 2):
             close[one, other] += ours * theirs
-            shared[one, other] += 1 if word not in common() else 0.5
-    for pair, count in shared.items():
-        short = all(len(strands[place].words) <= _FEW_WORDS for place in pair)
-        close[pair] *= 0.6 if count <= 1 else 1.5 if short else 1
+            shared[one, other].append(word)
+    for pair, words in shared.items():
+        close[pair] *= _credit(words, spread, short=all(len(strands[place].words) <= _FEW_WORDS for place in pair))
     for reference in sorted(referrers):
         if len(places := referrers[reference]) <= max(6, len(strands) // 8):
             for pair in combinations(places, 2):
@@ -139,6 +139,15 @@ def _closeness(strands: Sequence[Strand]) -> dict[tuple[int, int], float]:
             close[earlier, place] += _PER_REFERENCE
         named |= dict.fromkeys(own - named.keys(), place)
     return close
+
+
+def _credit(shared: list[str], spread: Counter[str], short: bool) -> float:
+    """One word in common may be chance, unless it runs through several entries. In short ones, two are telling."""
+    specific = [word for word in shared[:3] if word not in common() and word != WENT_WRONG]
+    several = len(shared) > 2 or (len(shared) == 2 and bool(specific))
+    if short and (several or any(spread[word] > 2 for word in specific)):
+        return 1.5
+    return 1 if several else 0.6
 
 
 def _titles_closeness(strands: Sequence[Strand]) -> dict[tuple[int, int], float]:

@@ -8,17 +8,17 @@ from slowwave.distill.extracting import read
 from slowwave.distill.lessons import lessons_within
 from slowwave.distill.lines import Line, quotable
 from slowwave.distill.months import read_month
-from slowwave.distill.quoting import dated, label_of
+from slowwave.distill.quoting import dated, day_of, quoted, run_on
 from slowwave.distill.summaries import entries_between, latest_summary
-from slowwave.distill.telling import ALSO, Telling
-from slowwave.distill.worth import ranked, shortlist
+from slowwave.distill.telling import ALSO, Telling, same_paragraph
+from slowwave.distill.worth import ranked, shortlist, telling
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Record, Report, counted, one_line
 from slowwave.rules import signs
 from slowwave.rules.citations import cite
 from slowwave.rules.grounding import allowance
 from slowwave.rules.passages import width
-from slowwave.rules.periods import span_of, tier_of
+from slowwave.rules.periods import day_name, span_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
 _WHY = {
@@ -33,8 +33,8 @@ _WHY = {
 }
 _OFFERED = 2.5  # times the length of the summary
 _ROUTINES_SHOWN, _LESSONS_SHOWN = 12, 30
-_HOW = """Write the {name} of {period} in Markdown, in the language of the candidates, in at most {limit:,} characters
-(citations do not count; a Chinese character counts as two against the limit of {longest:,}).
+_HOW = """Write the {name} of {period} in Markdown, in the language of the candidates, in at most {limit:,} characters.
+Citations do not count.{chinese}
 
 - {shape}
 - Keep word for word: commit hashes with their times, before-and-after figures, what a person said or decided, and
@@ -117,6 +117,7 @@ def candidates_of(snapshot: Snapshot, period: str) -> Candidates:
     if not lines and not routine:
         raise BadInputError(f"{period} holds nothing to summarise. See what is due with: slowwave distill --check")
     limit, longest = limits(snapshot, period, size)
+    chinese = f" With each Chinese character as two, it must not pass {longest:,}." * (2 * limit > longest)
     name, current = "digest" if tier == "week" else "essential", latest_summary(snapshot, period)
     nominated = [
         Candidate(action="nominate", text=lesson.text, sources=[lesson.id], why=lesson.reasons, count=lesson.roots)
@@ -126,7 +127,7 @@ def candidates_of(snapshot: Snapshot, period: str) -> Candidates:
         period=period,
         tier=tier,
         limit=limit,
-        instructions=_HOW.format(name=name, period=period, limit=limit, longest=longest, shape=_SHAPES[tier]),
+        instructions=_HOW.format(name=name, period=period, limit=limit, chinese=chinese, shape=_SHAPES[tier]),
         candidates=[*_kept(stories, offered), *routine, *nominated],
         left_out=len(lines) - len(offered),
         current=current.id if current else None,
@@ -140,14 +141,20 @@ def _offered(lines: Sequence[Line], room: int) -> Sequence[Line]:
 
 
 def _kept(stories: Telling, offered: set[Line]) -> list[Candidate]:
-    """Arc by arc, and then the lines that belong to none."""
-    kept = []
+    """Paragraph by paragraph and arc by arc, and then those that belong to no arc."""
+    kept: list[Candidate] = []
+    zone = stories.zone
     for told in stories.told(offered):
-        lines = [line for _, own in told for line in own]
-        arc = stories.name(told) or label_of(lines[0], stories.zone) if len(lines) > 1 else ALSO
-        for line in lines:
-            text, why = dated(line, stories.zone).text, [why for sign, why in _WHY.items() if line.signs & sign]
-            kept.append(Candidate(action="keep", text=text, sources=list(line.sources), why=why, arc=arc))
+        lines = [line for _, own in told for line in own if line.passage.form != "heading" or telling(line)]
+        arc = (stories.name(told) or day_name(day_of(told[0][1][0], zone))) if stories.is_story(told) else ALSO
+        for before, line in zip([None, *lines], lines, strict=False):
+            why = [why for sign, why in _WHY.items() if line.signs & sign]
+            if before and before.sources == line.sources and same_paragraph(before, line):
+                kept[-1].text = run_on(kept[-1].text, quoted(line, zone, before))
+                kept[-1].why = list(dict.fromkeys([*kept[-1].why, *why]))
+            else:
+                text = dated(line, zone).text
+                kept.append(Candidate(action="keep", text=text, sources=list(line.sources), why=why, arc=arc))
     return sorted(kept, key=lambda candidate: candidate.arc == ALSO)
 
 

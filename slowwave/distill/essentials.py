@@ -71,22 +71,24 @@ def _arcs(month: Month, offered: list[Line], zone: tzinfo, room: int) -> list[st
     stories = Telling(month.strands, zone)
 
     def spans_weeks(told: Told) -> bool:
-        return len({week_of(line.entry.occurred_at, zone) for _, lines in told for line in lines}) > 1
+        weeks = {week_of(line.entry.occurred_at, zone) for _, lines in told for line in lines}
+        return len(weeks) > 1 and stories.is_story(told)
 
     for told in stories.told(offered):
+        # What the digests came back to, or told at length, mattered more.
+        weight = math.sqrt(len(told)) * (_ACROSS_WEEKS if spans_weeks(told) else 1)
         for strand, lines in told:
-            # What the digests told at length, or came back to, mattered more.
-            weight = math.sqrt(min(len(lines), 6) * len(told)) * (_ACROSS_WEEKS if spans_weeks(told) else 1)
             for line in lines:
-                line.worth *= weight * _in_a_month(line, strand.title)
+                line.worth *= weight * math.sqrt(min(len(lines), 6)) * _in_a_month(line, strand.title)
         # Titles alone would make a table of contents.
         if said := [line for _, lines in told for line in lines if not line.is_title]:
             max(said, key=lambda line: line.worth).worth *= _BEST_OF_ARC
 
     def lines_of(chosen: list[Line]) -> list[str]:
-        arcs = stories.told(chosen)
-        across = [line for told in arcs if spans_weeks(told) for line in ("", *stories.story(told, "###"))]
-        others = stories.sections([told for told in arcs if not spans_weeks(told)], "###")
+        arcs: dict[bool, list[Told]] = {True: [], False: []}
+        for told in stories.told(chosen):
+            arcs[spans_weeks(told)].append(told)
+        across, others = stories.sections(arcs[True], "###"), stories.sections(arcs[False], "###")
         heading = "## Within a week" if across else "## What happened"
         return ["## Arcs across weeks", *across] * bool(across) + ["", heading, *others] * bool(others)
 

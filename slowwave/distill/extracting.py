@@ -108,7 +108,7 @@ def compose(extract: Extract, zone: tzinfo, longest: int, characters: int | None
     ]
     order = ranked(offered, room, heavy)
     wanted = set(order)
-    strands = [strand for strand in strands_of(lines, zone) if not wanted.isdisjoint(strand.lines)]
+    strands = [strand for strand in strands_of(lines, zone) if terse or not wanted.isdisjoint(strand.lines)]
     stories = Telling(strands, zone, terse=terse)
     routine = _routine_line(extract.tally)
 

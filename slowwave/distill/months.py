@@ -86,7 +86,7 @@ def _judged(digest: str, entries: Mapping[str, Item]) -> Iterator[Strand]:
     """A strand for each section of a judge's digest, of the statements that rest on the entries."""
     for section in re.split(r"(?m)^(?=#+ )", digest):
         heading = section.partition("\n")[0] if section.startswith("#") else ""
-        lines = []
+        lines: list[Line] = []
         for written in section.removeprefix(heading).split("\n"):
             for statement in statements(written) if not unlabelled(written).startswith(ROUTINE) else ():
                 if statement.sources and entries.keys() >= set(statement.sources):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from slowwave.distill.arcs import REFERENCE, Strand
 from slowwave.distill.lines import Line
 from slowwave.rules.passages import width
-from slowwave.rules.signs import calendar, common, content, particles
+from slowwave.rules.signs import WENT_WRONG, calendar, common, content, particles
 from slowwave.rules.terms import CJK
 
 _ASIDE = re.compile(r"\s*(?:（[^（）]*）|\([^()]*\))")
@@ -26,15 +26,19 @@ def name_arc(strands: Sequence[Strand], lines: Sequence[Sequence[Line]], rarity:
     titles = [[strand.title] for strand in strands if strand.title]
     in_titles = _shared_phrases(titles, rarity, len(strands) / 2) if len(titles) > 1 else {}
     in_titles = {phrase: score for phrase, score in in_titles.items() if width(phrase) >= _SHORTEST}
-    scores = in_titles or _topics(strands, rarity) or _shared_phrases(lines, rarity, 2)
-    best, *others = sorted(scores, key=lambda name: (-scores[name], -len(name), name)) or [""]
-    for other in others[:8]:
-        strong = scores[other] >= _RUNNER_UP * scores[best] and width(best + other) <= _LONGEST
-        if strong and len(content(other)) > 1 and content(other).isdisjoint(content(best)):
-            best = f"{best}; {other}"
-            break
-    plain = best.split(" ")[0].rstrip(";")
-    return best[0].upper() + best[1:] if re.fullmatch("[a-z]+", plain) and not titles else best
+    if scores := in_titles or _topics(strands, rarity):
+        best, *others = _best_first(scores)
+        for other in others:
+            strong = scores[other] >= _RUNNER_UP * scores[best] and width(best + other) <= _LONGEST
+            if strong and len(content(other)) > 1 and content(other).isdisjoint(content(best)):
+                return f"{best}; {other}"
+        return best
+    phrase = next(iter(_best_first(_shared_phrases(lines, rarity, 2))), "")
+    return phrase[0].upper() + phrase[1:] if re.match(r"[a-z]+(?: |$)", phrase) else phrase
+
+
+def _best_first(scores: dict[str, float]) -> list[str]:
+    return sorted(scores, key=lambda name: (-scores[name], -len(name), name))
 
 
 def _topics(strands: Sequence[Strand], rarity: Mapping[str, float]) -> dict[str, float]:
@@ -48,7 +52,7 @@ def _topics(strands: Sequence[Strand], rarity: Mapping[str, float]) -> dict[str,
                 for word in words
                 if other is not strand and word in other.words
             )
-            if echo := sum(sorted(echoes)):
+            if echo := math.fsum(echoes):
                 scores[topic] = max(echo / math.sqrt(len(words) + 2), scores.get(topic, 0))
     return scores
 
@@ -79,9 +83,9 @@ def _shared_phrases(lines: Sequence[Sequence[Line]], rarity: Mapping[str, float]
         if folded.startswith("#"):
             scores[folded] = count
         elif folded not in within and (len(words) > 1 or 2 * count > len(groups)):
-            rare = sum(sorted(rarity.get(word, 0) for word in words))
-            if rare > _EVERYWHERE * len(words):
-                scores[spelling[folded]] = count * rare / math.sqrt(len(words))
+            rare = math.fsum(rarity.get(word, 0) for word in words) / max(1, len(words))
+            if rare > _EVERYWHERE:
+                scores[spelling[folded]] = count**2 * math.sqrt(rare) * (1 + min(len(words), _MOST_WORDS))
     return scores
 
 
@@ -96,7 +100,7 @@ def _phrases(text: str) -> dict[str, str]:
             for part in re.split(f"[{particles()}]", token):
                 sizes = range(2, _MOST_CHARACTERS + 1)
                 found += [part[start : start + size] for size in sizes for start in range(len(part) - size + 1)]
-        elif token[0].isalpha() and content(token) and not token.endswith(("ed", "ly")):
+        elif token[0].isalpha() and content(token) and not token.endswith(("ed", "ly")) and "_" not in token:
             run = [*run[1 - _MOST_WORDS :], token]
             found += [" ".join(run[start:]) for start in range(len(run))]
         else:
@@ -107,4 +111,4 @@ def _phrases(text: str) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _specific(text: str) -> frozenset[str]:
-    return frozenset(word for word in content(text) - common() - calendar() if not word[0].isdigit())
+    return frozenset(word for word in content(text) - common() - calendar() - {WENT_WRONG} if not word[0].isdigit())

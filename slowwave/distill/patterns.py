@@ -13,7 +13,6 @@ from slowwave.rules import signs
 _TROUBLE = signs.TROUBLE | signs.ERROR
 _PLAIN_SENTENCE = re.compile(r"[^\d:：/`]+[.!。！]")
 _READINGS = re.compile(r"\d%|\d/\d|(?:\d+[^\d.:]+){2}\d")
-_WENT_WRONG = signs.content("fail")
 _FEWEST_WORDS, _MOST_WORDS = 3, 30
 _COMPARED = 60  # the most lines, holding one word, that a line is compared with
 
@@ -48,7 +47,7 @@ def alike(ours: frozenset[str], theirs: frozenset[str], troubled: bool) -> bool:
     shared = ours & theirs
     if len(shared) < 3:
         return False
-    specific = _amount(shared - signs.common() - _WENT_WRONG)
+    specific = _amount(shared - signs.common() - {signs.WENT_WRONG})
     if troubled:
         return (
             specific >= 1
@@ -103,7 +102,7 @@ def recurring(new: Sequence[Line], earlier: Sequence[Line], policy: Distill) -> 
 def words_of(line: Line) -> frozenset[str]:
     """All trouble has one word in common, however it is put."""
     words = frozenset(word for word in line.words if not word[0].isdigit())
-    return words | _WENT_WRONG if is_troubled(line) else words
+    return words | {signs.WENT_WRONG} if is_troubled(line) else words
 
 
 def _with_core(seed: frozenset[str], others: list[frozenset[str]], troubled: bool) -> list[frozenset[str]]:

@@ -40,13 +40,13 @@ class Telling:
         text: list[str] = []
         loose: Told = []
         for told in arcs:
-            if self._is_story(told):
-                text += ["", *self.story(told, level)]
+            if self.is_story(told):
+                text += ["", *self._story(told, level)]
             else:
                 loose += told
         return [*text, *["", f"{level} {ALSO}"] * bool(text and loose), *self._listed(loose)]
 
-    def _is_story(self, told: Told) -> bool:
+    def is_story(self, told: Told) -> bool:
         if any(strand.sitting and len(lines) > 1 for strand, lines in told):
             return True
         if len(told) > 1:  # unless what joined them is among the lines left out
@@ -62,7 +62,7 @@ class Telling:
             return ""
         return name_arc(strands, [lines for _, lines in told], self._rarity)
 
-    def story(self, told: Told, level: str) -> list[str]:
+    def _story(self, told: Told, level: str) -> list[str]:
         days = [day_of(line, self.zone) for _, lines in told for line in lines]
         dates, name, (strand, lines) = days_name(min(days), max(days)), self.name(told), told[0]
         heading = f"{level} {name} ({dates})" if name else f"{level} {dates}"
@@ -88,7 +88,7 @@ class Telling:
 
     def _bullets(self, strand: Strand, lines: list[Line], dated: bool) -> list[str]:
         lines = [line for line in lines if line is not strand.title]
-        runs_on = _same_paragraph
+        runs_on = same_paragraph
         if self.terse and strand.sitting:
             runs_on = _same_speaker
             turns = list(dict.fromkeys(speaker_of(line.entry) for line in lines))
@@ -106,7 +106,7 @@ class Telling:
         return bullets
 
 
-def _same_paragraph(line: Line, after: Line) -> bool:
+def same_paragraph(line: Line, after: Line) -> bool:
     near = after.place == line.place + 1 or "\n" not in line.entry.text
     return after.entry is line.entry and near and (not after.passage.opens or after.passage is line.passage)
 
@@ -118,7 +118,7 @@ def _same_speaker(line: Line, after: Line) -> bool:
 def _apart(lines: list[Line], title: Line) -> bool:
     """Whether they take more than one bullet."""
     body = [line for line in lines if line is not title]
-    return not all(map(_same_paragraph, body, body[1:]))
+    return not all(map(same_paragraph, body, body[1:]))
 
 
 def _implied(title: Line, lines: list[Line], heading: str) -> bool:

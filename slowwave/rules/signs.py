@@ -21,6 +21,7 @@ TROUBLE = FAILURE | SNAG
 # What a digest keeps word for word.
 VERBATIM = HASH | FIGURES | ERROR | DECISION | SPEECH
 
+WENT_WRONG = "fail"  # the stem that `content` gives for every word of failure
 COMMIT = re.compile(r"(?<![\w/=#.-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}(?![\w/-])|(?<=commit )\d{7,40}", re.ASCII)
 _ASCII_WORDS = re.compile("[a-z0-9]+")
 

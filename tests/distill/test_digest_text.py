@@ -107,6 +107,18 @@ def test_entries_that_carry_on_one_piece_of_work_are_one_arc():
     assert text.index("[#a1]") < text.index("[#a2]") < text.index("[#a3]")
 
 
+def test_one_word_that_runs_through_several_entries_joins_them_unless_it_is_common():
+    text = digest(
+        entry("a1", "Started moving billing off MySQL.", 0),
+        entry("b", "Sent the quarterly VAT return to Lisbon.", 0),
+        entry("a2", "Billing queries went from 900 ms to 140 ms.", 1),
+        entry("c", "Please send Greta a tracking label.", 2),
+        entry("a3", "Sent word that billing has switched over.", 3),
+    )
+    assert sections(text) == {frozenset({"a1", "a2", "a3"}), frozenset("bc")}
+    assert text.startswith("## Billing (6–9 Jan)") and "## Also" in text
+
+
 def test_chinese_notes_form_arcs_too():
     text = digest(
         entry("a1", "## 付款閘道逾時\n結帳時付款閘道一直逾時。", 0, "note"),
