@@ -1,10 +1,12 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 from fake_teacher import Raw, fake_teacher
 from support import run_steps, said, snapshot_of, space_of
 
 from slowwave.recall.index import rebuild_index
+from slowwave.recall.semantic import meaning
 from slowwave.recall.semantic.embedding import embed_new
 from slowwave.tasks import indexing
 
@@ -108,6 +110,17 @@ def test_a_recall_never_downloads_a_reranker(memory, home, requests):
     memory.ingest([said("new", "01-09", "The kiln is mended.")])
     found = memory.recall("kiln")
     assert (len(found.items), "not downloaded yet" in found.warnings[0]) == (2, True)
+
+
+def test_a_reranker_reorders_the_matches(memory, home, requests, monkeypatch):
+    memory.ingest([said("new", "01-09", "The kiln is mended.")])
+    first, second = recalled(memory, "kiln")
+    preferred = memory.show(second).text
+    judge = SimpleNamespace(judge=lambda query, texts: [9.0 if preferred in text else -9.0 for text in texts])
+    monkeypatch.setattr(meaning, "local_model", lambda *_: judge)
+    with (home / "slowwave.toml").open("a") as file:
+        file.write("reranker = 'fake'\n")
+    assert recalled(memory, "kiln") == [second, first]
 
 
 def test_the_default_model_knows_english_and_leaves_chinese_to_the_words(memory, home):
