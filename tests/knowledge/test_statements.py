@@ -96,6 +96,11 @@ def test_a_date_is_as_exact_as_its_words(text, earliest, latest):
     assert [time and f"{time:%F}" for time in (since.earliest, since.latest)] == [earliest, latest]
 
 
+@pytest.mark.parametrize("insight", ["It turns out the cache was never cleared.", "根本原因是連線池沒有釋放。"])
+def test_a_cause_that_was_found_is_an_insight(insight):
+    assert [(each.kind, each.value) for each in statements(f"Good news! {insight}", NOW)] == [("insight", insight)]
+
+
 def test_the_sieve_drops_nothing_that_the_rules_would_find():
     lines = [line for path in SETS.glob("*-tuning.txt") for line in path.read_text(encoding="utf-8").splitlines()]
     texts = [line.split(" => ")[0].replace("\\n", "\n") for line in lines]

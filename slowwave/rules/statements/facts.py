@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
+from typing import Any
 
 from slowwave.rules.cues import cues
 from slowwave.rules.statements.dates import since, until
@@ -13,6 +14,7 @@ from slowwave.rules.statements.prose import Sentence
 from slowwave.rules.statements.statement import Statement
 from slowwave.rules.statements.values import READERS, Reader, Span, shaped
 
+_PATTERNS = {"cue", "ends", "until", "unless", "needs"}
 _DATED = ("lives_in", "works_at", "works_as", "uses", "diet")
 _CONTACT = ("email", "phone")
 _CLAUSE_END = re.compile(r"[;，；]|, (?!\d)| (?:and|but|so|because) |$")
@@ -23,6 +25,8 @@ _MARKS = "`\"'“”「」『』《》"
 
 @dataclass(frozen=True)
 class _Fact:
+    """An entry of facts.toml, which describes the fields."""
+
     predicate: str
     cue: re.Pattern[str]
     read: Reader
@@ -39,16 +43,12 @@ class _Fact:
 
 @cache
 def _facts() -> list[_Fact]:
-    return [
-        _Fact(
-            fact["predicate"],
-            compiled("facts", fact["cue"]),
-            READERS.get(fact["value"]) or shaped(fact["value"]),
-            **{name: compiled("facts", fact[name]) for name in ("ends", "until", "unless", "needs") if name in fact},
-            **{flag: fact[flag] for flag in ("denies", "implied", "singular", "alone", "sole") if flag in fact},
-        )
-        for fact in cues("facts")["facts"]
-    ]
+    return [_fact(**entry) for entry in cues("facts")["facts"]]
+
+
+def _fact(value: str, **entry: Any) -> _Fact:
+    entry |= {name: compiled("facts", entry[name]) for name in entry.keys() & _PATTERNS}
+    return _Fact(read=READERS.get(value) or shaped(value), **entry)
 
 
 @cache

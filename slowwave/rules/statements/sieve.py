@@ -18,6 +18,7 @@ _LOOKING = ("(?=", "(?!", "(?<=", "(?<!")
 _WORD = r"0-9a-z_\x{80}-\x{10ffff}"
 _LOOSER = {r"\w": f"[{_WORD}]", r"\W": "[^0-9a-z]", r"\d": r"[0-9\x{80}-\x{10ffff}]", r"\b": "", "^": "", "$": ""}
 _EXACT_COUNT = 6
+_COMMON = 0.02
 _CLAUSE_START = "(?:[^a-z_]|and|but|so){filler}"
 
 
@@ -33,7 +34,10 @@ def sift(plains: Sequence[str]) -> list[tuple[bool, bool]]:
     instructs = has("instructions", "{heading}")
     for form in cues("instructions")["forms"]:
         opens = has("instructions", f"{_CLAUSE_START}(?:{form['opens']})")
-        instructs |= opens & has("instructions", form["needs"]) if "needs" in form else opens
+        # Polars keeps 32 patterns compiled, so a second one is spent only on an opening that is common.
+        if "needs" in form and opens.sum() > len(plains) * _COMMON:
+            opens &= has("instructions", form["needs"])
+        instructs |= opens
     return list(zip(has("facts", opening_source()).to_list(), instructs.to_list(), strict=True))
 
 
