@@ -69,14 +69,15 @@ def import_capability(session: Session, contract: File | Mapping[str, Any], *, a
 
 
 def export_capability(session: Session, name: str, path: File, *, app: str | None = None) -> Written:
-    """Writes the contract as JSON, without the site, roles, company, runs, examples or defaults."""
-    from slowwave.explorer.capabilities import exported, stored
+    """Writes the contract as JSON, without its site, scope, runs, examples or defaults. Typed values become inputs."""
+    from slowwave.explorer.capabilities import stored
+    from slowwave.explorer.sharing import shareable
     from slowwave.explorer.sites import ledger_of
 
-    contract, fixed = exported(stored(ledger_of(session, app, permission="read"), name))
+    contract, fixed = shareable(stored(ledger_of(session, app, permission="read"), name)["contract"])
     target = Path(path).expanduser()
     target.write_text(json.dumps(contract, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
-    warning = f" Its steps hold fixed values; see that none is private: {', '.join(fixed)}" if fixed else ""
+    warning = f" See that these texts, which it still holds, are not private: {'; '.join(fixed)}" if fixed else ""
     return Written(path=str(target), note=f"Wrote {target}.{warning}")
 
 

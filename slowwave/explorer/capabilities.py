@@ -1,17 +1,17 @@
-"""Keeps, runs and exports capabilities. The view `app_capabilities` decides their status."""
+"""Keeps and runs capabilities. The view `app_capabilities` decides their status."""
 
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from slowwave.explorer.contracts import Contract, fault_in, subschemas
+from slowwave.explorer.contracts import Contract, fault_in
 from slowwave.explorer.ledger import CAPABILITY, VERIFICATION, Body, Ledger
 from slowwave.explorer.menus import node_by_path
 from slowwave.explorer.profile import Access
 from slowwave.explorer.reports import Result
 from slowwave.explorer.writes import IN_DOUBT, write_for
 from slowwave.model.errors import NotAllowedError, NotFoundError, SlowwaveError
-from slowwave.model.item import fingerprint, to_json
+from slowwave.model.item import fingerprint
 from slowwave.model.times import now
 
 
@@ -105,17 +105,3 @@ def _check_scope(ledger: Ledger, contract: Contract) -> None:
         raise NotAllowedError(f'"{contract.name}" is for {", ".join(scope.roles)}, not for "{here.role}". Use --role.')
     if scope.company not in (None, here.company):
         raise NotAllowedError(f'"{contract.name}" is for the company "{scope.company}".')
-
-
-def exported(capability: Body) -> tuple[dict[str, Any], list[str]]:
-    """The contract without its scope, examples and defaults; and the fixed values that its steps type."""
-    contract = Contract.model_validate_json(to_json(capability["contract"]))
-    schema = contract.input_schema
-    if defaulted := [name for name, rule in schema.get("properties", {}).items() if "default" in rule]:
-        schema["required"] = list(dict.fromkeys([*schema.get("required", []), *defaulted]))
-    for part in [*subschemas(schema), *subschemas(contract.output_schema)]:
-        part.pop("default", None)
-        part.pop("examples", None)
-    steps = [*contract.preconditions, *contract.steps, *contract.lookup]
-    fixed = [text for step in steps if (text := step.value or step.row) and "{" not in text]
-    return contract.model_dump(exclude_defaults=True, exclude={"scope"}), fixed

@@ -16,7 +16,7 @@ ACTIONS = ("open", "tab", "click", "row", "fill", "choose", "press", "read", "co
 KEYWORDS = {"type", "properties", "required", "additionalProperties", "items", "enum", "const", "pattern", "title"}
 KEYWORDS |= {"minLength", "maxLength", "minimum", "maximum", "minItems", "maxItems"}
 KEYWORDS |= {"description", "default", "examples", "$schema"}
-_PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)\}")
+PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)\}")
 
 
 class Expectation(Strict):
@@ -162,7 +162,7 @@ class Contract(Procedure):
             raise ValueError('"side_effects" must be stated if a step writes, and only then')
         names = self.input_schema.get("properties", {})
         used = to_json(self.model_dump(include={"preconditions", "steps", "check", "lookup"}))
-        if unknown := set(_PLACEHOLDER.findall(used)) - {*names, "id"}:
+        if unknown := set(PLACEHOLDER.findall(used)) - {*names, "id"}:
             raise ValueError(f"{{{min(unknown)}}} is not in the input schema")
         if secret := next((name for name in names if holds(name, cue("labels.password"))), None):
             raise ValueError(f'inputs are stored with approvals, so "{secret}" may not be one')
@@ -193,7 +193,7 @@ class Contract(Procedure):
                 return {name: inner if name == "write" else fill(inner) for name, inner in value.items()}
             if isinstance(value, list):
                 return list(map(fill, value))
-            return _PLACEHOLDER.sub(value_of, value) if isinstance(value, str) else value
+            return PLACEHOLDER.sub(value_of, value) if isinstance(value, str) else value
 
         return Procedure.model_validate(fill(self.model_dump(include=set(Procedure.model_fields))))
 

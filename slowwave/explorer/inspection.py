@@ -9,7 +9,7 @@ from slowwave.explorer.login import asks_for_login
 from slowwave.explorer.navigation import Navigator
 from slowwave.explorer.pages import controls_of, record_controls, record_page, record_sample
 from slowwave.explorer.requests import objection
-from slowwave.explorer.routes import route_of
+from slowwave.explorer.routes import SLICED, UNADDRESSED, route_of
 from slowwave.explorer.screen import Control, Row, Screen
 from slowwave.explorer.walk import watch_for_side_effects
 from slowwave.explorer.words import cue, holds, spaced, starts
@@ -176,9 +176,11 @@ class Inspection:
         if failed or not _new_fields(listing, screen):
             return
         type = "dialog" if screen.dialog else "detail" if record else "form"
-        fixed = self.page["route"] if "~" in self.page["route"] or screen.dialog else None
+        route = self.page["route"]
+        if not (UNADDRESSED in route or screen.dialog):
+            route = "".join([route_of(screen.url, record=True), *route.partition(SLICED)[1:]])
         known: Body = {"type": type, "record": record, "opened_by": opened_by}
-        self._survey(record_page(self.ledger, screen, opened_by, route=fixed, parent=self.page, **known), screen)
+        self._survey(record_page(self.ledger, screen, opened_by, route=route, parent=self.page, **known), screen)
 
 
 def _new_fields(before: Screen, after: Screen) -> bool:

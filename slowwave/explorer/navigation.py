@@ -66,6 +66,8 @@ class Navigator:
             return "external", f"it leads to another origin, {call.name}"
         if (call and call.kind == "logout") or starts(entry.label, cue("requests.logout")):
             return "action", "it logs out"
+        if spaced(entry.label) in cue("labels.login"):
+            return "action", "it logs in"
         if spaced(entry.label) in map(spaced, self.profile.skip):
             return "action", "the profile skips it"
         if call or entry.sends or starts(entry.label, cue("labels.destructive")):

@@ -5,7 +5,6 @@ from typing import Any
 
 from slowwave.explorer.changes import note_change, slot
 from slowwave.explorer.ledger import CONTROL, PAGE, SAMPLE, VALUES, Body, Ledger
-from slowwave.explorer.routes import route_of
 from slowwave.explorer.screen import Screen
 from slowwave.explorer.words import cue, holds, spaced
 
@@ -13,17 +12,15 @@ _MOST_VALUES = 40
 
 
 def record_page(
-    ledger: Ledger, screen: Screen, name: str, *, route: str | None = None, parent: Body | None = None, **known: Any
+    ledger: Ledger, screen: Screen, name: str, *, route: str, parent: Body | None = None, **known: Any
 ) -> Body:
     """`name` stands in for a missing title. `known` sets what the screen cannot tell: type, tab, record, opened_by."""
     record = known.pop("record", bool(parent and parent["record"]))
     # The title of one record's page is that record's name, which is business data.
     title = parent["title"] if parent and (record or known.get("tab")) else screen.title or name
     dialog = (name if record else title) if screen.dialog else None
-    if screen.dialog and not parent and route is None:
-        route = "/"  # a menu's dialog opens over any page
     identity: Body = {
-        "route": route or route_of(screen.url, record=record or parent is not None),
+        "route": route,
         "type": known.pop("type", screen.type),
         "tab": known.pop("tab", None),
         "dialog": dialog,

@@ -61,7 +61,7 @@ def where(atlas: Atlas, question: str) -> list[tuple[float, Place]]:
         maker = atlas.maker(node["page"])
         if entering:
             score *= 1.2 if maker else 1 if node["type"] in ("list", "form") else 0.5
-        by_name = {term for term in matched if found[term] == _NAME}
+        by_name = {term for term in matched if found[term] == _NAME or share[term] < 1}
         labels = [label for id in atlas.family(node["page"]) for label in atlas.pages[id]["fields"]]
         field = max(labels, key=lambda label: len(_terms(label) & (matched - by_name)), default="")
         then = f'the field "{field}"' if _terms(field) & (matched - by_name) else None

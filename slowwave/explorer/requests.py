@@ -61,7 +61,7 @@ def _calls(method: str, url: str, body: str) -> list[Call]:
     parts = urlsplit(url)
     path, query = unquote(parts.path), parse_qsl(parts.query, keep_blank_values=True)
     name = f"{method} {route_of(parts.path, record=True)}"
-    actions = [value for key, value in query if key.lower() in _ACTION_KEYS]
+    actions = [value for key, value in query if spaced(key) in _ACTION_KEYS]
     flags = [key for key, value in query if value.lower() in ("", "true", "yes") or RECORD_ID.fullmatch(value)]
     if method == "GET" and _ASSET.search(path) and not actions:
         return [Call("read", name)]

@@ -7,6 +7,8 @@ from slowwave.explorer.words import spaced
 from slowwave.model.errors import BadInputError
 
 RECORD_ID = re.compile(r"\d+|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16,}|[A-Z]{1,5}[-_]?\d{2,}[\d-]*")
+# In a route, these come before a page's name: if it has no address of its own, or shares one as a slice of the records.
+UNADDRESSED, SLICED = "~", "|"
 _SECRET = re.compile(r"token|sess|secret|passw|csrf|xsrf|nonce|signature|ticket|jwt|\b(sid|sig|key|apikey|auth|code)\b")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w=+-]{24,}|eyJ[\w.-]+")
 _PARAMETER = re.compile(r"([?&;#])([^=&;#?/]+)=([^&;#]*)")
@@ -27,6 +29,7 @@ _VIEWING |= {
     "rand",
     "timestamp",
 }
+_DAY = re.compile(r"\d{4}-\d\d(-\d\d|$)")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -56,7 +59,7 @@ def _is_secret(name: str, value: str) -> bool:
 def _keeping(url: str, keep: "re.Pattern[str] | None" = None) -> str:
     def parameter(found: re.Match[str]) -> str:
         mark, name, value = found[1], found[2], unquote(found[3])
-        viewing = name.lower() in _VIEWING or (name == "page" and value.isdigit())
+        viewing = name.lower() in _VIEWING or (name == "page" and value.isdigit()) or _DAY.match(value)
         if _is_secret(name, value) or (keep and (viewing or not keep.fullmatch(value))):
             return mark if mark in "?#" else ""
         return found[0]
@@ -81,5 +84,6 @@ def route_of(url: str, record: bool = False) -> str:
 
 def stem_of(route: str) -> str:
     """The route without its parameters, unless they are all that names the page."""
+    route = route.partition(SLICED)[0]
     bare = _PARAMETER.sub("", route).rstrip("/")
     return route if not bare or re.search(r"\.(php|aspx?|jsp|do|cgi)$", bare) or re.search(r"#\w+=", route) else bare

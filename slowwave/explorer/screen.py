@@ -128,4 +128,5 @@ class Screen:
         if fields:
             return "detail"
         filtered = self.of("filter") or any(spaced(b.label) in cue("labels.filters") for b in self.of("button"))
-        return "list" if filtered or (len(self.text) < 500 and holds(self.text, cue("labels.empty"))) else "page"
+        # An article may have a search box too, but a list with no rows has little else.
+        return "list" if len(self.text) < 600 and (filtered or holds(self.text, cue("labels.empty"))) else "page"

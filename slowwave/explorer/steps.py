@@ -12,6 +12,7 @@ from slowwave.explorer.navigation import Navigator
 from slowwave.explorer.routes import route_of
 from slowwave.explorer.screen import Control, Handle, Screen, Table
 from slowwave.explorer.words import cue, spaced
+from slowwave.model.item import to_json
 from slowwave.rules.names import name_key
 
 Rows = list[dict[str, str]]
@@ -221,10 +222,9 @@ def _row_checks(expected: Expectation, rows: Rows) -> list[tuple[str, bool, str]
         checks.append((f"at least {expected.min_rows} rows", len(rows) >= expected.min_rows, count))
     if expected.max_rows is not None:
         checks.append((f"at most {expected.max_rows} rows", len(rows) <= expected.max_rows, count))
-    if expected.every:
-        fit = fitting(expected.every)
-        checks.append((f"every row to have {expected.every}", fit == len(rows), f"{fit} of {count}"))
-    if expected.some:
-        fit = fitting(expected.some)
-        checks.append((f"a row with {expected.some}", fit > 0, f"{fit} of {count}"))
+    for which, cells, least in (("every row", expected.every, len(rows)), ("a row", expected.some, 1)):
+        if cells:
+            fit, absent = fitting(cells), [column for row in rows[:1] for column in cells if column not in row]
+            seen = f'no column "{absent[0]}"' if absent else f"{fit} of {count}"
+            checks.append((f"{which} to have {to_json(cells)}", fit >= least, seen))
     return checks

@@ -5,15 +5,15 @@ from urllib.parse import urlsplit
 
 from slowwave.explorer.browser import StuckError
 from slowwave.explorer.changes import note_change, reconcile_menu, shown
-from slowwave.explorer.ledger import MENU, OBSTACLE, Body
+from slowwave.explorer.ledger import MENU, OBSTACLE, PAGE, Body
 from slowwave.explorer.login import asks_for_login
 from slowwave.explorer.menus import MenuTree
 from slowwave.explorer.navigation import Navigator
 from slowwave.explorer.pages import record_page
 from slowwave.explorer.rounds import Round
-from slowwave.explorer.routes import route_of
+from slowwave.explorer.routes import SLICED, UNADDRESSED, route_of
 from slowwave.explorer.screen import Entry, Screen
-from slowwave.explorer.words import cue, holds, spaced
+from slowwave.explorer.words import cue, holds, spaced, starts
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -139,8 +139,10 @@ class Walk:
         self._queue(self.tree.adopt([e for e in entries if tuple(e.path[:1]) in own or not self._reorders(e)], node))
 
     def _reorders(self, entry: Entry) -> bool:
-        """A link to another order or slice of the page on show."""
+        """A link to another order or slice of the page on show, or onward or back from it."""
         here = self.browser.page.url
+        if not spaced(entry.label) or starts(entry.label, [*cue("labels.paging"), *cue("labels.filters")]):
+            return True
         return bool(entry.href and "?" in entry.href and entry.href != here and route_of(entry.href) == route_of(here))
 
     def _conclude(self, node: Body, entry: Entry, before: Screen, screen: Screen) -> None:
@@ -162,15 +164,30 @@ class Walk:
         elif foreign and (not moved or not screen.url.startswith("http")):
             self._unopened(node, "external", f"it leads to another origin, {foreign.name}")
         elif moved or spaced(screen.title) == spaced(entry.label):
-            # Where the address never changes, only the title tells pages apart.
-            fixed = screen.url == self.navigator.start and not (screen.dialog or entry.href or loaded)
-            route = f"{route_of(screen.url)}~{spaced(screen.title or entry.label)}" if fixed else None
-            page = record_page(self.ledger, screen, entry.label, route=route)
+            page = record_page(self.ledger, screen, entry.label, route=self._route(entry, screen, loaded))
             self._opened(node, page["type"], page)
         elif entry.expander or entry.toggle:
             self._opened(node, "group")  # with nothing in it for this role
         else:
             raise StuckError("Nothing happened when it was clicked.")
+
+    def _route(self, entry: Entry, screen: Screen, loaded: bool) -> str:
+        """Where the address does not tell pages apart, a name is added to it."""
+        title = screen.title or entry.label
+        if screen.dialog:  # it opens over any page, and its title may be a mere prompt
+            route, name = "/", entry.label
+        elif screen.url == self.navigator.start and not (entry.href or loaded):
+            return f"{route_of(screen.url)}{UNADDRESSED}{spaced(title)}"
+        else:
+            route, name = route_of(screen.url), title
+        apart = f"{route}{SLICED}{spaced(name)}"
+        done = {job["subject"] for job in self.round.jobs("open") if job["status"] == "done"}
+        taken = {node["page"] for node in self.ledger.all(MENU) if node["ref"] in done}
+        for page in self.ledger.all(PAGE):
+            differs = page["dialog"] == title if screen.dialog else screen.title and page["title"] != title
+            if page["route"] == apart or (page["route"] == route and page["ref"] in taken and differs):
+                return apart
+        return route
 
     def _opened(self, node: Body, type: str, page: Body | None = None) -> None:
         if page and node["page"] not in (None, page["ref"]):

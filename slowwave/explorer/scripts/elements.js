@@ -8,10 +8,26 @@ function hold(element) {
 
 const up = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
 const box = element => element.getBoundingClientRect();
-const tidy = text => (text ?? "").replace(/[\u200b\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
-const marks = element =>
-  `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`
-    .replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[^a-z]+/g, " ");
+const tidy = text =>
+  (text ?? "")
+    .replace(/[\u200b\ue000-\uf8ff]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+
+// The words of an element's id and classes. Few differ, and every element is asked.
+const spelled = new Map();
+function marks(element) {
+  const written = `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
+  if (!spelled.has(written))
+    spelled.set(
+      written,
+      written
+        .replace(/([a-z])([A-Z])/g, "$1 $2")
+        .toLowerCase()
+        .replace(/[^a-z]+/g, " "),
+    );
+  return spelled.get(written);
+}
 
 function above(element, test) {
   for (let at = element; at; at = up(at)) if (test(at)) return at;
@@ -19,8 +35,10 @@ function above(element, test) {
 }
 
 function all(selector, root = document) {
-  const found = [];
-  for (const element of root.querySelectorAll("*")) {
+  const found = [],
+    elements = root.querySelectorAll("*");
+  if (!Array.prototype.some.call(elements, element => element.shadowRoot)) return [...root.querySelectorAll(selector)];
+  for (const element of elements) {
     if (element.matches(selector)) found.push(element);
     if (element.shadowRoot) found.push(...all(selector, element.shadowRoot));
   }
@@ -33,43 +51,63 @@ function shown(element) {
   const own = box(element);
   if (own.width < 2 || own.height < 2 || own.right + scrollX < -50) return false;
   for (let at = up(element); at && at !== document.body; at = up(at)) {
-    if ((at.clientHeight < 2 || at.clientWidth < 2) && /hidden|clip|auto/.test(getComputedStyle(at).overflow)) return false;
+    if ((at.clientHeight < 2 || at.clientWidth < 2) && /hidden|clip|auto/.test(getComputedStyle(at).overflow))
+      return false;
   }
   return true;
 }
 
 const ORNAMENT = /\b(badge|count|counter|material icons|material symbols|sr only|visually ?hidden|tooltip)\b/;
 const isOrnament = element =>
-  ORNAMENT.test(marks(element)) && !element.matches("a, button, li, td, th") && !element.querySelector("a, button, input");
+  ORNAMENT.test(marks(element)) &&
+  !element.matches("a, button, li, td, th") &&
+  !element.querySelector("a, button, input");
 
-function textNodes(root, found = []) {
-  const children = root.localName === "slot" ? root.assignedNodes({ flatten: true }) : (root.shadowRoot ?? root).childNodes;
+function textNodes(root, skips = () => false, found = []) {
+  const children =
+    root.localName === "slot" ? root.assignedNodes({ flatten: true }) : (root.shadowRoot ?? root).childNodes;
   for (const node of children) {
     if (node.nodeType === Node.TEXT_NODE) {
       if (node.data.trim()) found.push(node);
     } else if (node.nodeType === Node.ELEMENT_NODE && !node.matches("script, style, svg, select, textarea, kbd")) {
       const drawn = node.checkVisibility() || getComputedStyle(node).display === "contents";
-      if (drawn && !isOrnament(node)) textNodes(node, found);
+      if (drawn && !isOrnament(node) && !skips(node)) textNodes(node, skips, found);
     }
   }
   return found;
 }
 
-const trim = text => tidy(text).replace(/^[×▸▾▶▼►›»+\-–−•·\s]+|[▸▾▶▼►▲›»×:：*\s]+$/g, "").slice(0, 200);
+const trim = text =>
+  tidy(text)
+    .replace(/^[×▸▾▶▼►›»+\-–−•·\s]+|[▸▾▶▼►▲›»×¶:：*\s]+$/g, "")
+    .slice(0, 200);
 const uncounted = label => label.replace(/\s*[(（][\d/+]+[)）]$/, "");
-const textOf = element => trim(textNodes(element).map(node => node.data).join(" "));
+const textOf = element =>
+  trim(
+    textNodes(element)
+      .map(node => node.data)
+      .join(" "),
+  );
 const byIds = (element, attribute) =>
-  (element.getAttribute(attribute) ?? "").split(/\s+/).map(id => id && document.getElementById(id)).filter(Boolean);
+  (element.getAttribute(attribute) ?? "")
+    .split(/\s+/)
+    .map(id => id && document.getElementById(id))
+    .filter(Boolean);
 const nameOf = element =>
   textOf(element) ||
-  trim(element.getAttribute("aria-label") || element.title || (element.localName === "input" && element.value) ||
-    element.querySelector("img[alt]")?.alt || element.textContent);
+  trim(
+    element.getAttribute("aria-label") ||
+      element.title ||
+      (element.localName === "input" && element.value) ||
+      element.querySelector("img[alt]")?.alt ||
+      element.textContent,
+  );
 
 function destination(element) {
   const written = element.closest("a[href]")?.getAttribute("href")?.trim();
   if (!written || /^(javascript:|#!?$)/i.test(written)) return null;
   const anchor = written.startsWith("#") && document.getElementById(written.slice(1));
-  return anchor ? null : URL.parse(written, document.baseURI)?.href ?? null;
+  return anchor ? null : (URL.parse(written, document.baseURI)?.href ?? null);
 }
 
 // Markup that says a click would send something.
@@ -82,7 +120,14 @@ function sends(element) {
 
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], .modal";
 function topDialog() {
-  const open = all(DIALOGS).filter(d => !d.closest("nav, [role=navigation], [aria-hidden=true]") && textNodes(d).some(t => shown(up(t))));
+  const open = all(DIALOGS).filter(
+    d => !d.closest("nav, [role=navigation], [aria-hidden=true]") && textNodes(d).some(t => shown(up(t))),
+  );
   const height = d => Number(getComputedStyle(d).zIndex) || 0;
-  return open.filter(d => !open.some(other => other !== d && other.contains(d))).sort((a, b) => height(a) - height(b)).pop() ?? null;
+  return (
+    open
+      .filter(d => !open.some(other => other !== d && other.contains(d)))
+      .sort((a, b) => height(a) - height(b))
+      .pop() ?? null
+  );
 }

@@ -1,9 +1,12 @@
 // What the page offers, leaving out its menus. With a dialog open, only the dialog counts.
-const FIELDS = "input, select, textarea, [contenteditable=true], [role=textbox], [role=combobox], [role=checkbox], [role=switch]";
-const BUTTONS = "button, input[type=submit], input[type=button], a[href], a[onclick], [role=button], [role=menuitem], summary";
+const FIELDS =
+  "input, select, textarea, [contenteditable=true], [role=textbox], [role=combobox], [role=checkbox], [role=switch]";
+const BUTTONS =
+  "button, input[type=submit], input[type=button], a[href], a[onclick], [role=button], [role=menuitem], summary";
 const TABLES = "table, [role=grid], [role=table], [role=treegrid]";
 const TABS = "[role=tab], .nav-tabs a, .tabs a, [data-toggle=tab], [data-bs-toggle=tab]";
 const FILTERS = /\b(filters?|search|searchbar)\b/;
+const SEARCHING = startingWith(CUES.searching, "$");
 const ALERTS = "[role=alert], [role=status], .alert, .messages li, .messagelist li, .flash, .toast, .errornote, .error";
 
 function labelsOf(field) {
@@ -12,7 +15,9 @@ function labelsOf(field) {
   // An untied label: the only one near a field that has no other company.
   for (let at = up(field), n = 0; at && n < 5 && !at.matches("form, tbody"); at = up(at), n++) {
     if ([...at.querySelectorAll(FIELDS)].filter(shown).length > 1) break;
-    const near = at.querySelector("label, legend") ?? (at.matches("td, dd") && at.closest("form, dl") ? at.previousElementSibling : null);
+    const near =
+      at.querySelector("label, legend") ??
+      (at.matches("td, dd") && at.closest("form, dl") ? at.previousElementSibling : null);
     if (near && !near.querySelector(FIELDS)) return [near];
   }
   return [];
@@ -20,7 +25,9 @@ function labelsOf(field) {
 
 // A label may go on with a paragraph of help.
 function labelText(label) {
-  const texts = textNodes(label).filter(node => !label.contains(up(node).closest("p, small, .help")) || up(node).closest("p, small, .help") === label);
+  const texts = textNodes(label).filter(
+    node => !label.contains(up(node).closest("p, small, .help")) || up(node).closest("p, small, .help") === label,
+  );
   return trim(texts.map(node => node.data).join(" ")) || trim(label.textContent);
 }
 
@@ -30,30 +37,74 @@ function groupLabel(radio) {
   return group && !group.matches("form") ? free(group) : null;
 }
 
+function filters(field) {
+  const marked = at =>
+    at.matches("[role=search], search, [type=search]") ||
+    (at !== document.body && FILTERS.test(marks(at)) && !at.querySelector(TABLES));
+  const searches = button => SEARCHING.test(nameOf(button)) && !sends(button);
+  const form = field.closest("form:not([method=post i])");
+  return (
+    !!above(field, marked) ||
+    (!!form && !form.querySelector(TABLES) && [...form.querySelectorAll(BUTTONS)].some(searches))
+  );
+}
+
 function readField(field, labels) {
-  const type = field.localName === "input" ? field.type : field.getAttribute("role") ?? (field.isContentEditable ? "richtext" : field.localName);
+  const type =
+    field.localName === "input"
+      ? field.type
+      : (field.getAttribute("role") ?? (field.isContentEditable ? "richtext" : field.localName));
   const legend = type === "radio" && groupLabel(field);
   const own = labels.map(labelText).find(Boolean);
-  const label = (legend && textOf(legend)) || own || trim(field.getAttribute("aria-label") || field.placeholder || field.title);
-  const checkable = /^(checkbox|radio)$/.test(type), choice = field.localName === "select";
+  const label =
+    (legend && textOf(legend)) || own || trim(field.getAttribute("aria-label") || field.placeholder || field.title);
+  const checkable = /^(checkbox|radio)$/.test(type),
+    choice = field.localName === "select";
   return {
-    handle: hold(field), kind: above(field, at => at.matches("[role=search], search, [type=search]") || (at !== document.body && !at.querySelector(TABLES) && FILTERS.test(marks(at)))) ? "filter" : "field",
-    label: label || field.name || "", name: field.getAttribute("name"), type,
-    required: !!field.required || field.ariaRequired === "true" || labels.some(l => /\brequired\b/.test(marks(l)) || /\*\s*:?\s*$/.test(l.textContent)),
+    handle: hold(field),
+    kind: filters(field) ? "filter" : "field",
+    label: label || field.name || "",
+    name: field.getAttribute("name"),
+    type,
+    required:
+      !!field.required ||
+      field.ariaRequired === "true" ||
+      labels.some(l => /\brequired\b/.test(marks(l)) || /\*\s*:?\s*$/.test(l.textContent)),
     enabled: !(field.readOnly || field.disabled),
-    help: tidy(byIds(field, "aria-describedby").map(part => part.textContent).join(" ") || field.closest("[title]")?.title).slice(0, 300),
-    options: choice ? [...field.options].map(option => tidy(option.text)).filter(text => /[^-\s]/.test(text)).slice(0, 40) : legend && own ? [own] : [],
-    value: type === "password" ? "" : checkable ? String(field.checked) : choice ? tidy(field.selectedOptions[0]?.text) : tidy(field.value ?? field.innerText),
+    help: tidy(
+      byIds(field, "aria-describedby")
+        .map(part => part.textContent)
+        .join(" ") || field.closest("[title]")?.title,
+    ).slice(0, 300),
+    options: choice
+      ? [...field.options]
+          .map(option => tidy(option.text))
+          .filter(text => /[^-\s]/.test(text))
+          .slice(0, 40)
+      : legend && own
+        ? [own]
+        : [],
+    value:
+      type === "password"
+        ? ""
+        : checkable
+          ? String(field.checked)
+          : choice
+            ? tidy(field.selectedOptions[0]?.text)
+            : tidy(field.value ?? field.innerText),
   };
 }
 
 function readFields(within, tables) {
-  const used = new Set(), fields = [];
+  const used = new Set(),
+    fields = [];
   for (const field of within(FIELDS, false)) {
-    if (field.matches("[type=hidden], [type=submit], [type=button], [type=reset], [type=image], [role=button]")) continue;
+    if (field.matches("[type=hidden], [type=submit], [type=button], [type=reset], [type=image], [role=button]"))
+      continue;
     const labels = labelsOf(field);
     // Styled widgets hide the real input and leave its label in sight.
-    if (!(shown(field) || labels.some(shown)) || tables.some(table => table.contains(field) && !labels.some(shown))) continue;
+    if (!(shown(field) || labels.some(shown)) || tables.some(table => table.contains(field) && !labels.some(shown)))
+      continue;
     [...labels, field.type === "radio" && groupLabel(field)].forEach(label => used.add(label));
     fields.push(readField(field, labels));
   }
@@ -68,23 +119,44 @@ function readFields(within, tables) {
 function cellText(cell) {
   const input = cell.querySelector("input:not([type=hidden], [type=checkbox], [type=password])");
   const full = [...cell.querySelectorAll("*")].some(part => ORNAMENT.test(marks(part))) && tidy(cell.innerText);
-  return (textNodes(cell).length ? tidy(textNodes(cell).map(node => node.data).join(" ")) : full || tidy(input?.value || cell.querySelector("img[alt]")?.alt)).slice(0, 500);
+  return (
+    textNodes(cell).length
+      ? tidy(
+          textNodes(cell)
+            .map(node => node.data)
+            .join(" "),
+        )
+      : full || tidy(input?.value || cell.querySelector("img[alt]")?.alt)
+  ).slice(0, 500);
 }
 
 function readTable(table, most) {
-  const own = selector => [...table.querySelectorAll(selector)].filter(part => part.closest(TABLES) === table && part.checkVisibility());
+  const own = selector =>
+    [...table.querySelectorAll(selector)].filter(part => part.closest(TABLES) === table && part.checkVisibility());
   const cells = row => [...row.children].filter(cell => cell.checkVisibility());
   const rows = own("tr, [role=row]");
-  const header = rows.find(row => row.closest("thead") || cells(row).every(cell => cell.matches("th, [role=columnheader]")));
+  const header = rows.find(
+    row => row.closest("thead") || cells(row).every(cell => cell.matches("th, [role=columnheader]")),
+  );
   if (!header || !cells(header).some(shown)) return null;
   const columns = cells(header).map(textOf);
-  const body = rows.filter(row => row !== header && !row.closest("thead, tfoot") && cells(row).length >= Math.min(2, columns.length));
+  const body = rows.filter(
+    row => row !== header && !row.closest("thead, tfoot") && cells(row).length >= Math.min(2, columns.length),
+  );
   return {
-    element: table, handle: hold(table), columns, count: body.length,
+    element: table,
+    handle: hold(table),
+    columns,
+    count: body.length,
     rows: body.slice(0, most).map(row => {
       const link = [...row.querySelectorAll("a[href]")].find(a => shown(a) && textOf(a) && destination(a) && !sends(a));
       const cell = cells(row).find(cellText) ?? row;
-      return { cells: cells(row).map(cellText), handle: hold(link ?? cell), href: link ? destination(link) : null, link: link ? textOf(link) : null };
+      return {
+        cells: cells(row).map(cellText),
+        handle: hold(link ?? cell),
+        href: link ? destination(link) : null,
+        link: link ? textOf(link) : null,
+      };
     }),
   };
 }
@@ -92,42 +164,92 @@ function readTable(table, most) {
 function titleOf(within) {
   const heading = selector => within(selector).map(textOf).find(Boolean);
   // A heading that the window's title repeats names the page, wherever it lies; the site's own name ends that title.
-  const named = !topDialog() && all("h1").map(textOf).find(text => text && tidy(document.title).startsWith(`${text} `));
-  const workspace = all("[role=tab]").filter(tab => shown(tab) && closable(tab) && selected(tab)).map(textOf)[0];
+  const named =
+    !topDialog() &&
+    all("h1")
+      .map(textOf)
+      .find(text => text && tidy(document.title).startsWith(`${text} `));
+  const workspace = all("[role=tab]")
+    .filter(tab => shown(tab) && closable(tab) && selected(tab))
+    .map(textOf)[0];
   return workspace || heading("h1") || named || heading("h2, [role=heading], .modal-title") || heading("h3, h4") || "";
 }
 
-const selected = tab => tab.ariaSelected === "true" || [tab, up(tab)].some(at => /\b(active|selected|current)\b/.test(marks(at)));
+const selected = tab =>
+  tab.ariaSelected === "true" || [tab, up(tab)].some(at => /\b(active|selected|current)\b/.test(marks(at)));
 
 function page(mostRows) {
   if (!document.body) return null;
-  const dialog = topDialog(), regionOf = regions();
+  const dialog = topDialog(),
+    regionOf = regions();
   const within = (selector, visible = true) =>
-    all(selector, dialog ?? document).filter(e => (dialog || !regionOf(e).root || e.closest("[role=toolbar], [id*=filter], main [role=menu]")) && (!visible || shown(e)));
-  const tables = within(TABLES).map(table => readTable(table, mostRows)).filter(Boolean);
+    all(selector, dialog ?? document).filter(
+      e =>
+        (dialog || !regionOf(e).root || e.closest("[role=toolbar], [id*=filter], main [role=menu]")) &&
+        (!visible || shown(e)),
+    );
+  const tables = within(TABLES)
+    .map(table => readTable(table, mostRows))
+    .filter(Boolean);
   const grids = tables.map(table => table.element);
-  const tabs = within(TABS).filter(tab => !closable(tab) && !tab.matches(".dropdown-toggle, [aria-haspopup], .dropdown-menu *"));
-  const buttons = within(BUTTONS).filter(b => !tabs.includes(b) && !b.closest("[role=tab]") && !grids.some(grid => grid.contains(b)));
-  const texts = textNodes(dialog ?? document.body).filter(node => dialog || !regionOf(up(node)).root);
+  const tabs = within(TABS).filter(
+    tab => !closable(tab) && !tab.matches(".dropdown-toggle, [aria-haspopup], .dropdown-menu *"),
+  );
+  const buttons = within(BUTTONS).filter(
+    b => !tabs.includes(b) && !b.closest("[role=tab]") && !grids.some(grid => grid.contains(b)),
+  );
+  const texts = dialog
+    ? textNodes(dialog)
+    : regionOf(document.body).root
+      ? []
+      : textNodes(document.body, element => regionOf(element).root);
   const hidden = element => above(element, at => at !== document.body && /\b(breadcrumbs?|skip)\b/.test(marks(at)));
   return {
-    url: location.href, document_title: tidy(document.title), title: titleOf(within), dialog: !!dialog,
+    url: location.href,
+    document_title: tidy(document.title),
+    title: titleOf(within),
+    dialog: !!dialog,
     text: tidy(texts.map(node => node.data).join(" ")).slice(0, 20000),
-    alerts: all(ALERTS).filter(shown).map(alert => tidy(alert.innerText).slice(0, 300)).filter(Boolean),
+    alerts: all(ALERTS)
+      .filter(shown)
+      .map(alert => tidy(alert.innerText).slice(0, 300))
+      .filter(Boolean),
     charts: within("canvas, svg").filter(chart => box(chart).width > 250 && box(chart).height > 120).length,
     tables: tables.map(({ element, ...table }) => table),
     closers: dialog ? [] : all("[role=tab]").filter(shown).map(closable).filter(Boolean).map(hold),
     controls: [
       ...readFields(within, grids),
-      ...tabs.map(tab => ({ handle: hold(tab), kind: "tab", label: uncounted(nameOf(tab)), selected: selected(tab), href: destination(tab) })),
-      ...buttons.filter(button => !hidden(button)).map(button => ({
-        handle: hold(button), label: uncounted(nameOf(button)), href: destination(button), sends: sends(button),
-        kind: destination(button) && !/\b(btn|button|addlink)\b/.test(marks(button)) ? (button.closest("[id*=filter], [class*=filter]") ? "choice" : "link") : "button",
-        enabled: !button.disabled && button.ariaDisabled !== "true" && !button.closest(".disabled"),
-        opens: button.matches("[aria-haspopup=dialog], [data-toggle=modal], [data-bs-toggle=modal], [data-a11y-dialog-show], [command=show-modal]") ? "dialog"
-          : button.matches("details:not([open]) > summary, [aria-expanded=false][aria-controls]:not([aria-haspopup])") ? "section"
-          : button.matches("[aria-haspopup], [aria-expanded=false]") ? "menu" : null,
+      ...tabs.map(tab => ({
+        handle: hold(tab),
+        kind: "tab",
+        label: uncounted(nameOf(tab)),
+        selected: selected(tab),
+        href: destination(tab),
       })),
+      ...buttons
+        .filter(button => !hidden(button))
+        .map(button => ({
+          handle: hold(button),
+          label: uncounted(nameOf(button)),
+          href: destination(button),
+          sends: sends(button),
+          kind:
+            destination(button) && !/\b(btn|button|addlink)\b/.test(marks(button))
+              ? button.closest("[id*=filter], [class*=filter]")
+                ? "choice"
+                : "link"
+              : "button",
+          enabled: !button.disabled && button.ariaDisabled !== "true" && !button.closest(".disabled"),
+          opens: button.matches(
+            "[aria-haspopup=dialog], [data-toggle=modal], [data-bs-toggle=modal], [data-a11y-dialog-show], [command=show-modal]",
+          )
+            ? "dialog"
+            : button.matches("details:not([open]) > summary, [aria-expanded=false][aria-controls]:not([aria-haspopup])")
+              ? "section"
+              : button.matches("[aria-haspopup], [aria-expanded=false]")
+                ? "menu"
+                : null,
+        })),
     ].filter(control => control.label),
   };
 }
@@ -137,17 +259,27 @@ function loginForm() {
   const root = topDialog()?.querySelector("input") ? topDialog() : document;
   const inputs = all("input", root).filter(input => shown(input) && !input.readOnly && !input.disabled);
   return {
-    inputs: inputs.filter(input => /^(text|email|tel|password)$/.test(input.type)).map(input => ({
-      handle: hold(input), type: input.type, empty: !input.value,
-      about: `${readField(input, labelsOf(input)).label} ${input.name} ${input.id} ${input.autocomplete}`,
-    })),
-    buttons: all(BUTTONS, root).filter(shown).map(button => ({ handle: hold(button), label: nameOf(button) })),
+    inputs: inputs
+      .filter(input => /^(text|email|tel|password)$/.test(input.type))
+      .map(input => ({
+        handle: hold(input),
+        type: input.type,
+        empty: !input.value,
+        about: `${readField(input, labelsOf(input)).label} ${input.name} ${input.id} ${input.autocomplete}`,
+      })),
+    buttons: all(BUTTONS, root)
+      .filter(shown)
+      .map(button => ({ handle: hold(button), label: nameOf(button) })),
   };
 }
 
 // The smallest visible element that shows exactly this text: a suggestion under an input, say.
 function withText(text) {
-  const matches = all("[role=option], li, a, td, div, span").filter(e => e.childElementCount < 4 && shown(e) && textOf(e).toLowerCase() === text.toLowerCase());
-  const floating = matches.filter(e => e.closest("[role=listbox], [role=menu], [class*=dropdown], [class*=suggest], [class*=autocomplete]"));
+  const matches = all("[role=option], li, a, td, div, span").filter(
+    e => e.childElementCount < 4 && shown(e) && textOf(e).toLowerCase() === text.toLowerCase(),
+  );
+  const floating = matches.filter(e =>
+    e.closest("[role=listbox], [role=menu], [class*=dropdown], [class*=suggest], [class*=autocomplete]"),
+  );
   return floating.length ? hold(floating.at(-1)) : null;
 }
