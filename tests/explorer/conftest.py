@@ -17,7 +17,7 @@ def _served():
 
         missing = None if find_chromium(Explore()) else "Chromium is not on PATH"
     if missing:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(missing)
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
     with open_shop() as shop:
         yield shop
 
