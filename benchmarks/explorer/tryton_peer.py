@@ -11,8 +11,8 @@ IDLE = """async () => {
     for (let idle = 0; idle < 4; idle = jQuery.active ? 0 : idle + 1) await new Promise(done => setTimeout(done, 50));
 }"""
 NEXT_FOLDED = """rows => {
-    const folded = row => !row.dataset.seen && row.querySelector(".expander")?.checkVisibility({visibilityProperty: true});
-    const row = rows.find(folded);
+    const folds = row => row.querySelector(".expander")?.checkVisibility({visibilityProperty: true});
+    const row = rows.find(row => !row.dataset.seen && folds(row));
     if (row) row.dataset.seen = "yes";
     return rows.indexOf(row);
 }"""
