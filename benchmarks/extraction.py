@@ -3,9 +3,8 @@
     python benchmarks/extraction.py [--split tuning|held-out] [--data FOLDER] [--errors] [--speed]
 
 The sets in extraction_sets/ are model-labelled, and model-written but for the public one. To look at a held-out set's
-errors makes it a tuning set.
-A line is a message, then " => " and its labels:
-`predicate=words`, with a leading "-" for a denial and `rule=words` for a standing instruction. The public-*.txt sets
+errors makes it a tuning set. A line is a message, then " => " and its labels: `predicate=words`, with a leading "-"
+for a denial and `rule=words` for a standing instruction. The public-*.txt sets
 give a message's id in place of its text; --data names a folder that holds locomo/events/*.jsonl
 (snap-research/locomo), beam/events/*.jsonl (mohammadtavakoli78/BEAM) and tau-airline.jsonl (sierra-research/tau-bench).
 """

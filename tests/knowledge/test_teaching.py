@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from fake_teacher import Raw, add_settings, fake_teacher
@@ -55,6 +56,15 @@ def test_a_failing_teacher_loses_nothing_and_is_asked_again(memory, home, reply)
     assert teach(memory, home, knowing, "06-02")
     assert memory.belief("mei", "lives_in").accepted == ["Graz"]
     assert teach(memory, home, knowing, "06-03") == []
+
+
+def test_a_program_can_be_the_teacher(memory, home):
+    memory.ingest(said("a", "01-05", HOME))
+    reply = json.dumps({"statements": [fact(HOME, "lives_in", "Graz")]})
+    command = json.dumps([sys.executable, "-c", f"print({reply!r})"])
+    add_settings(home, f'[teachers.agent]\ncommand = {command}\n[consolidate]\nteacher = "agent"\n')
+    run_steps(memory, "06-01", *consolidate.STEPS)
+    assert memory.belief("mei", "lives_in").accepted == ["Graz"]
 
 
 def test_a_message_that_confuses_the_teacher_holds_up_no_other(memory, home):
