@@ -27,7 +27,7 @@ def quotes(snapshot: Snapshot, items: Iterable[Item]) -> dict[str, Quote]:
     for item in listed:
         tier = "forgotten" if item.kind == ERASED else tier_of(marks.get(item.id))
         withheld = tier in ("forgotten", "tombstoned") or item.kind == SAMPLE
-        states = [state for state in (standing[item.id], tier) if state != "active"]
+        states: list[str] = [state for state in (standing[item.id], tier) if state != "active"]
         found[item.id] = Quote(item, "" if withheld else _words(item), states, withheld)
     return found
 

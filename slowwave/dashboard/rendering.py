@@ -8,7 +8,6 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from slowwave import __version__
 from slowwave.dashboard import wording
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.model.report import counted, one_line, printable
@@ -55,7 +54,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(asset=asset, counted=counted, excerpt=wording.excerpt, version=__version__)
+    environment.globals.update(asset=asset, counted=counted, excerpt=wording.excerpt)
     environment.filters.update(
         duration=wording.duration,
         spaced=wording.spaced,

@@ -1,4 +1,5 @@
 import re
+from contextlib import closing
 from html import unescape
 
 import pytest
@@ -10,6 +11,7 @@ from slowwave.dashboard.pages.overview import _run_url
 from slowwave.dashboard.wording import excerpt
 from slowwave.model.times import now
 from slowwave.upkeep.archive import stated_mark
+from slowwave.warehouse import keyed
 from slowwave.warehouse.snapshot import Snapshot
 
 
@@ -71,10 +73,22 @@ def test_empty_sections_say_what_would_fill_them_and_make_no_space(memory, serve
     assert not space_of(memory).home.exists()
 
 
-def test_no_page_loads_the_whole_inbox_into_duckdb(filled, serve, monkeypatch):
+def test_no_page_reads_every_event(filled, serve, monkeypatch):
+    statements, connect = set(), keyed.connect
+
+    def traced(path):
+        (db := connect(path)).set_trace_callback(statements.add)
+        return db
+
+    monkeypatch.setattr(keyed, "connect", traced)
     monkeypatch.setattr(Snapshot, "undrained", lambda *_: pytest.fail("the inbox was loaded"))
     client = serve(filled)
     assert {client.get(address).status_code for address in SHOWN} == {200}
+    reads = [statement for statement in statements if re.match(r"SELECT .* FROM items", statement)]
+    with closing(connect(None)) as db:
+        plans = {read: [step[3] for step in db.execute(f"EXPLAIN QUERY PLAN {read}")] for read in reads}
+    assert reads
+    assert [read for read, plan in plans.items() if any(step.startswith("SCAN items") for step in plan)] == []
 
 
 def test_paging_lists_every_subject_once_and_merged_names_as_one(memory, serve):
