@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from slowwave.distill.arcs import strands_of
+from slowwave.distill.choosing import ranked, reads_alone, shortlist
 from slowwave.distill.extracting import read
 from slowwave.distill.lessons import lessons_within
 from slowwave.distill.lines import Line, quotable
@@ -11,7 +12,6 @@ from slowwave.distill.months import read_month
 from slowwave.distill.quoting import dated, day_of, quoted, run_on
 from slowwave.distill.summaries import entries_between, latest_summary
 from slowwave.distill.telling import ALSO, Telling, same_paragraph
-from slowwave.distill.worth import ranked, shortlist, telling
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Record, Report, counted, one_line
 from slowwave.rules import signs
@@ -145,7 +145,7 @@ def _kept(stories: Telling, offered: set[Line]) -> list[Candidate]:
     kept: list[Candidate] = []
     zone = stories.zone
     for told in stories.told(offered):
-        lines = [line for _, own in told for line in own if line.passage.form != "heading" or telling(line)]
+        lines = [line for _, own in told for line in own if line.passage.form != "heading" or reads_alone(line)]
         arc = (stories.name(told) or day_name(day_of(told[0][1][0], zone))) if stories.is_story(told) else ALSO
         for before, line in zip([None, *lines], lines, strict=False):
             why = [why for sign, why in _WHY.items() if line.signs & sign]

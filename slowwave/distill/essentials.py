@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
+from slowwave.distill.choosing import fitted, ranked, reads_alone
 from slowwave.distill.digests import amend, grounded
 from slowwave.distill.lessons import lessons_within
 from slowwave.distill.lines import Line
@@ -11,7 +12,6 @@ from slowwave.distill.months import Month, digests_under, read_month
 from slowwave.distill.quoting import dated
 from slowwave.distill.summaries import EXTRACTIVE, latest_summaries, new_version, standing
 from slowwave.distill.telling import Telling, Told
-from slowwave.distill.worth import fitted, ranked, telling
 from slowwave.model.item import Item
 from slowwave.rules import signs
 from slowwave.rules.citations import Statement, cited, prose
@@ -50,7 +50,7 @@ def _lessons(snapshot: Snapshot, period: str) -> list[Statement]:
 
 def _lasts(line: Line) -> bool:
     """Questions, and what was said of the listener, mean little a month later."""
-    return telling(line) and (bool(line.signs & signs.VERBATIM) or not line.signs & (signs.QUESTION | signs.OTHER))
+    return reads_alone(line) and (bool(line.signs & signs.VERBATIM) or not line.signs & (signs.QUESTION | signs.OTHER))
 
 
 def _tells(line: Line, lesson: Statement) -> bool:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 
 from slowwave.distill.arcs import strands_of
+from slowwave.distill.choosing import fitted, ranked, reads_alone, shortlist
 from slowwave.distill.lines import Line, clauses, quotable, speakers
 from slowwave.distill.sifting import sift
 from slowwave.distill.telling import Telling
-from slowwave.distill.worth import appraise, fitted, ranked, shortlist, telling
+from slowwave.distill.worth import appraise
 from slowwave.model.item import Item
 from slowwave.rules.citations import cite, prose
 from slowwave.rules.grounding import ROUTINE, SMALL_WEEK, allowance
@@ -104,7 +105,7 @@ def compose(extract: Extract, zone: tzinfo, longest: int, characters: int | None
     offered = [
         line
         for line in candidates
-        if len(line.text) < characters and (telling(line) or (whole and line.passage.form != "heading"))
+        if len(line.text) < characters and (reads_alone(line) or (whole and line.passage.form != "heading"))
     ]
     order = ranked(offered, room, heavy)
     wanted = set(order)

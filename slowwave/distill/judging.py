@@ -71,7 +71,8 @@ def judged_lessons(snapshot: Snapshot, sightings: list[Sighting]) -> list[Item]:
 def read_judgement(snapshot: Snapshot, period: str, answer: str, judge: str) -> Judgement:
     """Raises RefusedError with all that is wrong, by the line numbers of the answer."""
     require_finished(snapshot, period)
-    answer = _FENCED.sub(r"\n\1", re.sub(r"\r\n?", "\n", answer).removeprefix("\ufeff").rstrip())
+    answer = re.sub(r"\r\n?", "\n", answer).replace("\xa0", " ").removeprefix("\ufeff")
+    answer = _FENCED.sub(r"\n\1", answer.rstrip())
     lines, wrong = answer.split("\n"), list[tuple[int, str]]()
     decided: dict[str, tuple[Lesson, str]] = {}
     for number, line in enumerate(lines, 1):

@@ -42,7 +42,7 @@ def sift(entries: Sequence[Item], most: int) -> tuple[list[Item], dict[str, str]
     kept = {place for place, entry in enumerate(entries) if entry.kind == "note" and entry.text.startswith("# ")}
     kept = set(sorted(kept)[-most // 4 :])
     for sign in _SIGNS:
-        kept.update(frame.filter(pl.col("signs") & sign > 0)["place"].head(most // 3))
+        kept.update(frame.filter(pl.col("signs") & sign > 0)["place"].head(most // 2))
     kept.update(frame["place"].head(max(most - len(kept), most // 4)))
     routine = {}
     for place, repeat in zip(frame["place"].to_list(), frame["repeat"].to_list(), strict=True):

@@ -122,4 +122,5 @@ def _apart(lines: list[Line], title: Line) -> bool:
 
 
 def _implied(title: Line, lines: list[Line], heading: str) -> bool:
-    return title.text.lower() in heading.lower() or title.words <= lines[0].words
+    said = title.text.lower() in heading.lower() or title.words <= lines[0].words
+    return said and any(line.entry is title.entry for line in lines)  # or the heading's source would go uncited

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from slowwave.distill.choosing import ranked, reads_alone, shortlist
 from slowwave.distill.essentials import LESSONS
 from slowwave.distill.extracting import read
 from slowwave.distill.lessons import Lesson, count_lessons, current_lessons
 from slowwave.distill.quoting import dated
 from slowwave.distill.summaries import ENTRY, standing, unindexed
-from slowwave.distill.worth import ranked, shortlist, telling
 from slowwave.export.blocks import inert
 from slowwave.export.pages import page_name, standing_lines
 from slowwave.model.item import Item
@@ -117,7 +117,7 @@ def _this_week(snapshot: Snapshot) -> Part:
     if not entries:
         return part
     lines = read([standing(snapshot, entries)], MOST_BYTES).lines
-    lines = [line for line in lines if line.passage.form != "heading" or telling(line)]
+    lines = [line for line in lines if line.passage.form != "heading" or reads_alone(line)]
     for line in lines:
         line.worth *= _A_DAY_OLDER ** (snapshot.clock - line.entry.occurred_at).days * (_TITLE if line.is_title else 1)
     best = ranked(shortlist(lines, 4000), 6000, heavy=len(lines) > MOST_LINES)

@@ -63,8 +63,10 @@ class _Source:
         return {*_numbers(_HASH.sub(" ", self.text)), *(number for number, _ in _spelt(self.text, loosely=True))}
 
 
-def faults(text: str, period: str, items: Mapping[str, Item], zone: tzinfo, size: int) -> Iterator[tuple[int, str]]:
-    """Each faulty line's number, and what is wrong with it. `size` bounds the count of routine entries."""
+def faults(
+    text: str, period: str, items: Mapping[str, Item], zone: tzinfo, countable: int
+) -> Iterator[tuple[int, str]]:
+    """Each faulty line's number, and what is wrong with it. `countable` bounds the count of routine entries."""
     sources = {id: _Source(item) for id, item in items.items()}
     everything = [sources[id] for id in cited(text) if id in sources]
     first, end = days_of(period)
@@ -81,7 +83,7 @@ def faults(text: str, period: str, items: Mapping[str, Item], zone: tzinfo, size
             dates = days if is_heading else [source.item.occurred_at.astimezone(zone).date() for source in own]
             said = _LIST_MARK.sub("", line, count=1)
             said = f"“{prose(said).strip()}”" if line.lstrip().startswith(">") and not _QUOTED.search(said) else said
-            fault = _unfounded(said, own, dates, period, zone, size)
+            fault = _unfounded(said, own, dates, period, zone, countable)
         if fault:
             yield number, fault
     if not cited(text) and not re.search(r"(?m)^(?!\s*#{1,6} ).*[^\W_]", text):
@@ -104,7 +106,7 @@ def _misplaced(id: str, item: Item | None, period: str, zone: tzinfo) -> str | N
 
 
 def _unfounded(
-    line: str, own: list[_Source], dates: Sequence[date], period: str, zone: tzinfo, size: int
+    line: str, own: list[_Source], dates: Sequence[date], period: str, zone: tzinfo, countable: int
 ) -> str | None:
     parts = [statement.text for statement in statements(line)]
     for part in parts:
@@ -122,7 +124,7 @@ def _unfounded(
         if not any(known.startswith(commit) for source in own for known in source.hashes):
             return f"gives the hash {commit}, which its sources lack"
     words = _undated(_HASH.sub(" ", words), own, dates, period, zone)
-    if (routine := _ROUTINE_COUNT.match(words)) and int(routine[1].replace(",", "")[:18]) <= size:
+    if (routine := _ROUTINE_COUNT.match(words)) and int(routine[1].replace(",", "")[:18]) <= countable:
         words = words[routine.end() :]
     for number, written in [*((number, number) for number in _numbers(words)), *_spelt(words)]:
         if not any(number in source.numbers for source in own):

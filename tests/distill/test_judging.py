@@ -45,7 +45,7 @@ def test_the_host_agent_checks_reads_and_submits(memory, cli, tmp_path):
     refused = cli("distill", "--week", "2025-W02", *at, "--submit", "-", input=f"{GOOD}\n- By 63%. [#m]", exits=1)
     assert "line 6 states the number 63" in refused.stderr and digest(memory)["method"] == "extractive"
     answer = f"{GOOD}\n- Lesson: rent barns early in winter. [#d]\nAccept: [#{measure}]\n- **Reject:** [#{refund}]\n"
-    (tmp_path / "d.md").write_bytes(answer.replace("\n", "\r\n").encode("utf-16"))
+    (tmp_path / "d.md").write_bytes(answer.replace("\n", "\r\n").replace("# ", "#\xa0").encode("utf-16"))
     stored = cli("distill", "--week", "2025-W02", *at, "--submit", "d.md", "--json")
     assert (stored["stored"], stored["due"]["weeks"]) == ("digest-2025-W02-v2", [])
     assert column(memory, "select status || ' ' || reasons[1] from lessons order by text") == [
