@@ -53,26 +53,28 @@ def _is_said(event: Item) -> bool:
 
 
 def earlier_lines(snapshot: Snapshot, new: Sequence[Line]) -> list[Line]:
-    """Of what arrived before the new lines and lies within the window: the latest entries, and older trouble."""
+    """Of what arrived or happened earlier, within the window: the latest entries, and older trouble."""
     policy, times = snapshot.policy.distill, [line.entry.occurred_at for line in new]
     window = timedelta(days=policy.pattern_days) // timedelta(microseconds=1)
     first, last = to_micros(min(times)) - window, min(to_micros(max(times)) + window, to_micros(snapshot.clock))
-    before, room = min(line.entry.seq for line in new), policy.look_back * _CHARACTERS_AN_ENTRY
-    where = f"seq < ? AND seq >= ? AND {unindexed(f'occurred_at BETWEEN ? AND ? AND ({_SAID})')}"
-    span = (before, before - _ONE_IN * policy.look_back, first, last)
-    lacking = max(0, policy.look_back - len({line.entry.id for line in new}) // 2)  # a large batch is its own context
-    entries = _within(snapshot.select(where, *span, derived=False, order="seq DESC", limit=lacking), room)
+    own, room = {line.entry.seq for line in new}, policy.look_back * _CHARACTERS_AN_ENTRY
+    where = f"occurred_at BETWEEN ? AND ? AND (+seq < ? OR +occurred_at < ?) AND {unindexed(_SAID)}"
+    bounds = (first, last, min(own), to_micros(min(times)))
+    lacking = max(0, policy.look_back - len(own) // 2)  # a large batch is its own context
+    entries = _within(snapshot.select(where, *bounds, derived=False, order="occurred_at DESC", limit=lacking), room)
     if any(map(is_troubled, new)):
-        entries += _within(_troubles(snapshot, first, last, entries[-1].seq if entries else before), 2 * room)
+        entries += _within(_troubles(snapshot, first, last, own | {entry.seq for entry in entries}), 2 * room)
     lines = read_lines(standing(snapshot, entries)[::-1], WANTED) if entries else []
     return list(filter(could_recur, lines))
 
 
-def _troubles(snapshot: Snapshot, first: int, last: int, before: int) -> list[Item]:
+def _troubles(snapshot: Snapshot, first: int, last: int, known: set[int]) -> list[Item]:
     """Failures, the latest first, and then slighter trouble."""
     overlaps = "kind = ? AND json_extract(body, '$.until') >= ? AND json_extract(body, '$.from') <= ?"
     lists = snapshot.select(overlaps, _LIST, first, last, derived=True, order="seq DESC", limit=_LISTS_READ)
-    listed = [seq for sort in ("grave", "slight") for item in lists for seq in item.body[sort][::-1] if seq < before]
+    listed = [
+        seq for sort in ("grave", "slight") for item in lists for seq in item.body[sort][::-1] if seq not in known
+    ]
     wanted = listed[: snapshot.policy.distill.look_back]
     where = f"seq {ANY_OF} AND {unindexed('occurred_at BETWEEN ? AND ?')}"
     found = {entry.seq: entry for entry in snapshot.select(where, to_json(wanted), first, last, derived=False)}

@@ -187,6 +187,13 @@ def test_a_pattern_is_found_across_cycles_gains_roots_and_lapses_with_them(memor
     assert lessons(memory) == []
 
 
+def test_a_pattern_is_found_when_history_is_replayed_in_another_order_than_it_arrived(memory):
+    memory.ingest(*(said(f"m{n}", f"01-1{n}", LOCK[n]) for n in (2, 1, 0)))
+    for n in range(3):
+        run_steps(memory, f"01-1{n}", nominate_lessons)
+    assert lessons(memory) == [(LOCK[2], "nominated", 3)]
+
+
 def test_a_failure_is_found_again_without_the_days_between_being_read(memory, monkeypatch):
     memory.policy({"distill.look_back": 5})
     memory.ingest(said("m0", "01-05", LOCK[0]), said("m1", "01-06", LOCK[1]))
