@@ -159,7 +159,7 @@ def _likely_words(paired: list[Term], text: str, shelf: Shelf) -> list[Term]:
     uses = {term.stem: sum(map(shelf.frequency, term.forms)) for term in paired}
     chosen: list[Term] = []
     for term in sorted(paired, key=lambda term: -uses[term.stem]):
-        first, second = term.stem
+        first, second = term.stem[0], term.stem[1]
         before = (other.stem + second for other in chosen if other.stem[1] == first)
         after = (first + other.stem for other in chosen if other.stem[0] == second)
         # A character that goes with anything makes a word only with one that is often seen beside it.
