@@ -118,7 +118,7 @@ class Status(Report):
                 label = str(Health.model_fields[name].description)
                 label += f", for {_age(self.health.backlog_age_seconds)}" if name == "backlog" and value else ""
                 figures.append(
-                    f"{value:7,}  {label:46}" + (f"slowwave {_NEXT[name]}" if value and name in _NEXT else "")
+                    f"{value:7,}  {label:44}  " + (f"slowwave {_NEXT[name]}" if value and name in _NEXT else "")
                 )
         return "\n".join(lines + section("Health", [figure.rstrip() for figure in figures]))
 

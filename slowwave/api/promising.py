@@ -27,11 +27,14 @@ class Commitments(Report):
 class Resolved(Report):
     ids: list[str]
     status: str
+    watches: int = 0  # how many of them
 
     def __str__(self) -> str:
         if not self.ids:
             return "Nothing to resolve."
-        return f"Marked {self.ids[0] if len(self.ids) == 1 else counted(len(self.ids), 'item')} as {self.status}."
+        named = self.ids[0] if len(self.ids) == 1 else counted(len(self.ids), "item")
+        cleared = self.watches == len(self.ids) and self.status != "blocked"
+        return f"Cleared {named}." if cleared else f"Marked {named} as {self.status}."
 
 
 def promise(
@@ -77,4 +80,4 @@ def resolve(
     session.record(
         "observe", *stated(session, "resolve", [{"target": id, "status": status, "actor": actor} for id in chosen])
     )
-    return Resolved(ids=chosen, status=status)
+    return Resolved(ids=chosen, status=status, watches=sum(snapshot.get(id).kind == "watch" for id in set(ids)))

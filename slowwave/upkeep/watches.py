@@ -43,7 +43,8 @@ class Watch(Record):
 
     @property
     def text(self) -> str:
-        wanted = ", ".join(f'{field} "{value}"' for field, value in self.match.items()) or "anything"
+        wanted = ", ".join(f'{field.replace("contains", "the words")} "{value}"' for field, value in self.match.items())
+        wanted = wanted or "anything"
         by = f" by {self.due_at:%Y-%m-%d %H:%M} UTC" if self.due_at else ""
         if self.status != "fired":
             return f"{'Expecting' if self.kind == 'silence' else 'Watching for'} {wanted}{by}"
