@@ -127,7 +127,7 @@ def measure(folder: Path, homes: Path, options: argparse.Namespace) -> dict[str,
         peers = {"bm25s": bm25(texts, queries)}
         if options.mem0:
             answer = ask_mem0(options.mem0, texts, queries)
-            peers["mem0" if answer["keywords"] else "mem0, without its BM25"] = answer["found"], answer["seconds"]
+            peers["mem0"] = answer["found"], answer["seconds"]
         for name, (places, seconds) in peers.items():
             tallies[name].add(file, questions, [[events[place]["id"] for place in row] for row in places], seconds)
     return tallies
@@ -159,8 +159,8 @@ def main() -> None:
         for folder in options.sets:
             tallies = measure(folder, options.keep or Path(scratch), options)
             print(table([folder.name, *header[1:]], ([name, *tally.row()] for name, tally in tallies.items())))
-            for name in (name for name in tallies if name.startswith("mem0")):
-                ratio = median(tallies[name].seconds) / median(tallies["slowwave"].seconds)
+            if options.mem0:
+                ratio = median(tallies["mem0"].seconds) / median(tallies["slowwave"].seconds)
                 print(f"Warm recall is {ratio:.1f} times as fast as mem0's.")
             print(flush=True)
         if options.notes:
