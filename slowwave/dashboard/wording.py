@@ -8,6 +8,7 @@ from slowwave.recall.words import CHINESE
 from slowwave.rules.periods import day_name
 
 _BLANK_LINES = re.compile(r"\n{2,}")
+_EMPHASIS = re.compile("[*`]")
 _LEAD = 160  # characters kept before the first match of a text that is cut
 
 
@@ -33,7 +34,9 @@ def spaced(name: str) -> str:
 def excerpt(text: str, marked: Iterable[str | None], room: int) -> list[str]:
     """At most `room` characters around the first match. The parts at odd places are matches."""
     needles = sorted({needle for needle in marked if needle}, key=len, reverse=True)
-    pattern = re.compile(f"({'|'.join(map(_whole_start, needles))})", re.IGNORECASE) if needles else None
+    pattern = (
+        re.compile(f"({'|'.join(_pattern(needle, text) for needle in needles)})", re.IGNORECASE) if needles else None
+    )
     text = _BLANK_LINES.sub("\n", text)
     if len(text) > room:
         first = pattern.search(text) if pattern else None
@@ -42,5 +45,10 @@ def excerpt(text: str, marked: Iterable[str | None], room: int) -> list[str]:
     return pattern.split(text) if pattern else [text]
 
 
-def _whole_start(needle: str) -> str:
-    return ("" if CHINESE.match(needle) else "(?<![a-z0-9])") + re.escape(needle)
+def _pattern(needle: str, text: str) -> str:
+    """A lesson's words have lost the Markdown that its source may have between them."""
+    start = "" if CHINESE.match(needle) else "(?<![a-z0-9])"
+    letters = _EMPHASIS.sub("", needle)
+    if needle in text or not letters or "*" not in text:
+        return start + re.escape(needle)
+    return start + f"{_EMPHASIS.pattern}*".join(map(re.escape, letters))

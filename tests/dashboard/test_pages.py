@@ -175,3 +175,11 @@ def test_a_failed_cycle_shows_its_cause_and_links_to_its_run(memory, serve, monk
 def test_an_excerpt_keeps_the_quoted_words_of_a_long_text():
     before, quote, after = excerpt("a " * 900 + "I (really) moved." + " b" * 900, ["I (really) moved."], 400)
     assert (before[0], quote, after[-1], len(before + quote + after)) == ("…", "I (really) moved.", "…", 402)
+
+
+def test_an_excerpt_finds_a_lesson_in_the_markdown_that_it_came_from():
+    assert excerpt("2. **先比對**：再刪除 `a`。", ["先比對：再刪除 `a`"], 400) == [
+        "2. **",
+        "先比對**：再刪除 `a",
+        "`。",
+    ]

@@ -8,10 +8,12 @@ from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.distill.summaries import latest_summaries
 from slowwave.knowledge.validity import validities
+from slowwave.model.report import one_line
 from slowwave.rules.citations import cited, prose
 from slowwave.rules.periods import MONTHS, days_name, days_of, last_day, tier_of
 
-_LINE = re.compile(r"(?P<indent> *)(?:(?P<heading>#+) |(?P<bullet>[-*]) )?(?P<text>.*?)(?:\*\*(?P<title>[^*]+)\*\*)?")
+_LINE = re.compile(r"(?P<indent> *)(?:(?P<heading>#+) |(?P<bullet>[-*]) )?(?P<text>.*)")
+_TITLE = re.compile(r"(?<!\S)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*")
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,7 @@ class Line:
     """Only a summary's outline is read as Markdown. Its words are stored text, and stay text."""
 
     style: str  # heading, bullet, inner or plain
-    text: str
-    title: str
+    parts: list[str]  # those at odd places are titles
     sources: list[str]
 
 
@@ -31,6 +32,10 @@ class Summary:
     quote: Quote
     validity: str
     lines: list[Line]
+
+    @property
+    def opening(self) -> str:
+        return one_line(" · ".join("".join(line.parts) for line in self.lines if line.style != "heading"), 130)
 
 
 def read(visit: Visit) -> Context:
@@ -59,5 +64,5 @@ def _lines(text: str) -> list[Line]:
         if line.strip() and (parts := _LINE.fullmatch(prose(line).rstrip())):
             listed = "inner" if parts["indent"] else "bullet"
             style = "heading" if parts["heading"] else listed if parts["bullet"] else "plain"
-            lines.append(Line(style, parts["text"], parts["title"] or "", cited(line)))
+            lines.append(Line(style, _TITLE.split(parts["text"]), cited(line)))
     return lines
