@@ -132,8 +132,10 @@ def apply_step(
 
 def read_settings(space: Space) -> Settings:
     path = space.home / "slowwave.toml"
+    if not path.exists():
+        return Settings.model_construct()  # spares every command the building of a validator
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {})
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise BadInputError(f"{path} is not valid TOML in UTF-8: {error}") from None
     except ValidationError as error:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +11,9 @@ from pydantic import ConfigDict
 
 from slowwave.model.report import Report, counted, table
 from slowwave.session import Session
+
+# Also after a semicolon or a tab, where the spreadsheets of some countries begin a new cell.
+_FORMULA = re.compile(r"^(?=[\t\r]|\s*[=+@＝＋＠－-])|(?<=[;\t])(?=[=+@＝＋＠－-])")
 
 
 class Rows(Report):
@@ -43,7 +47,7 @@ class Rows(Report):
 
 
 def _inert(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+    return _FORMULA.sub("'", text)
 
 
 def _plain(value: Any) -> Any:

@@ -23,6 +23,8 @@ _LEARNED = """
     WITH new AS (
         FROM items WHERE list_contains(?, kind) AND id NOT IN (SELECT id FROM withdrawn) AND if(is_derived, cycle = ?,
             seq <= ? AND (seq > ? OR occurred_at > ?))
+            AND (kind <> 'constraint' OR id IN (SELECT id FROM constraints WHERE status = 'in_force'))
+            AND (kind <> 'claim' OR text <> '')
     )
     SELECT kind, count(*) AS count,
         max_by(if(kind IN ('digest', 'revision'), key, text), (occurred_at, seq), 3) AS examples

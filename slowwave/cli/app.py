@@ -35,4 +35,6 @@ app.registered_commands.sort(key=lambda registered: get_args(Job).index(register
 def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a narrow console must not stop a report
+    if named := [known for known in app.registered_commands if [known.name] == sys.argv[1:2]]:
+        app.registered_commands, app.registered_groups = named, []  # building them all takes a tenth of a recall
     app(prog_name="slowwave")

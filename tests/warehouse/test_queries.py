@@ -93,3 +93,10 @@ def test_a_home_with_odd_characters_in_its_path_is_queried(tmp_path):
     with duckdb.connect() as client:
         client.execute((space_of(odd).folder / "views.sql").read_text(encoding="utf-8"))
         assert client.execute("SELECT id FROM evidence").fetchall() == [("a",)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"), [("note;=1+1", "note;'=1+1"), ("＝SUM(A1)", "'＝SUM(A1)"), ("a - b; c = d", "a - b; c = d")]
+)
+def test_csv_has_no_formula_in_any_countrys_spreadsheet(memory, text, cell):
+    assert memory.sql(f"select '{text}' as text").to_csv() == f"text\n{cell}\n"
