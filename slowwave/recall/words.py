@@ -34,6 +34,8 @@ def stems(found: list[str]) -> str:
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """Empty for a stop word. Chinese gives its pairs and its characters; camelCase gives the whole and its parts."""
+    if word.isascii() and word.islower():
+        return _root(word)
     if CHINESE.match(word):
         return " ".join([*pairs(word), *word])
     parts = _HUMP.split(word)

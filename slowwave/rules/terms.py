@@ -11,15 +11,14 @@ _HAN = re.compile(f"[{CJK}]+")
 _TAIWAN = {"著": "着", "妳": "你", "牠": "它"}  # written so there, and left alone by the table
 
 
-def terms(text: str, singles: bool = False) -> list[str]:
-    """Lower-case words, and overlapping pairs of Chinese characters; with `singles`, each character too."""
+def terms(text: str) -> list[str]:
+    """Lower-case words, and overlapping pairs of Chinese characters."""
     found = []
     for run, word in _RUNS.findall(unicodedata.normalize("NFKC", text).lower()):
         if word or len(run) == 1:
             found.append(word or run)
         else:
             found += [run[start : start + 2] for start in range(len(run) - 1)]
-            found += run if singles else ()
     return found
 
 
