@@ -21,6 +21,11 @@ from slowwave.rules.cues import cues
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge")
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 _FLAGS += ["--disable-sync", "--no-first-run", "--no-pings", "--dns-prefetch-disable"]
+# This replaces Playwright's own list. The address bar's pop-ups cost a second of CPU, even with no window.
+_UNWANTED = ["HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "MediaRouter", "OptimizationHints"]
+_UNWANTED += ["NetworkTimeServiceQuerying", "PreconnectToSearch", "AimEnabled", "AvoidUnnecessaryBeforeUnloadCheckSync"]
+_UNWANTED += ["DestroyProfileOnBrowserClose", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"]
+_FLAGS += [f"--disable-features={','.join(_UNWANTED)}"]
 _AWAITED = ("document", "script", "stylesheet", "xhr", "fetch")
 # How long a page with no request under way may go on moving, or showing a spinner, before it is read anyway.
 _PATIENCE = {"changing": 3.0, "waiting": 8.0}

@@ -7,7 +7,7 @@ from typing import Any
 from slowwave.explorer.browser import StuckError
 from slowwave.explorer.contracts import Case, Procedure, Step
 from slowwave.explorer.guard import Pass
-from slowwave.explorer.ledger import VERIFICATION, WRITE, Body
+from slowwave.explorer.ledger import VERIFICATION, WRITE, Body, Ledger
 from slowwave.explorer.navigation import Navigator
 from slowwave.explorer.rounds import PauseError
 from slowwave.explorer.steps import Performance
@@ -36,15 +36,12 @@ class Outcome:
         }
 
 
-def run_case(navigator: Navigator, case: Case) -> None:
-    ledger = navigator.ledger
-    made = (
-        w for w in ledger.all(WRITE) if (w["name"], w["status"], w.get("sent_in")) == (case.name, "done", ledger.round)
-    )
-    if write := next(made, None):
-        outcome = Outcome("unknown", f"Its write happened, by {write['known_from']}, but was not checked.", write=write)
+def run_case(ledger: Ledger, connect: Callable[[], Navigator], case: Case) -> None:
+    sent = (write for write in ledger.all(WRITE) if write["name"] == case.name and write.get("sent_in") == ledger.round)
+    if done := next((write for write in sent if write["status"] == "done"), None):
+        outcome = Outcome("unknown", f"Its write happened, by {done['known_from']}, but was not checked.", write=done)
     else:
-        outcome = perform(lambda: navigator, case, write_for(ledger, case, {}) if case.write else None)
+        outcome = perform(connect, case, write_for(ledger, case, {}) if case.write else None)
         if outcome.write and outcome.status in ("needs_approval", "unknown"):
             raise PauseError(what_it_needs(outcome.write))
     evidence = outcome.evidence()

@@ -71,7 +71,8 @@ def _name(evidence: Evidence, root: str, titles: Counter[str]) -> str:
     title, label = evidence.pages[root].body["title"], evidence.entries[root][0].body["path"][-1]
     # A dialog's title is often a prompt, and some applications give every page the same one.
     vague = evidence.pages[root].body["dialog"] or titles[title] > max(2, len(evidence.families) / 2)
-    name: str = label if vague or (len(title.split()) > 3 and holds(stem(title), [stem(label)])) else title
+    wordy = ":" in title or (len(title.split()) > 3 and holds(stem(title), [stem(label)]))
+    name: str = label if vague or wordy else title
     head, of, tail = name.partition(" of ")
     *first, last = head.rstrip(".…").split() or [head]
     return " ".join([*first, singular(last)]) + of + tail

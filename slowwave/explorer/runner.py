@@ -65,10 +65,16 @@ def _interruptible(round: Round) -> Iterator[None]:
 class _Runner:
     def __init__(self, round: Round, connect: Callable[[], Navigator]):
         self.round, self.ledger, self._connect = round, round.ledger, connect
+        self._navigator: Navigator | None = None
 
-    @cached_property
+    @property
     def navigator(self) -> Navigator:
-        return self._connect()
+        """The browser starts when a job first needs it."""
+        try:
+            self._navigator = self._navigator or self._connect()
+        except StuckError as error:  # logging in is no part of the job, which keeps its attempts
+            raise SlowwaveError(str(error)) from None
+        return self._navigator
 
     @cached_property
     def walk(self) -> Walk:
@@ -101,8 +107,6 @@ class _Runner:
         return self.round.next_job()
 
     def _attempt(self, job: Body) -> None:
-        # Logging in is no part of a job: if it fails, the round stops and the job keeps its attempts.
-        blocked = [] if job["action"] in ("choose", "explain") else self.navigator.browser.guard.blocked
         try:
             self._do(job)
         except StuckError as error:
@@ -117,7 +121,8 @@ class _Runner:
         else:
             self.round.finish(job)
         finally:
-            self.round.note_blocked(blocked, job["subject"])
+            if self._navigator:
+                self.round.note_blocked(self._navigator.browser.guard.blocked, job["subject"])
 
     def _do(self, job: Body) -> None:
         action, subject = job["action"], job["subject"]
@@ -134,6 +139,6 @@ class _Runner:
             self.tutor.explain(subject)
         elif action == "case":
             for case in (case for case in self.round.state["cases"] if case["name"] == subject):
-                run_case(self.navigator, Case.model_validate(case))
+                run_case(self.ledger, lambda: self.navigator, Case.model_validate(case))
         else:
             getattr(self.walk, action)(job)

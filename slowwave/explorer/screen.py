@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from slowwave.explorer.words import cue, holds, spaced
+from slowwave.explorer.words import cue, holds, starts
 from slowwave.model.item import fingerprint
 
 
@@ -127,6 +127,7 @@ class Screen:
             return "form"
         if fields:
             return "detail"
-        filtered = self.of("filter") or any(spaced(b.label) in cue("labels.filters") for b in self.of("button"))
+        tools = [*cue("labels.filters"), *cue("labels.new")]
+        equipped = self.of("filter") or any(starts(button.label, tools) for button in self.of("button"))
         # An article may have a search box too, but a list with no rows has little else.
-        return "list" if len(self.text) < 600 and (filtered or holds(self.text, cue("labels.empty"))) else "page"
+        return "list" if len(self.text) < 600 and (equipped or holds(self.text, cue("labels.empty"))) else "page"

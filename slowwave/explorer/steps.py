@@ -100,7 +100,7 @@ class Performance:
 
     def _fill(self, step: Step) -> None:
         control, browser, value = self._input(step), self.navigator.browser, step.value or ""
-        if control.type == "select":
+        if control.options or control.type == "select":
             self._select(control, value)
         elif control.type in ("checkbox", "radio", "switch"):
             if control.value != value.lower():
@@ -119,14 +119,20 @@ class Performance:
         return control
 
     def _select(self, control: Control, value: str) -> None:
-        offered = self.navigator.browser.element(control.handle).evaluate("e => [...e.options].map(o => o.label)")
-        if not (option := next((label for label in offered if name_key(label) == name_key(value)), None)):
-            raise StuckError(f'"{control.label}" does not offer that value.')
-        self.navigator.browser.act(control.handle, "select_option", option)
+        browser = self.navigator.browser
+        if control.type == "select":
+            for label in browser.element(control.handle).evaluate("e => [...e.options].map(o => o.label)"):
+                if name_key(label) == name_key(value):
+                    return browser.act(control.handle, "select_option", label)
+        else:  # one of a group of radio buttons or check boxes
+            for box in self._matching(self.screen(), control.label, control.kind):
+                if name_key(value) in map(name_key, box.options):
+                    return browser.act(box.handle, "click") if box.value != "true" else None
+        raise StuckError(f'"{control.label}" does not offer that value.')
 
     def _choose(self, step: Step) -> None:
         control, browser, value = self._input(step), self.navigator.browser, step.value or ""
-        if control.type == "select":
+        if control.options or control.type == "select":
             return self._select(control, value)
         browser.act(control.handle, "click")
         if not browser.ask("withText", value):

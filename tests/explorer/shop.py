@@ -20,6 +20,9 @@ STYLE = """<style>
 header ul { display: flex; gap: 30px; list-style: none } header li { position: relative }
 header li ul { display: none; position: absolute; padding: 0; background: white } header li:hover ul { display: block }
 aside { float: left; width: 200px } main { margin-left: 220px }</style>"""
+CARRIERS = """<fieldset id=search-a-carrier><legend>Carrier</legend>
+<label><input type=radio name=carrier value=post checked>Post</label>
+<label><input type=radio name=carrier value=lorry>Lorry</label></fieldset>"""
 RECEIPTS = "<table><tr><th>Supplier<th>Purchase<th>Warehouse</table>"
 LIVE = """<div id=rows></div><script>
 const post = (url, body) => fetch(url, {method: "POST", body: JSON.stringify(body)});
@@ -53,6 +56,7 @@ class Shop:
     labels: dict = field(default_factory=dict)  # renames menu entries and fields
     extra: dict = field(default_factory=dict)  # pages that a test adds, by path
     before: object = None  # called with each request's method and path
+    saved: dict = field(default_factory=dict)  # the last order's form
     receipts_in: str = "stock"
     drop_orders: bool = False
 
@@ -94,7 +98,7 @@ class Shop:
             f"<form method=post action=\"{action}\" oninput=\"fetch('/drafts', {{method: 'PUT'}}).catch(() => {{}})\">"
             f"{self.field('Supplier', 'supplier', f'required {value}')}{tabs}"
             f"<section id=Terms>{self.field('Payment days', 'days')}</section>"
-            f"<section id=Delivery hidden>{self.field('Dock', 'dock')}</section><button>Save</button>"
+            f"<section id=Delivery hidden>{self.field('Dock', 'dock')}{CARRIERS}</section><button>Save</button>"
             + ('<button formaction="/orders/1/send">Send</button>' if order else "")
             + "</form>"
         )
@@ -164,6 +168,7 @@ class Shop:
             return JSONResponse({})
         if self.drop_orders:
             return HTMLResponse("Bad gateway", 502)
+        self.saved = form
         self.orders.append({"Number": f"PO{len(self.orders):03}", "Supplier": form["supplier"], "Status": "Draft"})
         return RedirectResponse(f"/orders/{len(self.orders) - 1}", 303)
 

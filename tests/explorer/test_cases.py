@@ -6,9 +6,10 @@ from slowwave.model.errors import BadInputError, NotAllowedError
 
 ORDERS = {"open": ["Buying", "Orders"]}
 NEW = [ORDERS, {"click": "New order"}]
+FILLED = [*NEW, {"fill": "Supplier", "value": "Ueda"}, {"tab": "Delivery"}, {"choose": "Carrier", "value": "lorry"}]
 ORDERING = {
     "name": "A saved order is listed",
-    "steps": [*NEW, {"fill": "Supplier", "value": "Ueda"}, {"click": "Save", "write": "POST /orders"}],
+    "steps": [*FILLED, {"click": "Save", "write": "POST /orders"}],
     "check": [{"text": "Order from Ueda"}],
     "lookup": [ORDERS, {"fill": "From", "value": "Ueda"}, {"click": "Apply"}, {"expect": {"min_rows": 1}}],
 }
@@ -32,7 +33,7 @@ def test_cases_pass_or_fail_with_evidence_and_verify_only_what_they_state(explor
         {"name": "Needs a supplier", "steps": NEW, "check": [{"field": "Supplier", "required": True}]},
         {"name": "All are drafts", "steps": [{"open": ["Receipts"]}], "check": [{"min_rows": 1}]},
         {"name": "No scene", "preconditions": [ORDERS, {"row": "PO999"}], "check": [{"text": "x"}]},
-        {"name": "Sneaks", "steps": [*ORDERING["steps"][:3], {"click": "Save"}], "check": ORDERING["check"]},
+        {"name": "Sneaks", "steps": [*FILLED, {"click": "Save"}], "check": ORDERING["check"]},
     )
     cases = {case.proposition: case for case in report.cases}
     assert [case.outcome for case in cases.values()] == ["passed", "failed", "blocked", "failed"]
@@ -50,7 +51,7 @@ def test_a_write_is_approved_each_time_and_is_on_record_before_it_arrives(explor
         request == ("POST", "/orders") and seen.extend(column(Memory(home), "SELECT status FROM app_writes"))
     )
     assert [case.outcome for case in check(explored, ORDERING).cases] == ["passed"]
-    assert seen == ["sent"] and shop.writes == ["POST /orders"]
+    assert seen == ["sent"] and shop.writes == ["POST /orders"] and shop.saved["carrier"] == "lorry"
 
     [again] = check(explored, ORDERING).writes
     assert again.id != write and shop.writes == ["POST /orders"]

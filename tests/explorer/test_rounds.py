@@ -1,10 +1,10 @@
 import signal
 
 import pytest
-from support import column
+from support import column, reserved_port
 
 from slowwave import Memory
-from slowwave.model.errors import BadInputError, NotFoundError
+from slowwave.model.errors import BadInputError, NotFoundError, SlowwaveError
 
 
 def explore(memory, shop, **options):
@@ -49,6 +49,12 @@ def test_an_unknown_side_effect_pauses_the_flow_and_a_cancelled_round_is_not_res
     memory.app_cancel()
     assert column(memory, "SELECT status FROM app_rounds") == ["cancelled"]
     assert explore(memory, shop, max_steps=0).round != paused.round
+
+
+def test_a_server_that_is_down_is_named(shop, memory):
+    with reserved_port() as port, pytest.raises(SlowwaveError, match=f"{port}/ could not be opened .*REFUSED"):
+        memory.explore(f"http://127.0.0.1:{port}/", direct=True)
+    assert memory.sql("SELECT status, failed FROM app_rounds").rows == [{"status": "paused", "failed": 0}]
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,7 @@ def test_level_three_finds_tabs_filters_and_fields_and_many_records_are_one_page
     assert {key[0] for key in found} == {"/orders", "/orders/new", "/orders/{id}"}
     assert found["/orders/new", None, "field", "Supplier"]["required"]
     assert {("/orders/new", "Delivery", "field", "Dock"), ("/orders/{id}", None, "button", "Send")} <= found.keys()
+    assert found["/orders/new", "Delivery", "field", "Carrier"]["observed_values"] == ["Post", "Lorry"]
     assert found["/orders", None, "filter", "Status"]["observed_values"] == ["Draft", "Sent"]
 
 
@@ -95,6 +96,19 @@ def test_a_saved_state_logs_in_and_level_one_stays_at_the_top(shop, memory, tmp_
     assert {path: node["progress"] for path, node in found.items()} == dict.fromkeys(
         ["Buying", "Stock", "Leave"], "discovered"
     )
+
+
+def test_logging_in_by_hand_lifts_the_guard_only_until_the_menu_shows(shop, memory, monkeypatch):
+    from slowwave.explorer import browser, navigation
+
+    monkeypatch.setattr(navigation, "launched", lambda *given, visible: browser.launched(*given))
+    shop.extra = {
+        "/static/door": f"""<form method=post action=/login><input name=user value=clerk>
+        <input type=password name=password value={PASSWORD}></form>
+        <script>setTimeout(() => document.forms[0].submit(), 2000)</script>"""
+    }
+    memory.explore(f"{shop.url}static/door", by_hand=True, focus="stock levels", max_steps=3, direct=True)
+    assert "POST /rpc" in shop.reads and shop.writes == []
 
 
 def test_a_profile_logs_in_allows_an_origin_and_names_a_read(shop, memory):

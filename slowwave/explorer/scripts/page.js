@@ -1,6 +1,7 @@
 // What the page offers, leaving out its menus. With a dialog open, only the dialog counts.
 const FIELDS =
   "input, select, textarea, [contenteditable=true], [role=textbox], [role=combobox], [role=checkbox], [role=switch]";
+const NOT_FIELDS = "[type=hidden], [type=submit], [type=button], [type=reset], [type=image], [role=button]";
 const BUTTONS =
   "button, input[type=submit], input[type=button], a[href], a[onclick], [role=button], [role=menuitem], summary";
 const TABLES = "table, [role=grid], [role=table], [role=treegrid]";
@@ -31,81 +32,71 @@ function labelText(label) {
   return trim(texts.map(node => node.data).join(" ")) || trim(label.textContent);
 }
 
-function groupLabel(radio) {
+// Radio buttons, and check boxes that share a name, are the options of one field.
+function groupLabel(field) {
   const free = at => [...at.querySelectorAll("legend, label")].find(label => !label.control);
-  const group = above(up(radio), at => at.matches("form") || free(at));
+  const several = field.type === "checkbox" && field.name && document.getElementsByName(field.name).length > 1;
+  const group = (field.type === "radio" || several) && above(up(field), at => at.matches("form") || free(at));
   return group && !group.matches("form") ? free(group) : null;
 }
 
-function filters(field) {
-  const marked = at =>
-    at.matches("[role=search], search, [type=search]") ||
-    (at !== document.body && FILTERS.test(marks(at)) && !at.querySelector(TABLES));
+function isFilter(field) {
+  const marked = at => at !== document.body && FILTERS.test(marks(at)) && !at.querySelector(TABLES);
   const searches = button => SEARCHING.test(nameOf(button)) && !sends(button);
-  const form = field.closest("form:not([method=post i])");
-  return (
-    !!above(field, marked) ||
-    (!!form && !form.querySelector(TABLES) && [...form.querySelectorAll(BUTTONS)].some(searches))
-  );
+  const form = field.closest("form");
+  if (field.closest("[role=search], search, [type=search]")) return true;
+  // A section of a form that is saved may be about searching, and still hold fields.
+  if (form?.matches("[method=post i]")) return !!above(form, marked);
+  if (above(field, marked)) return true;
+  return !!form && !form.querySelector(TABLES) && [...form.querySelectorAll(BUTTONS)].some(searches);
+}
+
+function typeOf(field) {
+  if (field.localName === "input") return field.type;
+  return field.getAttribute("role") ?? (field.isContentEditable ? "richtext" : field.localName);
+}
+
+function valueOf(field, type) {
+  if (type === "password") return "";
+  if (type === "checkbox" || type === "radio") return String(field.checked ?? field.ariaChecked);
+  return tidy(field.localName === "select" ? field.selectedOptions[0]?.text : (field.value ?? field.innerText));
 }
 
 function readField(field, labels) {
-  const type =
-    field.localName === "input"
-      ? field.type
-      : (field.getAttribute("role") ?? (field.isContentEditable ? "richtext" : field.localName));
-  const legend = type === "radio" && groupLabel(field);
+  const type = typeOf(field);
+  const legend = groupLabel(field);
   const own = labels.map(labelText).find(Boolean);
-  const label =
-    (legend && textOf(legend)) || own || trim(field.getAttribute("aria-label") || field.placeholder || field.title);
-  const checkable = /^(checkbox|radio)$/.test(type),
-    choice = field.localName === "select";
+  const hint = trim(field.getAttribute("aria-label") || field.placeholder || field.title);
+  const upload = type === "file" && textOf(up(field)).slice(0, 60);
+  const starred = label => /\brequired\b/.test(marks(label)) || /\*\s*:?\s*$/.test(label.textContent);
+  const described = byIds(field, "aria-describedby").map(part => part.textContent);
+  const options = field.localName === "select" ? [...field.options].map(option => option.text) : legend ? [own] : [];
   return {
     handle: hold(field),
-    kind: filters(field) ? "filter" : "field",
-    label: label || field.name || "",
+    kind: isFilter(field) ? "filter" : "field",
+    label: (legend && textOf(legend)) || own || hint || upload || field.name || "",
     name: field.getAttribute("name"),
     type,
-    required:
-      !!field.required ||
-      field.ariaRequired === "true" ||
-      labels.some(l => /\brequired\b/.test(marks(l)) || /\*\s*:?\s*$/.test(l.textContent)),
+    required: !!field.required || field.ariaRequired === "true" || labels.some(starred),
     enabled: !(field.readOnly || field.disabled),
-    help: tidy(
-      byIds(field, "aria-describedby")
-        .map(part => part.textContent)
-        .join(" ") || field.closest("[title]")?.title,
-    ).slice(0, 300),
-    options: choice
-      ? [...field.options]
-          .map(option => tidy(option.text))
-          .filter(text => /[^-\s]/.test(text))
-          .slice(0, 40)
-      : legend && own
-        ? [own]
-        : [],
-    value:
-      type === "password"
-        ? ""
-        : checkable
-          ? String(field.checked)
-          : choice
-            ? tidy(field.selectedOptions[0]?.text)
-            : tidy(field.value ?? field.innerText),
+    help: tidy(described.join(" ") || field.closest("[title]")?.title).slice(0, 300),
+    options: options
+      .map(tidy)
+      .filter(text => /[^-\s]/.test(text))
+      .slice(0, 40),
+    value: valueOf(field, type),
   };
 }
 
 function readFields(within, tables) {
-  const used = new Set(),
-    fields = [];
-  for (const field of within(FIELDS, false)) {
-    if (field.matches("[type=hidden], [type=submit], [type=button], [type=reset], [type=image], [role=button]"))
-      continue;
+  const used = new Set();
+  const fields = [];
+  for (const field of within(FIELDS, false).filter(field => !field.matches(NOT_FIELDS))) {
     const labels = labelsOf(field);
-    // Styled widgets hide the real input and leave its label in sight.
-    if (!(shown(field) || labels.some(shown)) || tables.some(table => table.contains(field) && !labels.some(shown)))
-      continue;
-    [...labels, field.type === "radio" && groupLabel(field)].forEach(label => used.add(label));
+    // Styled widgets hide the real input, and leave its label or its drop zone in sight.
+    const visible = labels.some(shown) || (field.type === "file" && shown(up(field)));
+    if (!visible && (!shown(field) || tables.some(table => table.contains(field)))) continue;
+    [...labels, groupLabel(field)].forEach(label => used.add(label));
     fields.push(readField(field, labels));
   }
   for (const label of within("label, dt")) {
