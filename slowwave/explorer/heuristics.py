@@ -144,10 +144,10 @@ def _domains(evidence: Evidence, findings: Findings, common: set[str]) -> None:
             if (in_route or in_labels) and score + bool(in_route) >= _ENOUGH + (len(labels) > 20 and not in_route):
                 parts = [in_title and f'its title has "{in_title}"', in_route and f'its route has "{in_route}"']
                 parts.append((in_labels and f"it shows {', '.join(sorted(in_labels.values())[:4])}") or None)
-                scored.append((score, domain, "; ".join(filter(None, parts))))
-        for score, domain, reason in sorted(scored, reverse=True)[:3]:
-            if score * 2 <= max(scored)[0]:
-                break  # a purchase has a party and a tax, and is not about either
+                scored.append((bool(in_title or in_route), score, domain, "; ".join(filter(None, parts))))
+        # Labels alone count only where nothing else does: a purchase has a party and a tax, and is about neither.
+        named = [each for each in scored if each[0]]
+        for *_, domain, reason in sorted(named or scored, reverse=True)[:3]:
             concept = findings.concept("domain", domain, domain)
             findings.cite(page, "page belongs to domain", concept, reason, *evidence.families[root][1:])
         loose += [] if scored else [root]
@@ -164,7 +164,7 @@ def _emergent_domains(evidence: Evidence, findings: Findings, roots: list[str], 
     left = set(roots)
     for term in sorted(users, key=lambda term: (-len(users[term]), term)):
         members = [root for root in users[term] if root in left]
-        if len(term) > (2 if term.isascii() else 1) and len({findings.objects[root].ref for root in members}) > 1:
+        if len(term) > (2 if term.isascii() else 1) and len({findings.objects[root].ref for root in members}) > 2:
             left -= set(members)
             for root in members:
                 reason = f'it shares "{term}" with other pages'

@@ -68,7 +68,7 @@ def name_of(subject: Item) -> str:
 
 class _Writer:
     def __init__(self, snapshot: Snapshot, app: str):
-        self.app, self.clock = app, snapshot.clock
+        self.snapshot, self.app, self.clock = snapshot, app, snapshot.clock
         self.last = {item.body["ref"]: item for kind in (CONCEPT, GUIDE) for item in latest(snapshot, kind, app)}
         self.cited = {(i.body["ref"], i.body["source"]): i for i in snapshot.of_kind(CITATION, key=app)}
         self.known = {item.id for item in snapshot.of_kind(CITATION, key=app)}
@@ -120,10 +120,19 @@ class _Writer:
         for (link, source), last in self.cited.items():
             subject = subjects.get(last.body["subject"])
             dropped = source == "heuristic" and last.body["stance"] == "supports" and link not in standing
-            if dropped and subject and subject.id not in last.needs_all and not subject.body.get("merged"):
+            if dropped and subject and self._contradicts(subject, last):
                 reason = "it no longer shows this" if subject.body.get("present", True) else "it is gone"
                 body = {**last.body, "stance": "opposes", "reason": reason}
                 yield self._item(CITATION, make_id(CITATION, link, "opposes", subject.id), [subject], **body)
+
+    def _contradicts(self, subject: Item, citation: Item) -> bool:
+        """A page that only shows more than it did takes nothing back, though the guess about it may differ now."""
+        if subject.id in citation.needs_all or subject.body.get("merged"):
+            return False
+        if subject.kind != PAGE:
+            return True
+        cited = self.snapshot.fetch(citation.needs_all[:1], any_time=True).values()
+        return any(set(old.body[part]) - set(subject.body[part]) for old in cited for part in ("columns", "fields"))
 
     def guide(self, evidence: Evidence, findings: Findings, root: str) -> Item | None:
         """What recall finds. It holds the words of the system, and none of its records."""

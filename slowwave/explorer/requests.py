@@ -150,6 +150,8 @@ def _named(action: str, name: str) -> Call:
 
 def _by_path(path: str, name: str) -> Call:
     last = path.rstrip("/").rpartition("/")[2]
+    if holds(last, ["refresh"]) and holds(path, cue("requests.login")):
+        return Call("read", name)  # it keeps the login alive
     call = _named(last, name)
     # POST /orders/7/status sets one, and POST /messages/read-all marks them: only a verb that asks will do.
     on_record = any(RECORD_ID.fullmatch(part) for part in path.split("/"))

@@ -110,9 +110,10 @@ class _Runner:
         try:
             self._do(job)
         except StuckError as error:
-            if job["action"] != "explain":
-                self.navigator.home()  # an expired login shows here, before the entry is blamed
+            # The attempt counts even if the login has expired, or an entry that logs out would be opened for ever.
             self.round.finish(job, str(error))
+            if job["action"] != "explain":
+                self.navigator.home()  # an expired login shows here
         except SideEffectError as sign:
             where = shown(job["path"])
             self.round.obstruct(job["subject"], f"Opening it may have changed something: {sign}.", unsafe=True)

@@ -26,7 +26,7 @@ def watch_for_side_effects(navigator: Navigator, before: Screen, after: Screen) 
     if any(status == 201 for _, _, status in navigator.browser.answers):
         raise SideEffectError("the server answered 201 Created")
     for alert in set(after.alerts) - set(before.alerts):
-        brief = len(alert) < 160 and not holds(alert, cue("labels.negation")) and not holds(alert, cue("labels.future"))
+        brief = len(alert) < 160 and not holds(alert, cue("labels.unchanged"))
         if brief and (word := holds(alert, cue("labels.changed"))):
             raise SideEffectError(f'a notice said "{word}"')
 

@@ -39,6 +39,8 @@ def kind(calls):
         ("PATCH /notices", "", "write"),
         ("POST /orders", "supplier=Acme", "unknown"),
         ("POST /orders/search", '{"text": "clay"}', "read"),
+        ("POST /auth/refresh", "", "read"),
+        ("POST /prices/refresh", "", "unknown"),
         ("POST /orders/7/status", "", "unknown"),
         ("POST /notices/read-all", "", "unknown"),
         ("POST /orders/delete", rpc("get"), "write"),
