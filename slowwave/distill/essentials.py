@@ -76,12 +76,12 @@ def _arcs(month: Month, offered: list[Line], zone: tzinfo, room: int) -> list[st
 
     for told in stories.told(offered):
         # What the digests came back to, or told at length, mattered more.
-        weight = math.sqrt(len(told)) * (_ACROSS_WEEKS if spans_weeks(told) else 1)
+        weight = len(told) ** 0.7 * (_ACROSS_WEEKS if spans_weeks(told) else 1)
         for strand, lines in told:
             for line in lines:
                 line.worth *= weight * math.sqrt(min(len(lines), 6)) * _in_a_month(line, strand.title)
         # Titles alone would make a table of contents.
-        if said := [line for _, lines in told for line in lines if not line.is_title]:
+        if len(told) > 1 and (said := [line for _, lines in told for line in lines if not line.is_title]):
             max(said, key=lambda line: line.worth).worth *= _BEST_OF_ARC
 
     def lines_of(chosen: list[Line]) -> list[str]:

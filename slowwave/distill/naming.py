@@ -26,7 +26,7 @@ def name_arc(strands: Sequence[Strand], lines: Sequence[Sequence[Line]], rarity:
     titles = [[strand.title] for strand in strands if strand.title]
     in_titles = _shared_phrases(titles, rarity, len(strands) / 2) if len(titles) > 1 else {}
     in_titles = {phrase: score for phrase, score in in_titles.items() if width(phrase) >= _SHORTEST}
-    if scores := in_titles or _topics(strands, rarity):
+    if scores := in_titles or _topics(strands, lines, rarity):
         best, *others = _best_first(scores)
         for other in others:
             strong = scores[other] >= _RUNNER_UP * scores[best] and width(best + other) <= _LONGEST
@@ -41,16 +41,22 @@ def _best_first(scores: dict[str, float]) -> list[str]:
     return sorted(scores, key=lambda name: (-scores[name], -len(name), name))
 
 
-def _topics(strands: Sequence[Strand], rarity: Mapping[str, float]) -> dict[str, float]:
-    """The parts of the strands' titles, by how much the other strands say of each."""
+def _topics(
+    strands: Sequence[Strand], lines: Sequence[Sequence[Line]], rarity: Mapping[str, float]
+) -> dict[str, float]:
+    """The parts of the strands' titles, by how much is told of each in the other strands."""
     scores: dict[str, float] = {}
+    told = {
+        strand: frozenset[str]().union(*(line.words for line in (*own, strand.title) if line))
+        for strand, own in zip(strands, lines, strict=True)
+    }
     for strand in strands:
         for topic, words in _topics_in(strand.title.text) if strand.title else ():
             echoes = (
                 rarity.get(word, 0) ** 2 * (2 if other.title and word in other.title.words else 1)
                 for other in strands
                 for word in words
-                if other is not strand and word in other.words
+                if other is not strand and word in told[other]
             )
             if echo := math.fsum(echoes):
                 scores[topic] = max(echo / math.sqrt(len(words) + 2), scores.get(topic, 0))

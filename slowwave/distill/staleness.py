@@ -7,7 +7,6 @@ from slowwave.distill.summaries import (
     EXTRACTIVE,
     finished_periods,
     is_entry,
-    latest_summaries,
     moved,
     standing,
     version_of,
@@ -17,10 +16,9 @@ from slowwave.rules.periods import Tier, period_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
 
-def stale_periods(snapshot: Snapshot, tier: Tier, arrived: Sequence[Item]) -> list[str]:
+def stale_periods(snapshot: Snapshot, tier: Tier, summaries: dict[str, Item], arrived: Sequence[Item]) -> list[str]:
     """Those that lack a summary, and those whose summary these events or newer digests have outdated."""
-    everything = latest_summaries(snapshot)
-    latest = {period: summary for period, summary in everything.items() if tier_of(period) == tier}
+    latest = {period: summary for period, summary in summaries.items() if tier_of(period) == tier}
     stale = _lacking(snapshot, tier, latest)
     for period, seq in _touched(snapshot, tier, arrived).items():
         if period in latest and (
@@ -28,7 +26,7 @@ def stale_periods(snapshot: Snapshot, tier: Tier, arrived: Sequence[Item]) -> li
         ):
             stale.add(period)
     if tier == "month":
-        stale.update(month for month in latest if _outgrown(snapshot, month, everything))
+        stale.update(month for month in latest if _outgrown(snapshot, month, summaries))
     return sorted(stale)
 
 

@@ -128,7 +128,7 @@ class _Writer:
     @cached_property
     def parts(self) -> list[Part]:
         edits = self.snapshot.of_kind("message", "note", key=EDIT)
-        waiting = [edit for edit in edits if not self.snapshot.processed("digests", edit)]
+        waiting = [edit for edit in edits if not self.snapshot.processed("lessons", edit)]
         return parts_of(self.snapshot, self.summaries, waiting)
 
     @cached_property

@@ -7,9 +7,10 @@ from slowwave.distill.digests import digest_week
 from slowwave.distill.essentials import essential_of
 from slowwave.distill.nominating import nominate
 from slowwave.distill.staleness import stale_periods
+from slowwave.distill.summaries import latest_summaries
 from slowwave.distill.teaching import judge_due
 from slowwave.model.item import Item
-from slowwave.rules.periods import Tier
+from slowwave.rules.periods import Tier, tier_of
 from slowwave.tasks.cycle import Cycle, Step
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
@@ -41,8 +42,10 @@ def _summarise(
     snapshot: Snapshot, cycle: Cycle, tier: Tier, name: str, summary_of: Callable[[Snapshot, str], Item]
 ) -> Changes:
     """As many stale periods as the budget of time allows, and at least one. `name` is the cursor's and the figure's."""
-    batch, changes = snapshot.pending(name), Changes()
-    for period in stale_periods(snapshot, tier, batch.items):
+    changes, latest = Changes(), latest_summaries(snapshot)
+    # Until there is a summary to outdate, what arrived need not be read.
+    batch = snapshot.pending(name, () if tier in map(tier_of, latest) else ("retract",))
+    for period in stale_periods(snapshot, tier, latest, batch.items):
         if changes.items and time.monotonic() > cycle.deadline:
             changes.unfinished = True
             return changes
