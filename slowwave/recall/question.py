@@ -61,7 +61,7 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
     subject = re.compile("|".join(map(_whole, sorted(names, key=len, reverse=True))) or "$^", re.IGNORECASE)
     weights = {found: (DATE, False) for word in words(text) for found, _ in _weighed(word)} if spans else {}
     weights |= {found: (SPEAKER, False) for name in names for found, _ in _weighed(name, alone=True)}
-    topic = words(subject.sub(" ", undated))
+    topic = words(subject.sub(" ", pattern("idioms", re.IGNORECASE).sub(" ", undated)))
     alone = not weights and all(word.lower() in listed("idle") or not stem(word) for word in topic)
     for place, word in enumerate(topic):
         written_as_name = len(word) > 1 and (word.isupper() or (place > 0 and word.istitle())) and not text.isupper()

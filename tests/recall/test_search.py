@@ -199,6 +199,14 @@ def test_stray_chinese_characters_are_no_evidence(holding):
     assert found("麻煩告訴我烘乾機哪裡壞了")[0] == "belt"
 
 
+def test_an_idiom_is_no_subject(holding):
+    found = holding(
+        said("kiln", "01-05", "The kiln is mended."), said("dog", "01-06", "A walk, then an order of cones.")
+    )
+    assert found("Walk me through the kiln so far, in order?") == ["kiln"]
+    assert found("Which order?") == ["dog"]
+
+
 def test_a_misspelt_kind_is_named(holding, memory):
     holding(said("k", "01-05", "The kiln is blue."))
     assert '"mesage"' in memory.recall("kiln", kinds=["mesage"]).warnings[0]
