@@ -15,7 +15,7 @@ from slowwave.distill.lines import Line, read_lines
 from slowwave.distill.looking_back import earlier_lines, sift_batch
 from slowwave.distill.patterns import conversation_of, could_recur, is_troubled, recurring, words_of
 from slowwave.distill.sightings import WANTED, Sighting, instructions_changed, sighted
-from slowwave.distill.summaries import next_id, standing
+from slowwave.distill.summaries import keys_ahead, next_id, standing
 from slowwave.knowledge.validity import Standing, standings
 from slowwave.model.item import Item, fingerprint, to_json
 from slowwave.rules import signs
@@ -112,7 +112,7 @@ def lessons_from(snapshot: Snapshot, found: Sequence[tuple[str, Sighting]], keys
     states = standings(snapshot, [root for root in roots.values() if root.kind != "erased"])
     latest, decided = {version.key: version for version in latest_versions(snapshot, keys)}, decisions(snapshot)
     erased = {item.id for item in snapshot.select("kind = 'erased' AND +id GLOB 'lesson-*'", derived=True)}
-    for key in sorted(keys):
+    for key in sorted(set(keys).difference(keys_ahead(snapshot, "lesson"))):
         if (version := _version(snapshot, key, by_key[key].values(), states, latest.get(key), decided.get(key))) and (
             # A lesson that was itself forgotten, rather than one of its roots, stays so.
             key in latest or f"{key}-v1" not in erased or any(id.startswith(f"{key}-n") for id in erased)

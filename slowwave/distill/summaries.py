@@ -40,6 +40,14 @@ def latest_summary(snapshot: Snapshot, period: str) -> Item | None:
     return found[0] if found else None
 
 
+def keys_ahead(snapshot: Snapshot, kind: str) -> set[str | None]:
+    """The periods or lessons that a judge wrote after the clock. A version made now would bury that one unseen."""
+    later = snapshot.select(
+        "occurred_at > ? AND +kind = ?", to_micros(snapshot.clock), kind, derived=True, order="NULL", any_time=True
+    )
+    return {item.key for item in later}
+
+
 def visible(snapshot: Snapshot) -> str:
     """The snapshot's own condition on derived items, for use inside a subquery."""
     return f"+seq <= {snapshot.manifest.last_derived} AND +occurred_at <= {to_micros(snapshot.clock)}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from slowwave.distill.candidates import candidates_of
 from slowwave.distill.due import periods_due
 from slowwave.distill.judging import Judgement, RefusedError, read_judgement
-from slowwave.distill.summaries import latest_summary
+from slowwave.distill.summaries import keys_ahead, latest_summary
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
 from slowwave.model.settings import Settings
@@ -29,13 +29,13 @@ def judge_due(snapshot: Snapshot, settings: Settings, tier: Tier, deadline: floa
     except BadInputError as error:
         changes.warnings.append(f"No period was judged: {error}")
         return changes
-    due, asked = periods_due(snapshot), 0
+    due, ahead, asked = periods_due(snapshot), keys_ahead(snapshot, "digest"), 0
     for period in reversed(due.weeks if tier == "week" else due.months):
         if teacher is None or asked == wanted.periods or time.monotonic() > deadline:
             break
         current = latest_summary(snapshot, period)
         refusal = make_id("refusal", current and current.id, teacher.name, teacher.settings.model)
-        if current is None or snapshot.fetch([refusal]):
+        if current is None or period in ahead or snapshot.fetch([refusal]):
             continue
         asked += 1
         try:

@@ -7,7 +7,7 @@ from slowwave.distill.digests import digest_week
 from slowwave.distill.essentials import essential_of
 from slowwave.distill.nominating import nominate
 from slowwave.distill.staleness import stale_periods
-from slowwave.distill.summaries import latest_summaries
+from slowwave.distill.summaries import keys_ahead, latest_summaries
 from slowwave.distill.teaching import judge_due
 from slowwave.model.item import Item
 from slowwave.rules.periods import Tier, tier_of
@@ -45,12 +45,13 @@ def _summarise(
     changes, latest = Changes(), latest_summaries(snapshot)
     # Until there is a summary to outdate, what arrived need not be read.
     batch = snapshot.pending(name, () if tier in map(tier_of, latest) else ("retract",))
-    for period in stale_periods(snapshot, tier, latest, batch.items):
+    stale, ahead = stale_periods(snapshot, tier, latest, batch.items), keys_ahead(snapshot, "digest")
+    for period in (period for period in stale if period not in ahead):
         if changes.items and time.monotonic() > cycle.deadline:
             changes.unfinished = True
             return changes
         changes.derive([summary_of(snapshot, period)]).count(**{name: 1})
-    return changes.processed(batch)
+    return changes.processed(batch) if ahead.isdisjoint(stale) else changes
 
 
 def _judge(snapshot: Snapshot, cycle: Cycle, tier: Tier) -> Changes:

@@ -73,6 +73,16 @@ def test_a_judged_summary_is_amended_and_never_overwritten(memory):
         memory.distill(week="2025-W02", submit=GOOD)
 
 
+def test_a_cycle_whose_clock_is_before_a_judgement_does_not_bury_it(memory):
+    memory.distill(week="2025-W02", at=noon("01-22"), submit=f"{GOOD}\n- Lesson: rent barns early in winter. [#d]")
+    memory.ingest(said("late", "01-09", "The kiln arrived."))
+    run_steps(memory, "01-20", nominate_lessons, digest_weeks)
+    assert digest(memory)["method"] == "judged"
+    assert column(memory, "select right(id, 2) from lessons where text like 'rent%'") == ["v1"]
+    run_steps(memory, "01-23", digest_weeks)
+    assert digest(memory)["method"] == "amended" and "kiln" in digest(memory)["text"]
+
+
 def test_what_cannot_be_judged_is_refused_with_the_cause(memory, home):
     with pytest.raises(BadInputError, match="has not ended"):
         memory.distill(week="2025-W02", at=noon("01-09"), submit=GOOD)
