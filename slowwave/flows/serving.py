@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Callable
 from contextvars import copy_context
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLi
 from prefect.deployments.runner import RunnerDeployment
 from prefect.events import DeploymentEventTrigger
 from prefect.runner import Runner
+from prefect.schedules import Interval
 from prefect.types.entrypoint import EntrypointType
 
 from slowwave.flows.backfill import backfill_history
@@ -41,10 +43,10 @@ def deployments(home: Path, schedule: Schedule, dask: str | None) -> list[Runner
     from_event = {name: f"{{{{ event.resource['{name}'] }}}}" for name in ("space", "scope")}
     # After a long pause many scheduled runs are late at once; one is enough.
     one_at_a_time = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
+    # Counted from a fixed 03:00, or each restart would put the next cycle off again.
+    every = Interval(parse_span(schedule.every), anchor_date=datetime(2020, 1, 1, 3).astimezone(UTC))
     return [
-        deploy(
-            sleep_all, "scheduled", {"dask": dask}, interval=parse_span(schedule.every), concurrency_limit=one_at_a_time
-        ),
+        deploy(sleep_all, "scheduled", {"dask": dask}, schedule=every, concurrency_limit=one_at_a_time),
         deploy(
             sleep_cycle, "on-demand", triggers=[DeploymentEventTrigger(expect={CYCLE_WANTED}, parameters=from_event)]
         ),

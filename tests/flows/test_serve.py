@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import httpx
 import psutil
@@ -50,7 +51,7 @@ def test_the_embedded_servers_history_shows_in_the_ui(served, page):
     )
     page.goto(f"{address}/runs/flow-run/{flow_run}")
     page.get_by_text("default: full cycle as of 2025-01-07 12:00").first.wait_for()
-    page.get_by_role("tab", name="Artifacts").click()
+    page.get_by_text("Artifacts", exact=True).last.click()
     page.get_by_text("report-default").first.wait_for()
 
 
@@ -70,8 +71,6 @@ def test_the_schedule_starts_a_run(served):
     [schedule] = deployment["schedules"]
     assert schedule["schedule"]["interval"] == 12 * 3600
     # Twelve hours is too long to wait, so the same schedule is moved to fall due soon.
-    from datetime import UTC, datetime, timedelta
-
     soon = {"interval": 12 * 3600, "anchor_date": (datetime.now(UTC) + timedelta(seconds=5)).isoformat()}
     httpx.patch(
         f"{address}/api/deployments/{deployment['id']}/schedules/{schedule['id']}", json={"schedule": soon}
