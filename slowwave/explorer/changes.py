@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from slowwave.explorer.ledger import CHANGE, JOB, MENU, Body, Ledger
-from slowwave.explorer.routes import route_of, stem_of
+from slowwave.explorer.routes import SLICED, UNADDRESSED, route_of, stem_of
 from slowwave.explorer.words import spaced
 
 _LOCATORS = ("path", "layout", "section", "shown_by", "href", "loose", "type", "page")
@@ -11,7 +11,8 @@ _LOCATORS = ("path", "layout", "section", "shown_by", "href", "loose", "type", "
 
 def slot(ledger: Ledger, route: str, label: str) -> str:
     """A control as a step knows it: by its label on a route. With no label, the form on that route as a whole."""
-    return ledger.ref("slot", stem_of(route_of(route, record=True)), spaced(label))
+    address = route.partition(UNADDRESSED)[0].partition(SLICED)[0]  # a step knows no more of its page
+    return ledger.ref("slot", stem_of(route_of(address, record=True)), spaced(label))
 
 
 def note_change(ledger: Ledger, change: str, affects: Sequence[str], detail: str) -> None:

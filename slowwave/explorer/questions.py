@@ -56,7 +56,7 @@ def where(atlas: Atlas, question: str) -> list[tuple[float, Place]]:
         if not (matched := asked & found.keys()):
             continue
         score = sum(share[term] * found[term] * math.log(2 + len(nodes) / counts[term]) for term in matched)
-        score *= sum(map(share.__getitem__, matched)) / sum(share.values())
+        score *= sum(share[term] * min(found[term], 1) ** 2 for term in matched) / sum(share.values())
         score *= (1 + sum(share[term] for term in own & asked) / max(1, len(own))) * 0.95 ** len(node["path"])
         maker = atlas.maker(node["page"])
         if entering:
