@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
 from slowwave.model.item import Item
-from slowwave.model.times import to_micros
+from slowwave.model.times import parse_time, to_micros
 from slowwave.recall.dates import YEAR, Span, date_words, find_dates
 from slowwave.recall.words import CHINESE, folded, listed, pattern, stems, words
 from slowwave.rules.names import name_key
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     context: list[str]
     time: int
     size: int  # of the whole item, in characters
-    days: list[Span]  # the day on which it was said, then those that it speaks of
+    days: list[Span]  # the day on which it was said (of a digest: its period), then those that it speaks of
     personal: int  # from -10, when it is all about "you", to 10, when it is all about "I"
     asks: bool
     tells_when: bool
@@ -44,6 +44,12 @@ class Entry(NamedTuple):
     links: list[str]  # the stems of the names in it
     length: int  # in stems
     stems: str  # with a space on both sides of each
+
+    @property
+    def filed_under(self) -> set[int]:
+        """Each of its own days, and the ends of each span that it speaks of."""
+        (first, last), *spoken = self.days
+        return set(range(first, last + 1)).union(*spoken)
 
     @property
     def thread(self) -> int | None:
@@ -74,11 +80,19 @@ class Cutter:
 
     def entries(self, items: Iterable[Item]) -> Iterator[Entry]:
         for item in items:
-            place, today, text = self._place(item), item.occurred_at.date(), text_of(item)
-            if 1 < today.year < 9999:
-                today = item.occurred_at.astimezone(self._zone).date()
+            place, text, (first, last) = self._place(item), text_of(item), self._days(item)
             for start, end in passages(text):
-                yield _entry(item, place, text, start, end, today)
+                yield _entry(item, place, text, start, end, first, last)
+
+    def _days(self, item: Item) -> tuple[date, date]:
+        """A summary belongs to the days that it covers, however much later it was written."""
+        if item.kind == "digest" and (covers := item.body.get("covers")):
+            return self._day(parse_time(covers["from"])), self._day(parse_time(covers["until"]) - timedelta.resolution)
+        day = self._day(item.occurred_at)
+        return day, day
+
+    def _day(self, time: datetime) -> date:
+        return (time.astimezone(self._zone) if 1 < time.year < 9999 else time).date()
 
     def _place(self, item: Item) -> int:
         if item.kind != "message" or not item.conversation or item.derived:
@@ -89,14 +103,14 @@ class Cutter:
         return (thread << TURN_BITS) + turn
 
 
-def _entry(item: Item, place: int, whole: str, start: int, end: int, today: date) -> Entry:
+def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date, last: date) -> Entry:
     text = folded(f"{item.key} {whole[start:end]}" if item.kind == "tool_call" and item.key else whole[start:end])
     found = words(text)
     stemmed = stems(found)
     chinese = not text.isascii() and CHINESE.search(text)
     # One look-up for each word tells which of the slower searches can be skipped.
     signs = "".join(filter(None, map(_signs().get, [*found, *stemmed.split()] if chinese else found)))
-    spans = find_dates(text, today)[0][:_MOST_SPANS] if "d" in signs or YEAR.search(text) else []
+    spans = find_dates(text, last)[0][:_MOST_SPANS] if "d" in signs or YEAR.search(text) else []
     mine, yours = signs.count("i"), signs.count("u")
     particulars = pattern("particular").findall(text)
     names = words(folded(f"{item.body['subject']} {item.body['value']}")) if item.kind == "claim" else particulars
@@ -111,7 +125,7 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, today: date
         context=item.context,
         time=to_micros(item.occurred_at),
         size=len(whole),
-        days=[(today.toordinal(), today.toordinal()), *spans],
+        days=[(first.toordinal(), last.toordinal()), *spans],
         personal=round(10 * (mine - yours) / (mine + yours + 1)),
         asks="?" in text,
         tells_when=bool(spans) or "w" in signs,

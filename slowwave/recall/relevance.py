@@ -20,7 +20,10 @@ def relevant(
 
     `strict` is the worth of a rare word. With it, each item must pass by itself, and on more than one common word.
     """
-    ranked = [each for each in ranked if each.score >= TAIL * ranked[0].score]
+    best = ranked[0].score if ranked else 0
+    if question.vague and question.spans:
+        best = min(best, 1)  # a text that spells the date out must not hide the rest of that day
+    ranked = [each for each in ranked if each.score >= TAIL * best]
     asked = sum(heapq.nlargest(_TERMS, (term.worth for term in question.terms if term.topical)))
 
     def likeness(each: Ranked) -> float:

@@ -45,5 +45,5 @@ class Scope:
             and (not self.kinds or entry.kind in self.kinds)
             and (not self.actors or entry.actor in self.actors)
             and applies(entry.context, self.context)
-            and (not self.spans or any(a <= day <= b for a, b in self.spans for span in entry.days for day in span))
+            and (not self.spans or any(a <= day <= b for day in entry.filed_under for a, b in self.spans))
         )

@@ -216,7 +216,7 @@ def _document(entry: Entry) -> tantivy.Document:
     document.add_bytes("entry", to_json(entry))
     for tag in _tags(entry.kind, entry.actor, *entry.context):
         document.add_text("tag", tag)
-    for day in {day for span in entry.days for day in span}:
+    for day in entry.filed_under:
         document.add_integer("day", day)
     if entry.start == 0:
         document.add_integer("place", entry.place)

@@ -60,6 +60,11 @@ def test_a_small_budget_goes_to_what_matters_most(slept):
     assert "Never fire on Fridays." in slept.wake(budget=100, at=noon("02-03")).text
 
 
+def test_a_digest_is_recalled_by_the_days_that_it_covers(slept):
+    found = slept.recall("What happened on 16 January 2025?", kinds=["digest"]).items
+    assert {item.id for item in found[:2]} == {"digest-2025-W03-v1", "digest-2025-01-v1"}
+
+
 def test_a_long_section_starves_no_other():
     text, complete = fit([Section("Many", [f"line {n}" for n in range(500)]), Section("Few", ["the one"])], 120)
     assert ("the one" in text, "more" in text, complete) == (True, True, False)
