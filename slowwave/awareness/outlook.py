@@ -15,8 +15,8 @@ from slowwave.rules.world import WorldModel
 from slowwave.session import Session
 from slowwave.teachers.panel import Panel
 from slowwave.teachers.record import daily_budget, learned_trust
+from slowwave.upkeep.backlog import CONSOLIDATED
 from slowwave.upkeep.commitments import Commitment, open_commitments
-from slowwave.upkeep.health import CONSOLIDATED
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 _LOOK_SECONDS = 1.0  # between looks for what others wrote

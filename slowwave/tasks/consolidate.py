@@ -7,7 +7,7 @@ from slowwave.knowledge.staleness import rechecks
 from slowwave.knowledge.standing import standings
 from slowwave.model.item import Item, make_id
 from slowwave.tasks.cycle import Cycle, Step
-from slowwave.upkeep.health import CONSOLIDATED
+from slowwave.upkeep.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Batch, Snapshot
 

@@ -17,7 +17,7 @@ from slowwave.session import Progress, apply_step, read_settings, silent
 from slowwave.tasks.cycle import Cycle, Step
 from slowwave.tasks.history import CycleRecord, StageRecord, last_cycle
 from slowwave.tasks.stages import QUICK_STAGES, STAGES
-from slowwave.upkeep.health import CONSOLIDATED
+from slowwave.upkeep.backlog import CONSOLIDATED
 from slowwave.warehouse import inbox
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.locks import cycle_lock

@@ -14,8 +14,6 @@ from slowwave.upkeep.retention import retention_backlog
 from slowwave.upkeep.watches import states
 from slowwave.warehouse.snapshot import Snapshot
 
-__all__ = ["CONSOLIDATED", "Health", "health"]
-
 _FAILED_CYCLES = """
     SELECT count(DISTINCT id) FROM cycle_log WHERE status = 'failed'
     AND commit_no > (SELECT coalesce(max(commit_no), 0) FROM cycle_log WHERE status = 'completed')"""
