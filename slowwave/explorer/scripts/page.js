@@ -32,10 +32,11 @@ function labelText(label) {
   return trim(texts.map(node => node.data).join(" ")) || trim(label.textContent);
 }
 
-// Radio buttons, and check boxes that share a name, are the options of one field.
+// Radio buttons, and check boxes that share a name but not a value, are the options of one field.
 function groupLabel(field) {
   const free = at => [...at.querySelectorAll("legend, label")].find(label => !label.control);
-  const several = field.type === "checkbox" && field.name && document.getElementsByName(field.name).length > 1;
+  const others = field.type === "checkbox" && field.name ? [...document.getElementsByName(field.name)] : [];
+  const several = others.some(other => other.type === "checkbox" && other.value !== field.value);
   const group = (field.type === "radio" || several) && above(up(field), at => at.matches("form") || free(at));
   return group && !group.matches("form") ? free(group) : null;
 }
