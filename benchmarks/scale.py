@@ -38,6 +38,7 @@ def write_events(path: Path, events: Iterable[dict]) -> Path:
 
 class Run(NamedTuple):
     seconds: float
+    cpu: float
     megabytes: float
 
 
@@ -49,7 +50,8 @@ def slowwave(home: Path, *arguments: object) -> Run:
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise SystemExit(f"failed: {' '.join(command)}")
-    return Run(time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Run(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def sleep(home: Path, clock: datetime) -> Run:
@@ -71,8 +73,8 @@ def first_cycle(folder: Path, size: int, keep_unslept: bool) -> tuple[Run, Run]:
         shutil.copytree(home, folder / "backfill")
     cycle = sleep(home, YEAR_END)
     print(
-        f"{size:,}: ingest {ingest.seconds:.1f} s, first cycle {cycle.seconds:.1f} s, "
-        f"{size / (ingest.seconds + cycle.seconds):,.0f} a second, "
+        f"{size:,}: ingest {ingest.seconds:.1f} s ({ingest.cpu:.1f} of CPU), "
+        f"first cycle {cycle.seconds:.1f} s ({cycle.cpu:.1f}), {size / (ingest.seconds + cycle.seconds):,.0f} a second, "
         f"peak {max(ingest.megabytes, cycle.megabytes):,.0f} MB"
     )
     return ingest, cycle
@@ -105,13 +107,14 @@ def measure(folder: Path, sizes: list[int], mem0: str | None, backfill: bool) ->
     later = later_cycles(folder, sizes)
     if len(sizes) > 1:
         least, before, most = sizes[0], sizes[-2], sizes[-1]
-        print(f"Time a message, {most:,} against {before:,}: {rate[before] / rate[most]:.2f}")
+        each = {size: (ingest.cpu + cycle.cpu) / size for size, (ingest, cycle) in runs.items()}
+        print(f"CPU time a message, {most:,} against {before:,}: {each[most] / each[before]:.2f}")
         process, cycle = (large / small for large, small in zip(later[most], later[least], strict=True))
         print(f"1,000 new events, {most:,} against {least:,}: {process:.2f}; the cycle alone {cycle:.2f}")
     if backfill:
         span = ("--from", (START + timedelta(days=1)).isoformat(), "--to", YEAR_END.isoformat(), "--every", "1d")
-        seconds = slowwave(folder / "backfill", "backfill", *span, "--direct").seconds
-        print(f"365 daily cycles: {seconds:,.0f} s, {seconds / runs[sizes[-1]][1].seconds:.1f} times one cycle")
+        cpu = slowwave(folder / "backfill", "backfill", *span, "--direct").cpu
+        print(f"365 daily cycles: {cpu:,.0f} s of CPU, {cpu / runs[sizes[-1]][1].cpu:.1f} times one cycle")
 
 
 def main() -> None:

@@ -112,7 +112,9 @@ def contents(memory):
     for table in tables():
         if table.name not in ("gate_results", "cycle_log"):
             kept = ", ".join(f'"{name}"' for name in table.types if name not in incidental)
-            found[table.name] = sorted(map(str, memory.sql(f"select {kept} from {table.name}").rows))
+            rows = memory.sql(f"select {kept} from {table.name}").rows
+            # The working state names the commit that it was built from.
+            found[table.name] = sorted(row["text"] if row.get("kind") == "working_state" else str(row) for row in rows)
     found["cycles"] = memory.sql("select id, started_at, status, pending from cycles order by number").rows
     return found
 

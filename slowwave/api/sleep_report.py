@@ -1,13 +1,18 @@
 """What a person reads after a cycle."""
 
+from collections import defaultdict
 from datetime import datetime
 
 from slowwave.knowledge.beliefs import Conflict, conflicts
+from slowwave.knowledge.constraints import constraints_in_force
+from slowwave.knowledge.standing import withdrawn_outright
+from slowwave.model.item import to_json
 from slowwave.model.report import Record, Report, counted, one_line, section
+from slowwave.model.times import to_micros
 from slowwave.readers.intake import IngestReport
 from slowwave.tasks.history import CycleRecord, StageRecord
 from slowwave.upkeep.commitments import Commitment, open_commitments
-from slowwave.warehouse.snapshot import Snapshot
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 # The kinds that are news, in the order in which they are told.
 _NEWS = {
@@ -19,16 +24,6 @@ _NEWS = {
     "revision": "skill",
     "digest": "summary",
 }
-_LEARNED = """
-    WITH new AS (
-        FROM items WHERE list_contains(?, kind) AND id NOT IN (SELECT id FROM withdrawn) AND if(is_derived, cycle = ?,
-            seq <= ? AND (seq > ? OR occurred_at > ?))
-            AND (kind <> 'constraint' OR id IN (SELECT id FROM constraints WHERE status = 'in_force'))
-            AND (kind <> 'claim' OR text <> '')
-    )
-    SELECT kind, count(*) AS count,
-        max_by(if(kind IN ('digest', 'revision'), key, text), (occurred_at, seq), 3) AS examples
-    FROM new GROUP BY kind"""
 
 
 class Learned(Record):
@@ -124,7 +119,18 @@ def report_on(
 
 
 def _learned(snapshot: Snapshot, cycle: CycleRecord) -> list[Learned]:
-    earlier = snapshot.sql("SELECT watermark, started_at FROM cycles WHERE number = ?", cycle.number - 1)
-    seen = earlier[0].values() if earlier else (0, cycle.started_at)
-    rows = {row["kind"]: row for row in snapshot.sql(_LEARNED, list(_NEWS), cycle.id, cycle.watermark, *seen)}
-    return [Learned(**rows[kind]) for kind in _NEWS if kind in rows]
+    earlier = snapshot.sql("FROM cycles WHERE number = ?", cycle.number - 1)
+    before = earlier[0] if earlier else {"watermark": 0, "last_derived": 0, "started_at": cycle.started_at}
+    kinds, arrived = to_json(list(_NEWS)), (cycle.watermark, before["watermark"], to_micros(before["started_at"]))
+    new = snapshot.select(
+        f"kind {ANY_OF} AND +seq <= ? AND (+seq > ? OR +occurred_at > ?)", kinds, *arrived, derived=False
+    )
+    made = (before["last_derived"], cycle.last_derived)
+    new += snapshot.select(f"+kind {ANY_OF} AND seq > ? AND seq <= ?", kinds, *made, derived=True)
+    ended, rules = withdrawn_outright(snapshot, new), {rule.id for rule in constraints_in_force(snapshot, None)}
+    told = defaultdict(list)
+    for item in sorted(new, key=lambda item: (item.occurred_at, item.seq), reverse=True):
+        text = item.key if item.kind in ("digest", "revision") else item.text
+        if text and item.id not in ended and (item.kind != "constraint" or item.id in rules):
+            told[item.kind].append(text)
+    return [Learned(kind=kind, count=len(told[kind]), examples=told[kind][:3]) for kind in _NEWS if kind in told]

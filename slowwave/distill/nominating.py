@@ -98,7 +98,13 @@ def _bereft(snapshot: Snapshot) -> set[str]:
 
 def lessons_from(snapshot: Snapshot, found: Sequence[tuple[str, Sighting]], keys: Collection[str] = ()) -> list[Item]:
     """The new nominations, and a new version of each lesson that they or the named keys' roots have changed."""
-    if not (keys := {*keys, *(key for key, _ in found)}):
+    # A lesson that has all the roots it keeps is not changed by one more sighting.
+    sighted_keys = {key for key, _ in found}
+    full = {
+        k for k in sighted_keys if snapshot.count("kind = ? AND key = ?", NOMINATION, k, derived=True) >= MOST_ROOTS
+    }
+    found = [(key, sighting) for key, sighting in found if key not in full]
+    if not (keys := {*keys, *(sighted_keys - full)}):
         return []
     by_key: defaultdict[str, dict[str, Item]] = defaultdict(dict)
     for item in snapshot.select(f"kind = ? AND key {ANY_OF}", NOMINATION, to_json(sorted(keys)), derived=True):

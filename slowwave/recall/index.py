@@ -11,6 +11,7 @@ from slowwave.model.item import Item
 from slowwave.recall import stored
 from slowwave.recall.entries import SEARCHED, Cutter
 from slowwave.recall.stored import IndexDamagedError, Mark, Stored
+from slowwave.session import Progress, silent
 from slowwave.warehouse import lookup
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -20,7 +21,7 @@ _READ_AT_ONCE = 200
 _FEW = 2_000
 
 
-def update_index(snapshot: Snapshot) -> int:
+def update_index(snapshot: Snapshot, progress: Progress = silent) -> int:
     """Adds what the index lacks, building it anew if it is damaged. Returns how many items were added."""
     added = 0
     with index_lock(snapshot.space):
@@ -31,6 +32,7 @@ def update_index(snapshot: Snapshot) -> int:
             if (more := _add_next(snapshot, index)) is None:
                 return added
             added += more
+            progress(f"Indexed {added:,} items")
 
 
 def rebuild_index(snapshot: Snapshot) -> int:

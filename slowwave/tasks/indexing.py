@@ -8,7 +8,7 @@ from slowwave.warehouse.snapshot import Snapshot
 def index(snapshot: Snapshot, cycle: Cycle) -> Changes:
     from slowwave.recall.index import update_index
 
-    return Changes() if cycle.dry_run else Changes().count(indexed=update_index(snapshot))
+    return Changes() if cycle.dry_run else Changes().count(indexed=update_index(snapshot, cycle.progress))
 
 
 def embed(snapshot: Snapshot, cycle: Cycle) -> Changes:

@@ -91,8 +91,9 @@ class Runner:
         if self.teacher:
             consolidate = settings.consolidate.model_copy(update={"teacher": self.teacher})
             settings = settings.model_copy(update={"consolidate": consolidate})
+        deadline = began + budget.seconds
         cycle = Cycle(
-            f"cycle-{number}", number, clock, settings, scope, began + budget.seconds, self.backfill, self.dry_run
+            f"cycle-{number}", number, clock, settings, scope, deadline, self.backfill, self.dry_run, self.progress
         )
         self._drained = StageRecord(name="assess")
         if drain:
@@ -148,7 +149,8 @@ class Runner:
     def _repeat(self, step: Step, cycle: Cycle, stage: StageRecord) -> None:
         """Runs batches until the step has no more to do, or a budget is spent."""
         for batch in range(1, Snapshot(self.space, with_inbox=False).policy.budget.batches + 1):
-            self.progress(stage.name + (f", batch {batch}" if batch > 1 else ""))
+            doing = ": ".join(dict.fromkeys([stage.name, step.__name__.replace("_", " ")]))
+            self.progress(doing + f", batch {batch}" * (batch > 1))
             changes, stored = apply_step(self.space, cycle.start, lambda s: step(s, cycle), CYCLE, stage.name, cycle.id)
             _note(stage, changes, stored)
             if not changes.more or time.monotonic() > cycle.deadline:

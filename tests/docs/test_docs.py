@@ -50,7 +50,8 @@ def test_the_commands_and_queries_run(path, slept, home, cli, tmp_path, monkeypa
     for arguments in examples(path):
         if arguments[0] in ("sleep", "backfill") and not {"--direct", "--dry-run"} & set(arguments):
             request.getfixturevalue("prefect_url")
-        assert cli(*arguments).stdout, arguments
+        printed = cli(*arguments)
+        assert printed if "--json" in arguments else printed.stdout, arguments
 
 
 def anchors(page):

@@ -52,7 +52,7 @@ def test_the_embedded_servers_history_shows_in_the_ui(served, page):
     page.goto(f"{address}/runs/flow-run/{flow_run}")
     page.get_by_text("default: full cycle as of 2025-01-07 12:00").first.wait_for()
     page.get_by_text("Artifacts", exact=True).last.click()
-    page.get_by_text("report-default").first.wait_for()
+    page.get_by_text("report-default").locator("visible=true").first.wait_for()
 
 
 def test_a_backlog_triggers_a_run(served):
