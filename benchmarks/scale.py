@@ -74,7 +74,8 @@ def first_cycle(folder: Path, size: int, keep_unslept: bool) -> tuple[Run, Run]:
     cycle = sleep(home, YEAR_END)
     print(
         f"{size:,}: ingest {ingest.seconds:.1f} s ({ingest.cpu:.1f} of CPU), "
-        f"first cycle {cycle.seconds:.1f} s ({cycle.cpu:.1f}), {size / (ingest.seconds + cycle.seconds):,.0f} a second, "
+        f"first cycle {cycle.seconds:.1f} s ({cycle.cpu:.1f}), "
+        f"{size / (ingest.seconds + cycle.seconds):,.0f} a second, "
         f"peak {max(ingest.megabytes, cycle.megabytes):,.0f} MB"
     )
     return ingest, cycle

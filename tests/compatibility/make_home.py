@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
 from skill_support import Deploys, results  # noqa: E402
-from support import column, said, sleep  # noqa: E402
+from support import column, said, sleep, space_of  # noqa: E402
 
 
 def fill(folder):
@@ -55,7 +55,7 @@ def held(memory):
         "SELECT name || ' ' || status FROM skills ORDER BY name",
     ):
         found[query] = column(memory, query)
-    return found
+    return {query: values for query, values in found.items() if values not in ([], [0])}
 
 
 def main():
@@ -66,6 +66,8 @@ def main():
         token = fill(Path(scratch))
         memory = Memory(Path(scratch, "home"), "default")
         memory.backup(copy := Path(scratch, "copy"), all_spaces=True)
+        shutil.copytree(space_of(memory).index, copy / "spaces" / "default" / "index")
+        (copy / "spaces" / "default" / "views.sql").unlink()  # it names this folder, and each commit writes it
         for file in sorted(filter(Path.is_file, copy.rglob("*"))):
             archive.write(file, Path("home", file.relative_to(copy)))
         archive.writestr("held.json", json.dumps({"token": token, "queries": held(Memory(copy, "default"))}))
