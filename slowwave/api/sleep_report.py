@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from typing import Any
 
 from slowwave.knowledge.beliefs import Conflict, conflicts
 from slowwave.knowledge.constraints import constraints_in_force
@@ -120,7 +121,9 @@ def report_on(
 
 def _learned(snapshot: Snapshot, cycle: CycleRecord) -> list[Learned]:
     earlier = snapshot.sql("FROM cycles WHERE number = ?", cycle.number - 1)
-    before = earlier[0] if earlier else {"watermark": 0, "last_derived": 0, "started_at": cycle.started_at}
+    before: dict[str, Any] = (
+        earlier[0] if earlier else {"watermark": 0, "last_derived": 0, "started_at": cycle.started_at}
+    )
     kinds, arrived = to_json(list(_NEWS)), (cycle.watermark, before["watermark"], to_micros(before["started_at"]))
     new = snapshot.select(
         f"kind {ANY_OF} AND +seq <= ? AND (+seq > ? OR +occurred_at > ?)", kinds, *arrived, derived=False
