@@ -49,7 +49,7 @@ def test_the_embedded_servers_history_shows_in_the_ui(served, page):
     assert sorted((task["name"], task["state_name"]) for task in tasks) == sorted(
         (name, "Completed") for name in STAGES
     )
-    page.goto(f"{address}/runs/flow-run/{flow_run}")
+    page.goto(f"{address}/v2/runs/flow-run/{flow_run}")
     page.get_by_text("default: full cycle as of 2025-01-07 12:00").first.wait_for()
     page.get_by_text("Artifacts", exact=True).last.click()
     page.get_by_text("report-default").locator("visible=true").first.wait_for()
