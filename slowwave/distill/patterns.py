@@ -34,12 +34,21 @@ def could_recur(line: Line) -> bool:
         plain = plain and bool(_PLAIN_SENTENCE.fullmatch(line.text))
     elif line.entry.kind == "note" and not line.signs & signs.ERROR:
         plain = plain and not _READINGS.search(line.text)
+    elif line.entry.kind == "message" and not line.signs & (signs.FAILURE | signs.ERROR):
+        plain = plain and not _is_service_talk(line)
     return (
         plain
         and not idle
         and not line.text.endswith((":", "："))
         and _FEWEST_WORDS <= len(line.words) + is_troubled(line) <= _MOST_WORDS
     )
+
+
+def _is_service_talk(line: Line) -> bool:
+    """A bot and its customers go through the same requests, replies and details in every conversation."""
+    if line.entry.origin == "agent":
+        return bool(line.signs & signs.OTHER) or not (is_troubled(line) or _PLAIN_SENTENCE.fullmatch(line.text))
+    return line.entry.actor == f"user@{line.entry.conversation}"
 
 
 def alike(ours: frozenset[str], theirs: frozenset[str], troubled: bool) -> bool:

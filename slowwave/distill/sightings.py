@@ -15,7 +15,7 @@ from slowwave.rules.signs import content, signs_of
 
 # The signs that bear on lessons.
 WANTED = signs.MARKED | signs.MARKING | signs.CHANGED | signs.FIRST | signs.TROUBLE | signs.ERROR | signs.ROUTINE
-WANTED |= signs.QUESTION | signs.NEGATIVE | signs.ADVICE | signs.LEANING | signs.CARRIED
+WANTED |= signs.QUESTION | signs.NEGATIVE | signs.ADVICE | signs.LEANING | signs.CARRIED | signs.OTHER
 _LONG_ENOUGH = 48  # a shorter lesson takes the next sentence with it
 _RULES_AN_EDIT = 5
 

@@ -11,7 +11,7 @@ from slowwave.distill.joining import Wordings
 from slowwave.distill.lessons import current_lessons
 from slowwave.distill.lines import read_lines
 from slowwave.distill.patterns import could_recur, recurring
-from slowwave.distill.sightings import instructions_changed, sighted
+from slowwave.distill.sightings import WANTED, instructions_changed, sighted
 from slowwave.model.errors import NotAllowedError, NotFoundError
 from slowwave.model.item import Item
 from slowwave.model.policy.distill import Distill
@@ -204,6 +204,23 @@ def test_a_failure_is_found_again_without_the_days_between_being_read(memory, mo
     monkeypatch.setattr(looking_back, "read_lines", lambda entries, _: read.extend(entries) or read_lines(entries))
     run_steps(memory, "01-30", nominate_lessons)
     assert lessons(memory) == [(LOCK[2], "nominated", 3)] and len(read) <= 10
+
+
+@pytest.mark.parametrize(
+    ("text", "origin", "actor", "counts"),
+    [
+        ("The payment was processed using your gift card.", "agent", "assistant", False),
+        ("Departure: Flight QX23 from Lyon to Bergen", "agent", "assistant", False),
+        ("Refunds go back to the original payment method.", "agent", "assistant", True),
+        ("Your payment failed because the gateway timed out.", "agent", "assistant", True),
+        ("I would like to use my smaller gift card.", "person", "user@day-0", False),
+        ("The checkout page crashed while paying.", "person", "user@day-0", True),
+        ("Run your migrations on a copy of the database.", "person", "owner", True),
+    ],
+)
+def test_what_a_bot_and_its_customers_always_say_is_no_pattern(text, origin, actor, counts):
+    [line] = read_lines([entry(text, kind="message", origin=origin, actor=actor)], WANTED)
+    assert could_recur(line) == counts
 
 
 def test_a_tool_error_recurs_but_a_tool_cannot_mark_a_lesson():

@@ -37,6 +37,10 @@ def rules(text):
         ("我对猫不过敏", ["not allergic_to 猫"]),
         ("我住在上海，在字节跳动上班", ["lives_in 上海", "works_at 字节跳动"]),
         ("我已經不在鴻海工作了", ["not works_at 鴻海"]),
+        ("我用 Vim 寫程式。", ["uses Vim"]),
+        ("我用 Zed 已經用了三年。", ["uses Zed"]),
+        ("我用 sed 把設定改了一次。", []),
+        ("我用 `[[link]]` 寫在表格裡。", []),
     ],
 )
 def test_facts_keep_the_speakers_own_spelling(text, expected):
