@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
@@ -20,7 +21,7 @@ from slowwave.warehouse import inbox
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.principals import authenticate, caller_named
 from slowwave.warehouse.snapshot import Snapshot
-from slowwave.warehouse.space import Space
+from slowwave.warehouse.space import Space, space_names
 
 if TYPE_CHECKING:
     from slowwave.expectations.gate import Stored
@@ -67,6 +68,13 @@ class Session:
         """For what reaches beyond one space, where no grant can."""
         if self.require("maintain") is not LOCAL_OWNER:
             raise NotAllowedError(f"{action} is for the owner of the home; run it without a token.")
+
+    def other_spaces(self) -> str | None:
+        """For an owner who may have mistyped the space. A token's holder is not told what else the home has."""
+        if self.token or self.acting_as or self.space.exists() or not (names := space_names(self.space.home)):
+            return None
+        shown = ", ".join(get_close_matches(self.space.name, names, n=8, cutoff=0))
+        return f'There is no space "{self.space.name}" yet. Choose one with --space: {shown}{", …" * (len(names) > 8)}'
 
     def time(self, when: When) -> datetime:
         """The present, or a time that the user gave. One without a zone is in the space's."""

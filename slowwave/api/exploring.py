@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from slowwave.explorer.reports import Applications, Exploration
 from slowwave.model.errors import BadInputError, NotFoundError
+from slowwave.model.extras import require_extra
 from slowwave.model.report import Done
 from slowwave.session import Session
 
@@ -91,10 +92,9 @@ def _run(ledger: "Ledger", access: "Access", direct: bool, budget: dict[str, Any
     from slowwave.explorer.interpretation import interpret
     from slowwave.explorer.ledger import app_lock
     from slowwave.explorer.rounds import plan
-    from slowwave.explorer.sites import require_playwright
     from slowwave.explorer.standing import exploration
 
-    require_playwright()
+    require_extra("explore")
     session = ledger.session
     with app_lock(session, ledger.scope.app):
         round = plan(ledger, budget, **scope)

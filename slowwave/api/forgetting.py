@@ -49,7 +49,7 @@ class Forgotten(Report):
             "completed": f"Erased {total}, and checked"
             if self.evidence or self.derived
             else "No erasure is left to do",
-        }[self.status] + ": no copy remains in the space." * (self.status == "completed")
+        }[self.status] + ": no copy remains in the space, though ids and paths do." * (self.status == "completed")
         made = [f"{number:,} {kind.replace('_', ' ')}" for kind, number in self.derived.items()]
         made += [f"{self.quarantined:,} in quarantine"] * bool(self.quarantined)
         lines = section("Held", self.held, most=20) + section("Remaining", self.remaining)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from slowwave.explorer.reports import Capabilities, Result, Written
 from slowwave.model.errors import NotFoundError
+from slowwave.model.extras import require_extra
 from slowwave.model.report import Done
 from slowwave.session import Session
 
@@ -44,9 +45,9 @@ def run_capability(
     from slowwave.explorer.files import load
     from slowwave.explorer.ledger import app_lock
     from slowwave.explorer.profile import Access
-    from slowwave.explorer.sites import ledger_of, require_playwright
+    from slowwave.explorer.sites import ledger_of
 
-    require_playwright()
+    require_extra("explore")
     ledger = ledger_of(session, app, role)
     with app_lock(session, ledger.scope.app):
         if isinstance(capability, str) and not Path(capability).suffix:

@@ -9,6 +9,7 @@ from typing import Literal, Unpack
 
 from slowwave.api.sleep_report import SleepReport, report_on
 from slowwave.model.errors import BadInputError, SlowwaveError
+from slowwave.model.extras import require_extra
 from slowwave.model.report import Record, Report, counted, table
 from slowwave.model.times import When, now
 from slowwave.readers.intake import IngestReport, Input, take_in
@@ -127,6 +128,8 @@ def sleep_all(
     session.require_owner("Sleeping on every space")
     if direct and dask:
         raise BadInputError("A Dask cluster is reached through Prefect, so --dask cannot go with --direct.")
+    if dask:
+        require_extra("dask")  # before Prefect takes its time to start
     read_settings(session.space)
     home, clock = session.space.home, None if at is None else session.time(at)
     taken = take_in(session, paths, remember=True, **options) if paths else None

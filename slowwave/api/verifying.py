@@ -1,5 +1,6 @@
 """`verify`."""
 
+from slowwave.model.errors import NotFoundError
 from slowwave.model.report import Report, section
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
@@ -31,6 +32,8 @@ def verify(session: Session, *, repair: bool = False) -> Verified:
     from slowwave.warehouse.repair import repair as mend
 
     session.require("maintain" if repair else "read")
+    if not session.space.folder.exists():
+        raise NotFoundError(f'There is no space "{session.space.name}" in {session.space.home} to verify.')
     repaired = []
     if repair and session.space.exists():
         with cycle_lock(session.space):

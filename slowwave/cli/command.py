@@ -30,6 +30,8 @@ AsOf = Annotated[
     str | None, typer.Option("--as-of", metavar="CYCLE", help="Read as a past cycle left it: its id, or a time.")
 ]
 _READS_THE_PAST = ("sql", "recall", "belief", "wake", "why", "history", "show")
+_ON_A_KNOWN_SPACE = ("Ask", "Correct", "Skills", "Upkeep", "Inspect")
+_SPAN_SPACES = ("ui", "diff")
 _AS_OF = inspect.Parameter("shared_as_of", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=AsOf)
 _SHARED = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
@@ -69,11 +71,14 @@ def command(job: Job, name: str | None = None, *, example: str = "", under: type
 
             def work(progress: ProgressLine) -> Report | None:
                 memory = Memory(home, space, progress=progress)
+                if needs_its_space and (note := session_of(memory).other_spaces()):
+                    print_error(note, as_json=False)
                 return function(memory.as_of(as_of) if as_of else memory, **options)
 
             raise typer.Exit(_execute(work, bool(as_json)))
 
         title = name or function.__name__.replace("_", "-")
+        needs_its_space = job in _ON_A_KNOWN_SPACE and title not in _SPAN_SPACES
         own = list(inspect.signature(function).parameters.values())[1:]
         if title in _READS_THE_PAST and under is app:
             own.append(_AS_OF)

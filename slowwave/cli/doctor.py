@@ -6,14 +6,14 @@ import platform
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from typing import Literal
 
 import psutil
 
 from slowwave import __version__
 from slowwave.hooks.connecting import connected_hosts
-from slowwave.model.errors import MissingExtraError, SlowwaveError
+from slowwave.model.errors import SlowwaveError
+from slowwave.model.extras import EXTRAS, missing_extra
 from slowwave.model.report import Record, Report, counted
 from slowwave.operations import timers
 from slowwave.operations.alarms import stalled
@@ -27,11 +27,6 @@ Level = Literal["ok", "note", "problem"]
 Found = Iterator[tuple[Level, str]]
 
 _VARIABLES = [f"SLOWWAVE_{name}" for name in ("HOME", "SPACE", "TOKEN", "APP_PASSWORD", "DEBUG", "ATTEMPT", "TEACHING")]
-_EXTRAS = {
-    "semantic": ("onnxruntime", "Search by meaning"),
-    "explore": ("playwright", "Exploring an application"),
-    "dask": ("prefect_dask", "Sleeping on a cluster"),
-}
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "fuse.sshfs")
 _LITTLE_SPACE = 500 * 2**20
 
@@ -117,7 +112,7 @@ def _teachers(session: Session) -> Found:
 def _space(session: Session) -> Found:
     space = session.space
     if not space.exists():
-        yield "note", f'"{space.name}" is empty. Start with: slowwave sleep PATH'
+        yield "note", session.other_spaces() or f'"{space.name}" is empty. Start with: slowwave sleep PATH'
         return
     if looks_cut_short(space):
         yield "problem", f'A file of "{space.name}" is missing or cut off. Run: slowwave verify --repair'
@@ -164,9 +159,9 @@ def _agents(session: Session) -> Found:
 def _extras(session: Session) -> Found:
     semantic = session.settings.semantic
     needs_model = semantic.enabled and bool(semantic.reranker or not semantic.teacher)
-    for extra, (module, feature) in _EXTRAS.items():
-        if not find_spec(module):
-            yield "problem" if extra == "semantic" and needs_model else "note", str(MissingExtraError(feature, extra))
+    for extra in EXTRAS:
+        if advice := missing_extra(extra):
+            yield "problem" if extra == "semantic" and needs_model else "note", advice
         elif extra == "explore":
             from slowwave.explorer.browser import find_chromium
 

@@ -2,20 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from slowwave.explorer.files import Given, load
 from slowwave.explorer.ledger import APP, Ledger, Scope, find_app, latest, scope_of
 from slowwave.explorer.profile import Profile
 from slowwave.explorer.routes import check_address, origin_of, public
-from slowwave.model.errors import BadInputError, MissingExtraError
+from slowwave.model.errors import BadInputError
 from slowwave.session import Session
-
-
-def require_playwright() -> None:
-    if find_spec("playwright") is None:
-        raise MissingExtraError("Exploring", "explore")
 
 
 def ledger_of(

@@ -10,7 +10,8 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from slowwave.flows.sleep import sleep_cycle
 from slowwave.flows.watcher import watcher
-from slowwave.model.errors import MissingExtraError, SlowwaveError
+from slowwave.model.errors import SlowwaveError
+from slowwave.model.extras import require_extra
 from slowwave.warehouse.space import find_home, space_names
 
 Scope = Literal["full", "quick"]
@@ -51,8 +52,7 @@ def sleep_all(
 def _task_runner(dask: str | None) -> TaskRunner[Any]:
     if dask is None:
         return ThreadPoolTaskRunner(max_workers=min(4, os.cpu_count() or 1))
-    try:
-        from prefect_dask.task_runners import DaskTaskRunner
-    except ImportError:
-        raise MissingExtraError("A Dask cluster", "dask") from None
+    require_extra("dask")
+    from prefect_dask.task_runners import DaskTaskRunner
+
     return DaskTaskRunner(address=dask)

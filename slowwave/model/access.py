@@ -13,6 +13,7 @@ class Caller:
     name: str
     permissions: frozenset[str]
     grant_id: str | None = None
+    space: str | None = None  # where these permissions were looked up
 
     def can(self, permission: str) -> bool:
         return permission in self.permissions
@@ -22,6 +23,7 @@ class Caller:
             raise NotAllowedError(
                 f'"{self.name}" lacks the {permission} permission in this space. '
                 f"The owner can give it: slowwave grant {self.name} --can {permission}"
+                + (f" --space {self.space}" if self.space else "")
             )
 
 

@@ -27,9 +27,3 @@ class DamagedError(SlowwaveError):
 
 class MissingExtraError(SlowwaveError):
     """An optional dependency is not installed."""
-
-    def __init__(self, feature: str, extra: str):
-        super().__init__(
-            f'{feature} needs the "{extra}" extra. In the slowwave clone, run: uv sync --extra {extra} '
-            f'(or, for an installed command: uv tool install ".[{extra}]")'
-        )

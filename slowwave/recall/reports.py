@@ -43,15 +43,20 @@ class Recall(Report):
     basis: Basis
 
     def __str__(self) -> str:
-        lines = list(map(str, self.items))
-        if not lines and self.complete:
+        lines = [str(item) for item in self.items if item.reason != "match"]
+        matches = [str(item) for item in self.items if item.reason == "match"]
+        if lines:
+            lines = ["In force, whatever the question:", *lines, "", *["Matches:"] * bool(matches)]
+        lines += matches
+        if not matches and "match" not in self.omitted and not any(item.score for item in self.items):
             where = f" in {', '.join(self.basis.context)}; try --all-contexts" if self.basis.context else ""
             lines.append(f"Nothing related was found{where}.")
         if not self.complete:
             left = [
                 counted(n, _NOUNS[reason]) if reason in _NOUNS else "more matches" for reason, n in self.omitted.items()
             ]
-            lines += ["", f"Left out: {', '.join(left) or 'part of a match'}. Raise --limit or --budget."]
+            lines += [""] * bool(lines and lines[-1])
+            lines.append(f"Left out: {', '.join(left) or 'part of a match'}. Raise the limit or the budget.")
         return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.warnings)]).strip()
 
 

@@ -42,8 +42,8 @@ def caller_named(space: Space, name: str) -> Caller:
     if space.inbox.exists():
         with closing(keyed.connect(space.inbox)) as db:
             for grant in keyed.select(db, "WHERE kind = 'grant' AND key = ? ORDER BY seq DESC LIMIT 1", [name]):
-                return Caller(name, frozenset(grant.body["permissions"]), grant.id)
-    return Caller(name, frozenset())
+                return Caller(name, frozenset(grant.body["permissions"]), grant.id, space.name)
+    return Caller(name, frozenset(), space=space.name)
 
 
 def authenticate(space: Space, token: str | None) -> Caller:

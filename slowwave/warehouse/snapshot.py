@@ -133,6 +133,8 @@ class Snapshot:
             return item
         if later := self.fetch([id], any_time=True).get(id):
             raise NotFoundError(f'"{id}" is dated {later.occurred_at:%Y-%m-%d %H:%M} UTC, after the clock.')
+        if (bare := id.strip("[#]")) != id and self.fetch([bare], any_time):
+            raise NotFoundError(f'"{id}" is a citation. Give the id alone: {bare}')
         raise NotFoundError(f'Space "{self.space.name}" has nothing with the id "{id}".')
 
     def of_kind(self, *kinds: str, key: str | None = None, any_time: bool = False) -> list[Item]:

@@ -79,3 +79,36 @@ def test_progress_rewrites_one_line_of_a_terminal(monkeypatch):
     monkeypatch.setattr(sys, "stderr", terminal)
     ProgressLine()("consolidate\x1b[2J")
     assert terminal.getvalue() == "\r\x1b[Kconsolidate\\x1b[2J …"
+
+
+def test_a_mistyped_space_is_told_to_the_owner_alone(cli, home, monkeypatch):
+    token = Memory(home, "journal").grant("bot", ["read"]).token
+    assert 'no space "jornal" yet. Choose one with --space: journal' in cli("wake", "--space", "jornal").stderr
+    assert cli("wake", "--space", "journal").stderr == ""
+    monkeypatch.setenv("SLOWWAVE_TOKEN", token)
+    refusal = cli("wake", "--space", "jornal", exits=1).stderr
+    assert "slowwave grant bot --can read --space jornal" in refusal and "journal" not in refusal
+
+
+def test_a_space_that_is_not_there_does_not_verify(cli, home):
+    assert f'no space "default" in {home}' in cli("verify", "--json", exits=1)["error"]
+
+
+@pytest.mark.parametrize("cited", ["#a", "[#a]"])
+def test_a_citation_given_as_an_id_is_explained(cli, memory, cited):
+    memory.ingest(said("a", "01-06", "Wedge the clay."))
+    assert cli("show", cited, exits=1).stderr.strip().endswith("Give the id alone: a")
+
+
+def test_a_missing_extra_is_installed_beside_the_others(cli, monkeypatch):
+    monkeypatch.setattr("slowwave.model.extras.find_spec", lambda module: module == "playwright")
+    refusal = cli("sleep", "--all", "--dask", "nowhere", exits=1).stderr
+    assert 'uv tool install ".[dask,explore]"' in refusal
+
+
+def test_recall_sets_what_is_in_force_apart_from_the_matches(cli, memory):
+    memory.ingest([said("a", "01-06", "Wedge the clay."), {"type": "constraint", "text": "Wear a mask."}])
+    first, matches = cli("recall", "clay").stdout.split("Matches:")
+    assert "Wear a mask." in first and "Wedge the clay." in matches
+    assert "Nothing related was found" in cli("recall", "quantum giraffe").stdout
+    assert "Nothing related" not in cli("recall", "mask").stdout

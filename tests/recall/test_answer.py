@@ -168,5 +168,5 @@ def test_the_command_line_passes_its_options(memory, cli):
     memory.ingest([RULE, *DEPLOYS, said("lin", "02-01", "Deploy it.", actor="lin")])
     found = cli("recall", "deploy", "--kind", "message", "--actor", "lin", "--since", "2025-01-20", "--json")
     assert ([item["id"] for item in found["items"]], found["complete"]) == (["lin"], True)
-    assert "Raise --limit or --budget" in cli("recall", "deploy", "--limit", 2).stdout
+    assert "Raise the limit or the budget" in cli("recall", "deploy", "--limit", 2).stdout
     assert len(cli("wake", "--budget", 80, "--json")["text"]) <= 80

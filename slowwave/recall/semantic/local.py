@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slowwave.model.errors import MissingExtraError, SlowwaveError
+from slowwave.model.errors import SlowwaveError
+from slowwave.model.extras import missing_extra
 
 Vectors = NDArray[np.float32]
 _TOKENS = 256
@@ -23,11 +24,11 @@ class ModelError(SlowwaveError):
 
 class LocalModel:
     def __init__(self, name: str, home: Path, download: bool):
-        try:
-            import onnxruntime
-            from tokenizers import Tokenizer, Truncation
-        except ImportError:
-            raise ModelError(str(MissingExtraError("a local model", "semantic"))) from None
+        if advice := missing_extra("semantic"):
+            raise ModelError(advice)
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
         network, vocabulary = (_file(name, names, home, download) for names in (_FILES, ("tokenizer.json",)))
         try:
             onnxruntime.disable_telemetry_events()

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from slowwave.model.extras import missing_extra
 from slowwave.model.settings import Settings
 from slowwave.recall.entries import text_of
 from slowwave.recall.hits import items_at
@@ -32,7 +33,8 @@ class Meaning:
         file = VectorFile(self._snapshot.space, embedder.name)
         try:
             if not file.state.rows:
-                raise ModelError("nothing is embedded yet; run: slowwave sleep")
+                advice = None if self._settings.semantic.teacher else missing_extra("semantic")
+                raise ModelError(advice or "nothing is embedded yet; run: slowwave sleep")
             query = embedder.query(question.subject[:MOST_CHARACTERS])
             keys, cosines = file.compare(query)
         except (ModelError, OSError) as error:
