@@ -1,5 +1,7 @@
 """The `slowwave` command line."""
 
+import atexit
+import gc
 import io
 import pkgutil
 import sys
@@ -11,6 +13,7 @@ import typer
 from slowwave import __version__
 from slowwave.cli import commands
 from slowwave.cli.command import Home, Job, Json, SpaceName, app
+from slowwave.warehouse import lookup
 
 
 def _print_version(asked: bool) -> None:
@@ -32,7 +35,14 @@ for module in pkgutil.iter_modules(commands.__path__):
 app.registered_commands.sort(key=lambda registered: get_args(Job).index(registered.rich_help_panel))
 
 
+def _leave_quickly() -> None:
+    """Skips Python's last collection, a fifth of a recall's time, and closes the stores as it would have."""
+    lookup.disconnect()
+    gc.freeze()
+
+
 def run() -> None:
+    atexit.register(_leave_quickly)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a narrow console must not stop a report
     if named := [known for known in app.registered_commands if [known.name] == sys.argv[1:2]]:

@@ -58,8 +58,8 @@ def copy_from_table(db: sqlite3.Connection, space: Space, manifest: Manifest, ta
                 break
 
 
-def disconnect(path: Path) -> None:
-    """Closes this thread's connections to a store that is about to be replaced."""
+def disconnect(path: Path | None = None) -> None:
+    """Closes this thread's connections: to a store that is about to be replaced, or to all."""
     kept = _thread.__dict__.get("kept", {})
-    for identity in [identity for identity in kept if identity[0] == path]:
+    for identity in [identity for identity in kept if path in (None, identity[0])]:
         kept.pop(identity).close()

@@ -112,3 +112,9 @@ def test_recall_sets_what_is_in_force_apart_from_the_matches(cli, memory):
     assert "Wear a mask." in first and "Wedge the clay." in matches
     assert "Nothing related was found" in cli("recall", "quantum giraffe").stdout
     assert "Nothing related" not in cli("recall", "mask").stdout
+
+
+def test_a_command_closes_its_stores(home):
+    for arguments in (["remember", "Wedge the clay."], ["recall", "clay"]):
+        subprocess.run([sys.executable, "-m", "slowwave", *arguments], check=True, capture_output=True)
+        assert list(home.rglob("*-wal")) == []
