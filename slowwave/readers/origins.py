@@ -25,6 +25,8 @@ _CITATION = re.compile(r"\[#([^\s\[\]]{1,200})\](?![(\[:])")
 _MADE_ID = re.compile(r"[\w-]+-[0-9a-f]{14}")
 _QUOTING = re.compile(r"\s*(?:[-*>•]|\d+\.)\s|.*[.!?。！？]\s*(?:\[#[^\s\[\]]+\]\s*)+$")
 _LISTED = re.compile(r"\d{4}-\d\d-\d\d .*\]\s*$")
+_RECALL_OPENS = "In force, whatever the question:"
+_RECALL_GOES_ON = re.compile(r"(?:Matches:|Nothing related was found.*\.|Left out: .* or the budget\.)\s*$")
 _BRIEFING = rf"(?m)^(?:{_any_of('briefing')}):$(?:\n- .*)*"
 _TIME = r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
 _TIME_WORD = (
@@ -75,7 +77,7 @@ def part(text: str, knows: Callable[[str], bool], *, person: bool = True) -> Par
 
 @dataclass
 class Recalled:
-    """Tells, line after line, what is slowwave's: a line that cites an item, or the text that `recall` put under it.
+    """Tells, line after line, what is slowwave's: a line that cites an item, or the text that `recall` put around it.
 
     A person may cite an item in order to correct it, so of their lines only those laid out as quotations count.
     """
@@ -83,12 +85,17 @@ class Recalled:
     knows: Callable[[str], bool]
     person: bool = False
     _listing: bool = False
+    _in_recall: bool = False  # the last line that was not blank came from `recall`
 
     def __call__(self, line: str) -> bool:
         if self._listing and line.startswith("  "):
             return True
+        if line.startswith(_RECALL_OPENS) or (self._in_recall and _RECALL_GOES_ON.match(line)):
+            self._in_recall = True
+            return True
         cites = "[#" in line and any(_MADE_ID.fullmatch(id) or self.knows(id) for id in _CITATION.findall(line))
         self._listing = cites and bool(_LISTED.match(line))
+        self._in_recall = self._listing or (self._in_recall and not line.strip())
         return self._listing or (cites and (not self.person or bool(_QUOTING.match(line[:5000]))))
 
 

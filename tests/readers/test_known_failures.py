@@ -20,9 +20,10 @@ def test_nothing_that_slowwave_wrote_or_recalled_is_learned_again(memory, tmp_pa
     assert len(list((tmp_path / "notes").rglob("*.md"))) > 2
     assert memory.ingest(tmp_path / "notes").added == 0
     before, recalled = words(memory), [memory.wake(at=noon("02-03")).text, str(memory.recall("kiln thermocouple"))]
+    recalled += [str(memory.recall("kiln thermocouple", limit=1)), str(memory.recall("quantum giraffe"))]
     assert all("[#" in text for text in recalled)
     memory.ingest([{"role": "user", "content": f"{text}\n\nWhat next?"} for text in recalled])
-    assert words(memory) == [*before, "What next?", "What next?"]
+    assert words(memory) == [*before, *["What next?"] * 4]
     memory.ingest(write(tmp_path / "pasted.md", f"{recalled[1]}\nFire again."))
     assert words(memory)[-1] == "Fire again."
 

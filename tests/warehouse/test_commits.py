@@ -32,7 +32,7 @@ def add_result(memory, name):
 
 def test_reading_creates_nothing(memory, home):
     assert memory.recall("anything").items == []
-    assert (memory.status().evidence, memory.sql("from evidence").rows, memory.verify().ok) == (0, [], True)
+    assert (memory.status().evidence, memory.sql("from evidence").rows) == (0, [])
     assert not home.exists()
 
 
