@@ -4,17 +4,17 @@ from importlib.util import find_spec
 
 from slowwave.model.errors import MissingExtraError
 
-# For each extra, a module that it brings and what needs it.
+# For each extra, the modules that it brings and what needs them.
 EXTRAS = {
-    "semantic": ("onnxruntime", "Search by meaning"),
-    "explore": ("playwright", "Exploring an application"),
-    "dask": ("prefect_dask", "Sleeping on a cluster"),
+    "semantic": (["onnxruntime", "tokenizers"], "Search by meaning"),
+    "explore": (["playwright"], "Exploring an application"),
+    "dask": (["prefect_dask"], "Sleeping on a cluster"),
 }
 
 
 def missing_extra(extra: str) -> str | None:
     """What to tell the user, unless it is installed."""
-    installed = [name for name, (module, _) in EXTRAS.items() if find_spec(module)]
+    installed = [name for name, (modules, _) in EXTRAS.items() if all(map(find_spec, modules))]
     if extra in installed:
         return None
     # uv removes the extras that a command does not name.

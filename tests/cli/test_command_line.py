@@ -101,7 +101,7 @@ def test_a_citation_given_as_an_id_is_explained(cli, memory, cited):
 
 
 def test_a_missing_extra_is_installed_beside_the_others(cli, monkeypatch):
-    monkeypatch.setattr("slowwave.model.extras.find_spec", lambda module: module == "playwright")
+    monkeypatch.setattr("slowwave.model.extras.find_spec", lambda module: module in ("playwright", "onnxruntime"))
     refusal = cli("sleep", "--all", "--dask", "nowhere", exits=1).stderr
     assert 'uv tool install ".[dask,explore]"' in refusal
 
