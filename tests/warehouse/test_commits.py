@@ -13,7 +13,7 @@ from support import column, said, sleep, snapshot_of, space_of
 from slowwave import Memory, SlowwaveError
 from slowwave.expectations.gate import store
 from slowwave.model.access import CYCLE
-from slowwave.model.errors import StaleError
+from slowwave.model.errors import NotFoundError, StaleError
 from slowwave.rules import frontier
 from slowwave.warehouse import manifest, parquet
 from slowwave.warehouse.changes import Changes
@@ -33,6 +33,8 @@ def add_result(memory, name):
 def test_reading_creates_nothing(memory, home):
     assert memory.recall("anything").items == []
     assert (memory.status().evidence, memory.sql("from evidence").rows) == (0, [])
+    with pytest.raises(NotFoundError):
+        memory.verify()
     assert not home.exists()
 
 
