@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from slowwave.distill.lines import Line
-from slowwave.model.item import Item
+from slowwave.model.item import Item, unnamed_speaker
 from slowwave.model.policy.distill import Distill
 from slowwave.rules import signs
 
@@ -48,7 +48,7 @@ def _is_service_talk(line: Line) -> bool:
     """A bot and its customers go through the same requests, replies and details in every conversation."""
     if line.entry.origin == "agent":
         return bool(line.signs & signs.OTHER) or not (is_troubled(line) or _PLAIN_SENTENCE.fullmatch(line.text))
-    return line.entry.actor == f"user@{line.entry.conversation}"
+    return line.entry.actor == unnamed_speaker(line.entry.conversation)
 
 
 def alike(ours: frozenset[str], theirs: frozenset[str], troubled: bool) -> bool:

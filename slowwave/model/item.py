@@ -13,6 +13,11 @@ SYSTEM = "system"
 OWNER = "owner"
 
 
+def unnamed_speaker(conversation: str | None) -> str:
+    """The actor for a person who gave no name, who is someone else in each conversation."""
+    return f"user@{conversation}"
+
+
 @dataclass(slots=True, kw_only=True)
 class Item:
     """A row of `events` or `derived`; warehouse/sql/items.sql describes each field."""

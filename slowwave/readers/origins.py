@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from slowwave.model.item import Item, make_id
+from slowwave.model.quoting import IN_FORCE, LEFT_OUT, MATCHES, NO_MATCH
 from slowwave.readers import limits
 from slowwave.readers.clipping import clip
 from slowwave.rules.cues import cues
@@ -25,8 +26,8 @@ _CITATION = re.compile(r"\[#([^\s\[\]]{1,200})\](?![(\[:])")
 _MADE_ID = re.compile(r"[\w-]+-[0-9a-f]{14}")
 _QUOTING = re.compile(r"\s*(?:[-*>•]|\d+\.)\s|.*[.!?。！？]\s*(?:\[#[^\s\[\]]+\]\s*)+$")
 _LISTED = re.compile(r"\d{4}-\d\d-\d\d .*\]\s*$")
-_RECALL_OPENS = "In force, whatever the question:"
-_RECALL_GOES_ON = re.compile(r"(?:Matches:|Nothing related was found.*\.|Left out: .* or the budget\.)\s*$")
+_AROUND_ITEMS = "|".join(re.escape(line).replace(r"\{\}", ".*") for line in (MATCHES, NO_MATCH, LEFT_OUT))
+_RECALL_GOES_ON = re.compile(rf"(?:{_AROUND_ITEMS})\s*$")
 _BRIEFING = rf"(?m)^(?:{_any_of('briefing')}):$(?:\n- .*)*"
 _TIME = r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
 _TIME_WORD = (
@@ -90,7 +91,7 @@ class Recalled:
     def __call__(self, line: str) -> bool:
         if self._listing and line.startswith("  "):
             return True
-        if line.startswith(_RECALL_OPENS) or (self._in_recall and _RECALL_GOES_ON.match(line)):
+        if line.startswith(IN_FORCE) or (self._in_recall and _RECALL_GOES_ON.match(line)):
             self._in_recall = True
             return True
         cites = "[#" in line and any(_MADE_ID.fullmatch(id) or self.knows(id) for id in _CITATION.findall(line))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from slowwave.model.item import Item, fingerprint, make_id
+from slowwave.model.item import Item, fingerprint, make_id, unnamed_speaker
 from slowwave.readers import limits
 from slowwave.readers.clipping import clip, read_arguments
 from slowwave.readers.origins import RECALLED, injected_item, is_go_ahead, part, without_recalled
@@ -42,7 +42,7 @@ class Transcript:
         run: dict[str, str] | None = None,
     ):
         self.reading, self.conversation, self.customer, self.run = reading, conversation, customer, run
-        self.speaker = speaker or f"user@{conversation}"
+        self.speaker = speaker or unnamed_speaker(conversation)
         self.context = reading.context()
         # Rows without ids are named by all that came before them, so a repeated "ok" is not a duplicate.
         self.chain, self.step = conversation, 0

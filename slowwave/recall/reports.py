@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from slowwave.knowledge.beliefs import Conflict
+from slowwave.model.quoting import IN_FORCE, LEFT_OUT, MATCHES, NO_MATCH
 from slowwave.model.report import Basis, Record, Report, counted, one_line
 
 Reason = Literal["constraint", "overdue", "warning", "match"]
@@ -43,21 +44,22 @@ class Recall(Report):
     basis: Basis
 
     def __str__(self) -> str:
-        lines = [str(item) for item in self.items if item.reason != "match"]
-        matches = [str(item) for item in self.items if item.reason == "match"]
-        if lines:
-            lines = ["In force, whatever the question:", *lines, "", *["Matches:"] * bool(matches)]
-        lines += matches
-        if not matches and "match" not in self.omitted and not any(item.score for item in self.items):
+        first = [str(item) for item in self.items if item.reason != "match"]
+        found = [str(item) for item in self.items if item.reason == "match"]
+        if first and found:
+            found.insert(0, MATCHES)
+        elif not found and "match" not in self.omitted and not any(item.score for item in self.items):
             where = f" in {', '.join(self.basis.context)}; try --all-contexts" if self.basis.context else ""
-            lines.append(f"Nothing related was found{where}.")
-        if not self.complete:
-            left = [
-                counted(n, _NOUNS[reason]) if reason in _NOUNS else "more matches" for reason, n in self.omitted.items()
-            ]
-            lines += [""] * bool(lines and lines[-1])
-            lines.append(f"Left out: {', '.join(left) or 'part of a match'}. Raise the limit or the budget.")
-        return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.warnings)]).strip()
+            found = [NO_MATCH.format(where)]
+        blocks = [[IN_FORCE, *first] if first else [], found, [] if self.complete else [self._left_out()]]
+        text = "\n\n".join("\n".join(block) for block in blocks if block)
+        return "\n".join([text, *(f"Warning: {warning}" for warning in self.warnings)]).strip()
+
+    def _left_out(self) -> str:
+        left = [
+            counted(n, _NOUNS[reason]) if reason in _NOUNS else "more matches" for reason, n in self.omitted.items()
+        ]
+        return LEFT_OUT.format(", ".join(left) or "part of a match")
 
 
 class Briefing(Report):

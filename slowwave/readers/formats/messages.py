@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from slowwave.model.errors import BadInputError
-from slowwave.model.item import fingerprint
+from slowwave.model.item import fingerprint, unnamed_speaker
 from slowwave.readers.blocks import ROLES, label, looks_failed, read_calls, read_content, result_text
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
 from slowwave.readers.threads import Threads
@@ -117,7 +117,7 @@ def read_message(transcript: Transcript, row: Row, value: object) -> None:
         failed = message.get("is_error") is True or message.get("status") == "error" or looks_failed(text)
         transcript.answer(first_word(message, "tool_call_id", "call_id"), text, failed, name)
     elif role:
-        if role == "user" and not name and transcript.speaker.startswith("user@"):
+        if role == "user" and not name and transcript.speaker.startswith(unnamed_speaker("")):
             reading.warn(UNNAMED)
         read_content(transcript, role, message.get("text") if content is None else content, name)
         read_calls(transcript, message)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
-from slowwave.model.item import OWNER
+from slowwave.model.item import OWNER, unnamed_speaker
 from slowwave.readers.blocks import ROLES, label, read_content, result_text
 from slowwave.readers.project import project_of
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
@@ -79,4 +79,4 @@ def _guest(sender: dict[str, Any], conversation: str) -> str | None:
     if owner is True or (owner is None and not in_group):
         return None
     name = first_word(sender, "senderName", "name", "sender", "label", "senderId", "sender_id")
-    return name if name and name_key(name) != OWNER else f"user@{conversation}"
+    return name if name and name_key(name) != OWNER else unnamed_speaker(conversation)

@@ -10,7 +10,7 @@ from itertools import islice
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.events import EVENT_TYPES
-from slowwave.model.item import make_id
+from slowwave.model.item import make_id, unnamed_speaker
 from slowwave.readers import limits, native
 from slowwave.readers.blocks import ROLES
 from slowwave.readers.files import File
@@ -159,6 +159,6 @@ def _name_speaker(event: dict[str, object], customer: str | None, reading: Readi
     if not actor and event["role"] == "user":
         actor = reading.options.get("speaker") or customer or ""
         if not actor and "conversation" in event:
-            actor = f"user@{event['conversation']}"
+            actor = unnamed_speaker(str(event["conversation"]))
             reading.warn(UNNAMED)
     event["actor"] = actor or (None if event["role"] == "user" else event["role"])
