@@ -16,9 +16,9 @@ from pathlib import Path
 from slowwave import Awareness, Memory
 from slowwave.awareness.core import PERIOD
 from slowwave.awareness.replay import replay
+from slowwave.awareness.world import END, Situation
 from slowwave.model.item import Item
-from slowwave.rules.trust import Result, Trust
-from slowwave.rules.world import END, Situation
+from slowwave.teachers.trust import Result, Trust
 from slowwave.warehouse.snapshot import Snapshot
 
 INPUT_EVERY = 20  # frames

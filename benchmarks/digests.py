@@ -14,13 +14,13 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from slowwave.distill.extracting import compose, read
+from slowwave.distill.extracts import compose, read
 from slowwave.model.item import Item
+from slowwave.model.periods import week_of
 from slowwave.model.policy.distill import Distill
-from slowwave.rules.citations import prose
-from slowwave.rules.passages import sentences
-from slowwave.rules.periods import week_of
-from slowwave.rules.terms import terms
+from slowwave.text.citations import prose
+from slowwave.text.passages import sentences
+from slowwave.text.terms import terms
 
 SINGLE_TURN = 4
 

@@ -13,15 +13,15 @@ from datetime import timedelta
 from corpus import START, messages
 
 from slowwave import Memory
+from slowwave.cycle import Cycle
+from slowwave.distill.signs import signs_of
+from slowwave.distill.steps import digest_weeks, distil_months, nominate_lessons
+from slowwave.export.steps import export_markdown
 from slowwave.model.access import CYCLE
 from slowwave.model.collector import collecting_rarely
 from slowwave.model.settings import Settings
-from slowwave.rules.signs import signs_of
-from slowwave.rules.terms import terms
 from slowwave.session import apply_step
-from slowwave.tasks.cycle import Cycle
-from slowwave.tasks.distil import digest_weeks, distil_months, nominate_lessons
-from slowwave.tasks.exporting import export_markdown
+from slowwave.text.terms import terms
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from corpus import messages
 
-from slowwave.rules.statements import Statement, statements, statements_of_each
+from slowwave.knowledge.statements import Statement, statements, statements_of_each
 
 SETS = Path(__file__).with_name("extraction_sets")
 SAID_AT = datetime(2026, 6, 1, tzinfo=UTC)

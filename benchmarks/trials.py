@@ -15,9 +15,9 @@ from itertools import count, islice
 from slowwave.model.policy.skills import Trials
 from slowwave.model.report import table
 from slowwave.model.trials import Trial, Verdict
-from slowwave.rules.trials.grading import Graded, tally
-from slowwave.rules.trials.statistics import shares
-from slowwave.rules.trials.verdicts import decide, monitor, rule_for
+from slowwave.skills.trials.grading import Graded, tally
+from slowwave.skills.trials.statistics import shares
+from slowwave.skills.trials.verdicts import decide, monitor, rule_for
 
 POLICY = Trials()
 A_NIGHT = 10  # attempts between two looks

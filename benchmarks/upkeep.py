@@ -13,11 +13,11 @@ from functools import wraps
 from corpus import START, messages
 
 from slowwave import Memory
+from slowwave.promises.commitments import open_commitments
+from slowwave.promises.watches import watches_due
+from slowwave.review.health import health
 from slowwave.tasks import runner
-from slowwave.upkeep.commitments import open_commitments
-from slowwave.upkeep.health import health
 from slowwave.upkeep.strength import strengths
-from slowwave.upkeep.watches import watches_due
 from slowwave.warehouse.snapshot import Snapshot
 
 YEAR = START + timedelta(days=365)

@@ -8,33 +8,33 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from slowwave.api import (
     applications,
-    attempting,
-    backfilling,
-    backing_up,
-    believing,
-    distilling,
-    exploring,
-    exporting,
-    forgetting,
-    governing,
-    ingesting,
-    inspecting,
-    performing,
-    promising,
-    querying,
-    recalling,
-    reporting,
-    retaining,
-    reviewing,
-    revising,
-    scheduling,
-    sleeping,
-    thinking,
-    trying,
-    verifying,
-    watching,
-    working,
+    attempts,
+    awareness,
+    backups,
+    beliefs,
+    cycles,
+    erasure,
+    exploration,
+    exports,
+    governance,
+    html_report,
+    inspection,
+    intake,
+    integrity,
+    promises,
+    queries,
+    retention,
+    retrieval,
+    reviews,
+    revisions,
+    schedules,
+    summaries,
 )
+from slowwave.api import backfill as backfill_api
+from slowwave.api import capabilities as capabilities_api
+from slowwave.api import skills as skills_api
+from slowwave.api import tasks as tasks_api
+from slowwave.api import watches as watches_api
 from slowwave.session import Session, silent
 from slowwave.warehouse.space import Space
 
@@ -81,89 +81,89 @@ class Memory:
         return self._of(replace(self._session, as_of=str(cycle)))
 
     # Taking in
-    ingest = _method(ingesting.ingest)
-    remember = _method(ingesting.remember)
-    sources = _method(ingesting.sources)
-    add_source = _method(ingesting.add_source)
-    remove_source = _method(ingesting.remove_source)
+    ingest = _method(intake.ingest)
+    remember = _method(intake.remember)
+    sources = _method(intake.sources)
+    add_source = _method(intake.add_source)
+    remove_source = _method(intake.remove_source)
 
     # Sleeping
-    sleep = _method(sleeping.sleep)
-    sleep_all = _method(sleeping.sleep_all)
-    backfill = _method(backfilling.backfill)
-    diff = _method(backfilling.diff)
-    install_schedule = _method(scheduling.install_schedule)
-    remove_schedule = _method(scheduling.remove_schedule)
+    sleep = _method(cycles.sleep)
+    sleep_all = _method(cycles.sleep_all)
+    backfill = _method(backfill_api.backfill)
+    diff = _method(backfill_api.diff)
+    install_schedule = _method(schedules.install_schedule)
+    remove_schedule = _method(schedules.remove_schedule)
 
     # Asking
-    recall = _method(recalling.recall)
-    wake = _method(recalling.wake)
-    belief = _method(believing.belief)
-    history = _method(believing.history)
-    why = _method(believing.why)
-    show = _method(inspecting.show)
-    status = _method(inspecting.status)
-    sql = _method(querying.sql)
-    report = _method(reporting.report)
+    recall = _method(retrieval.recall)
+    wake = _method(retrieval.wake)
+    belief = _method(beliefs.belief)
+    history = _method(beliefs.history)
+    why = _method(beliefs.why)
+    show = _method(inspection.show)
+    status = _method(inspection.status)
+    sql = _method(queries.sql)
+    report = _method(html_report.report)
 
     # Correcting
-    correct = _method(revising.correct)
-    retract = _method(revising.retract)
-    merge = _method(revising.merge)
-    unmerge = _method(revising.unmerge)
-    review = _method(reviewing.review)
-    review_accept = _method(reviewing.review_accept)
-    review_reject = _method(reviewing.review_reject)
+    correct = _method(revisions.correct)
+    retract = _method(revisions.retract)
+    merge = _method(revisions.merge)
+    unmerge = _method(revisions.unmerge)
+    review = _method(reviews.review)
+    review_accept = _method(reviews.review_accept)
+    review_reject = _method(reviews.review_reject)
 
     # Summaries
-    distill = _method(distilling.distill)
-    expand = _method(distilling.expand)
-    lessons = _method(distilling.lessons)
-    export = _method(exporting.export)
+    distill = _method(summaries.distill)
+    expand = _method(summaries.expand)
+    lessons = _method(summaries.lessons)
+    export = _method(exports.export)
 
     # Skills
-    skills = _method(trying.skills)
-    retrial = _method(trying.retrial)
-    retire = _method(trying.retire)
-    replay = _method(trying.replay)
-    attempt = _method(attempting.attempt)
-    observe = _method(attempting.observe)
+    skills = _method(skills_api.skills)
+    retrial = _method(skills_api.retrial)
+    retire = _method(skills_api.retire)
+    replay = _method(skills_api.replay)
+    attempt = _method(attempts.attempt)
+    observe = _method(attempts.observe)
 
     # Upkeep
-    promise = _method(promising.promise)
-    commitments = _method(promising.commitments)
-    resolve = _method(promising.resolve)
-    watch = _method(watching.watch)
-    watches = _method(watching.watches)
-    rearm = _method(watching.rearm)
-    tasks = _method(working.tasks)
-    add_task = _method(working.add_task)
-    claim_task = _method(working.claim_task)
-    renew_task = _method(working.renew_task)
-    complete_task = _method(working.complete_task)
-    fail_task = _method(working.fail_task)
-    retry_task = _method(working.retry_task)
-    archive = _method(retaining.archive)
-    unarchive = _method(retaining.unarchive)
-    hold = _method(retaining.hold)
-    release = _method(retaining.release)
-    forget = _method(forgetting.forget)
+    promise = _method(promises.promise)
+    commitments = _method(promises.commitments)
+    resolve = _method(promises.resolve)
+    watch = _method(watches_api.watch)
+    watches = _method(watches_api.watches)
+    rearm = _method(watches_api.rearm)
+    tasks = _method(tasks_api.tasks)
+    add_task = _method(tasks_api.add_task)
+    claim_task = _method(tasks_api.claim_task)
+    renew_task = _method(tasks_api.renew_task)
+    complete_task = _method(tasks_api.complete_task)
+    fail_task = _method(tasks_api.fail_task)
+    retry_task = _method(tasks_api.retry_task)
+    archive = _method(retention.archive)
+    unarchive = _method(retention.unarchive)
+    hold = _method(retention.hold)
+    release = _method(retention.release)
+    forget = _method(erasure.forget)
 
     # Awareness
-    ask = _method(thinking.ask)
-    think = _method(thinking.think)
-    self = _method(thinking.self)
-    imagine = _method(thinking.imagine)
-    teachers = _method(thinking.teachers)
-    recall_failed = _method(thinking.recall_failed)
-    rate = _method(thinking.rate)
+    ask = _method(awareness.ask)
+    think = _method(awareness.think)
+    self = _method(awareness.self)
+    imagine = _method(awareness.imagine)
+    teachers = _method(awareness.teachers)
+    recall_failed = _method(awareness.recall_failed)
+    rate = _method(awareness.rate)
 
     # Explored applications
-    explore = _method(exploring.explore)
-    app_check = _method(exploring.app_check)
-    app_status = _method(exploring.app_status)
-    app_focus = _method(exploring.app_focus)
-    app_cancel = _method(exploring.app_cancel)
+    explore = _method(exploration.explore)
+    app_check = _method(exploration.app_check)
+    app_status = _method(exploration.app_status)
+    app_focus = _method(exploration.app_focus)
+    app_cancel = _method(exploration.app_cancel)
     app_menu = _method(applications.app_menu)
     app_where = _method(applications.app_where)
     app_about = _method(applications.app_about)
@@ -172,20 +172,20 @@ class Memory:
     app_read_manual = _method(applications.app_read_manual)
     app_confirm = _method(applications.app_confirm)
     app_learn = _method(applications.app_learn)
-    capabilities = _method(performing.capabilities)
-    run_capability = _method(performing.run_capability)
-    import_capability = _method(performing.import_capability)
-    export_capability = _method(performing.export_capability)
-    retire_capability = _method(performing.retire_capability)
-    app_approve = _method(performing.app_approve)
-    app_settle = _method(performing.app_settle)
+    capabilities = _method(capabilities_api.capabilities)
+    run_capability = _method(capabilities_api.run_capability)
+    import_capability = _method(capabilities_api.import_capability)
+    export_capability = _method(capabilities_api.export_capability)
+    retire_capability = _method(capabilities_api.retire_capability)
+    app_approve = _method(capabilities_api.app_approve)
+    app_settle = _method(capabilities_api.app_settle)
 
     # Operating
-    grant = _method(governing.grant)
-    revoke = _method(governing.revoke)
-    renew_token = _method(governing.renew_token)
-    verifier = _method(governing.verifier)
-    policy = _method(governing.policy)
-    verify = _method(verifying.verify)
-    backup = _method(backing_up.backup)
-    restore = _method(backing_up.restore)
+    grant = _method(governance.grant)
+    revoke = _method(governance.revoke)
+    renew_token = _method(governance.renew_token)
+    verifier = _method(governance.verifier)
+    policy = _method(governance.policy)
+    verify = _method(integrity.verify)
+    backup = _method(backups.backup)
+    restore = _method(backups.restore)

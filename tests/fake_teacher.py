@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from slowwave.rules.terms import terms
+from slowwave.text.terms import terms
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from support import event, run_steps
 
 from slowwave import Memory
-from slowwave.tasks.compile import judge_trials, record_declared
+from slowwave.skills.steps import judge_trials, record_declared
 
 
 def results(successes, total, **fields):

@@ -5,10 +5,10 @@ import socket
 import time
 from contextlib import contextmanager
 
+from slowwave.cycle import Cycle
 from slowwave.model.access import CYCLE
 from slowwave.model.times import parse_time
 from slowwave.session import apply_step
-from slowwave.tasks.cycle import Cycle
 from slowwave.tasks.stages import STAGES
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot

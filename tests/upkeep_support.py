@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pyarrow.parquet as pq
 from support import event, noon, run_steps
 
-from slowwave.tasks.forecast import find_promises
-from slowwave.upkeep.backlog import CONSOLIDATED
+from slowwave.promises.steps import find_promises
+from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
 
 

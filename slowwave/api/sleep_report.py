@@ -6,13 +6,13 @@ from typing import Any
 
 from slowwave.knowledge.beliefs import Conflict, conflicts
 from slowwave.knowledge.constraints import constraints_in_force
-from slowwave.knowledge.standing import withdrawn_outright
+from slowwave.knowledge.withdrawal import withdrawn_outright
 from slowwave.model.item import to_json
 from slowwave.model.report import Record, Report, counted, one_line, section
 from slowwave.model.times import to_micros
+from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.readers.intake import IngestReport
 from slowwave.tasks.history import CycleRecord, StageRecord
-from slowwave.upkeep.commitments import Commitment, open_commitments
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 # The kinds that are news, in the order in which they are told.

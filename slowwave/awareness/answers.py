@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from slowwave.knowledge.standing import standings
+from slowwave.knowledge.withdrawal import standings
 from slowwave.model.item import Item, make_id
 from slowwave.model.report import Record, Report, one_line, section
 from slowwave.model.times import now

@@ -5,12 +5,12 @@ from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
+from slowwave.awareness.phases import Day, change_points
 from slowwave.awareness.replay import latest
+from slowwave.forgetting.erasures import ORDER
 from slowwave.model.item import Item, make_id
 from slowwave.model.times import from_micros, to_micros
-from slowwave.rules import frontier
-from slowwave.rules.phases import Day, change_points
-from slowwave.upkeep.erasures import ORDER
+from slowwave.warehouse import frontier
 from slowwave.warehouse.changes import Changes, Row
 from slowwave.warehouse.snapshot import Batch, Snapshot
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from slowwave.awareness import gaps
+from slowwave.awareness.activity import Doing, Outcome, checked_tool
 from slowwave.awareness.answers import Answer
 from slowwave.awareness.axes import AXES, Axis, Moment
 from slowwave.awareness.body import Body, Machine, Sensors
-from slowwave.awareness.doing import Doing, Outcome, checked_tool
 from slowwave.awareness.frames import Change, Frame, Urge, compete
 from slowwave.awareness.imagination import Imagined, foresee, roll_forward
 from slowwave.awareness.inquiry import Inquired, Inquiry, checked_question
-from slowwave.awareness.knowing import Asked
+from slowwave.awareness.memory_answers import Asked
 from slowwave.awareness.outlook import Outlook
 from slowwave.awareness.percepts import Percept, Source, read_media
 from slowwave.awareness.questions import Question, file_gaps, question_id

@@ -10,8 +10,8 @@ from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.validity import standings, validities
 from slowwave.model.item import Item, fingerprint
 from slowwave.model.report import one_line
-from slowwave.rules.names import name_key
-from slowwave.teachers import wording
+from slowwave.teachers import questions
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import Snapshot
 
 _CITED = 5
@@ -45,7 +45,9 @@ def contested_beliefs(snapshot: Snapshot) -> Iterator[Gap]:
 
 
 def failed_recall(query: str, private: bool) -> Gap:
-    return Gap("failed_recall", wording.question_key(query), query, 0.6, topic=wording.topic_of(query), private=private)
+    return Gap(
+        "failed_recall", questions.question_key(query), query, 0.6, topic=questions.topic_of(query), private=private
+    )
 
 
 def stale_summaries(snapshot: Snapshot) -> Iterator[Gap]:

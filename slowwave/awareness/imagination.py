@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from slowwave.awareness.world import END, Situation, WorldModel
 from slowwave.model.report import Record, Report, counted, table
-from slowwave.rules.terms import terms
-from slowwave.rules.world import END, Situation, WorldModel
+from slowwave.text.terms import terms
 
 
 class ImaginedStep(Record):

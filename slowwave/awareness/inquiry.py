@@ -5,18 +5,18 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from slowwave.awareness import gaps, knowing
+from slowwave.awareness import gaps, memory_answers
 from slowwave.awareness.answers import Answer, TeacherAnswer, cite, standing_answer, taught
-from slowwave.awareness.knowing import Asked
+from slowwave.awareness.memory_answers import Asked
 from slowwave.awareness.questions import Question, file_gaps, question_id, reopen, unanswered
+from slowwave.awareness.world import WorldModel
 from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.model.item import Item, make_id
 from slowwave.model.times import now
-from slowwave.rules.credentials import redact
-from slowwave.rules.world import WorldModel
 from slowwave.session import Session
-from slowwave.teachers import Media, wording
+from slowwave.teachers import Media, questions
 from slowwave.teachers.panel import Consultation, Panel
+from slowwave.text.credentials import redact
 from slowwave.warehouse.snapshot import Snapshot
 
 LONGEST_QUESTION = 8000
@@ -56,20 +56,22 @@ class Inquiry:
     def ask(self, asked: Asked, *, compare: bool = False, only: Sequence[str] = (), fresh: bool = False) -> Inquired:
         """Asking for a comparison, a teacher or a fresh answer skips all of memory but its beliefs."""
         self._check_names(only)
-        insists, topic = compare or fresh or bool(only), wording.topic_of(asked.text)
+        insists, topic = compare or fresh or bool(only), questions.topic_of(asked.text)
         with self.session.read() as snapshot:
-            hits = knowing.nearby(snapshot, asked)
-            known = knowing.from_beliefs(snapshot, asked)
-            private = knowing.is_private(snapshot, asked, hits)
+            hits = memory_answers.nearby(snapshot, asked)
+            known = memory_answers.from_beliefs(snapshot, asked)
+            private = memory_answers.is_private(snapshot, asked, hits)
             obstacle = self._obstacle(snapshot, topic, only, private and not only)
             if not known and (obstacle or not insists):
-                known = knowing.from_answers(snapshot, asked) or knowing.from_passages(snapshot, asked, hits)
+                known = memory_answers.from_answers(snapshot, asked) or memory_answers.from_passages(
+                    snapshot, asked, hits
+                )
         if known:
             return Inquired(known, "remembered")
         heard = None if obstacle else self.panel.consult(asked.text, topic, compare=compare, only=only)
         if not (heard and heard.settled) and self.session.caller.can("observe"):
             report_miss(self.session, self.session.read(), asked, private)
-        key = wording.question_key(asked.text)
+        key = questions.question_key(asked.text)
         filed = next(iter(unanswered(self.session.read(), key)), None)
         if heard:
             found = self._keep(heard, asked.text, key, filed)
@@ -109,7 +111,7 @@ class Inquiry:
             return Inquired(Answer(notes=[f'This needs a teacher with kind = "{kind}".']), "failed")
         if obstacle := self._obstacle(self.session.read(), topic, only, private=False):
             return Inquired(Answer(notes=[obstacle]), "failed")
-        key = wording.question_key(f"{question} {hashlib.sha256(media.data).hexdigest()}")
+        key = questions.question_key(f"{question} {hashlib.sha256(media.data).hexdigest()}")
         return self._keep(self.panel.consult(question, topic, compare=compare, only=only, media=media), question, key)
 
     def pursue(self, question: Question, model: WorldModel) -> Inquired:

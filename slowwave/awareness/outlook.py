@@ -8,15 +8,15 @@ from functools import cache
 from slowwave.awareness import questions
 from slowwave.awareness.questions import Question
 from slowwave.awareness.replay import current_model
+from slowwave.awareness.world import WorldModel
 from slowwave.model.item import to_json
 from slowwave.model.policy.awareness import Awareness as Limits
 from slowwave.model.times import to_micros
-from slowwave.rules.world import WorldModel
+from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.session import Session
 from slowwave.teachers.panel import Panel
 from slowwave.teachers.record import daily_budget, learned_trust
-from slowwave.upkeep.backlog import CONSOLIDATED
-from slowwave.upkeep.commitments import Commitment, open_commitments
+from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 _LOOK_SECONDS = 1.0  # between looks for what others wrote

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.times import now
-from slowwave.teachers import Media, wording
+from slowwave.teachers import Media, questions
 
 Source = bytes | str | os.PathLike[str]
 _MOST_BYTES = 25_000_000
@@ -38,8 +38,8 @@ class Percept:
     is_urgent: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self.is_question = self.media is None and wording.has_cue("is_question", self.text)
-        self.is_urgent = self.media is None and wording.has_cue("urgent", self.text)
+        self.is_question = self.media is None and questions.has_cue("is_question", self.text)
+        self.is_urgent = self.media is None and questions.has_cue("urgent", self.text)
 
     @property
     def is_image(self) -> bool:

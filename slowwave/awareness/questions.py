@@ -8,10 +8,10 @@ from typing import Literal
 
 from slowwave.awareness import gaps
 from slowwave.awareness.gaps import Gap
+from slowwave.awareness.world import WorldModel
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item, make_id
 from slowwave.model.report import Record, one_line
-from slowwave.rules.world import WorldModel
 from slowwave.session import Session
 from slowwave.warehouse import inbox
 from slowwave.warehouse.snapshot import Snapshot

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from slowwave.awareness.body import Body
+from slowwave.awareness.world import END, Situation, WorldModel
+from slowwave.forgetting.erasures import ORDER
 from slowwave.model.item import Item, make_id
-from slowwave.rules.world import END, Situation, WorldModel
-from slowwave.upkeep.erasures import ORDER
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 

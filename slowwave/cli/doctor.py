@@ -11,7 +11,7 @@ from typing import Literal
 import psutil
 
 from slowwave import __version__
-from slowwave.hooks.connecting import connected_hosts
+from slowwave.hooks.connections import connected_hosts
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.extras import EXTRAS, missing_extra
 from slowwave.model.report import Record, Report, counted
@@ -137,7 +137,7 @@ def _sources(session: Session) -> Found:
 
 
 def _prefect(session: Session) -> Found:
-    from slowwave.flows.hosting import configured_server
+    from slowwave.flows.host import configured_server
 
     yield "ok", f"{url} answers" if (url := configured_server()) else "no server is configured, so sleep starts its own"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from slowwave.dashboard.quotes import Quote, quotes, quotes_by_id
-from slowwave.knowledge.standing import withdrawals
+from slowwave.knowledge.withdrawal import withdrawals
 from slowwave.warehouse.snapshot import Snapshot
 
 _SHOWN = 3

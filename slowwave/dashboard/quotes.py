@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from slowwave.explorer.ledger import SAMPLE
-from slowwave.knowledge.standing import standings
+from slowwave.knowledge.archive import latest_marks, tier_of
+from slowwave.knowledge.withdrawal import standings
 from slowwave.model.item import Item
 from slowwave.recall.entries import text_of
-from slowwave.upkeep.archive import latest_marks, tier_of
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from slowwave.dashboard.html import content_policy, hash_of, render
 from slowwave.dashboard.pages import SECTIONS
 from slowwave.dashboard.quotes import Quote, quotes, quotes_by_id
-from slowwave.dashboard.rendering import content_policy, hash_of, render
 from slowwave.dashboard.visit import Paged, T, Visit
 from slowwave.model.item import fingerprint
 from slowwave.model.report import counted

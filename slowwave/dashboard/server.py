@@ -9,8 +9,8 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
 
+from slowwave.dashboard.html import content_policy, render
 from slowwave.dashboard.pages import PAGES, SECTIONS
-from slowwave.dashboard.rendering import content_policy, render
 from slowwave.dashboard.visit import Visit
 from slowwave.model.access import LOCAL_OWNER
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError, SlowwaveError

@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import combinations, groupby
 
 from slowwave.distill.lines import Line
-from slowwave.distill.quoting import day_of, speaker_of
-from slowwave.rules.signs import COMMIT, LEANING, WENT_WRONG, calendar, common
+from slowwave.distill.quotations import day_of, speaker_of
+from slowwave.distill.signs import COMMIT, LEANING, WENT_WRONG, calendar, common
 
 # A ticket, a pull request or a file.
 REFERENCE = re.compile(r"#\d{2,}\b|\b[A-Z]{2,8}-\d{2,}\b|\b[\w-]{3,}\.[a-z]{2,4}\b", re.ASCII)

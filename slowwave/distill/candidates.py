@@ -3,22 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from slowwave.distill import signs
 from slowwave.distill.arcs import strands_of
-from slowwave.distill.choosing import ranked, reads_alone, shortlist
-from slowwave.distill.extracting import read
+from slowwave.distill.extracts import read
+from slowwave.distill.grounds import allowance
+from slowwave.distill.layout import ALSO, Telling, same_paragraph
 from slowwave.distill.lessons import lessons_within
 from slowwave.distill.lines import Line, quotable
 from slowwave.distill.months import read_month
-from slowwave.distill.quoting import dated, day_of, quoted, run_on
+from slowwave.distill.quotations import dated, day_of, quoted, run_on
+from slowwave.distill.selection import ranked, reads_alone, shortlist
 from slowwave.distill.summaries import entries_between, latest_summary
-from slowwave.distill.telling import ALSO, Telling, same_paragraph
 from slowwave.model.errors import BadInputError
+from slowwave.model.periods import day_name, span_of, tier_of
 from slowwave.model.report import Record, Report, counted, one_line
-from slowwave.rules import signs
-from slowwave.rules.citations import cite
-from slowwave.rules.grounding import allowance
-from slowwave.rules.passages import width
-from slowwave.rules.periods import day_name, span_of, tier_of
+from slowwave.text.citations import cite
+from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
 
 _WHY = {

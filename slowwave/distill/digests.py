@@ -2,7 +2,8 @@
 
 from dataclasses import asdict
 
-from slowwave.distill.extracting import Tally, compose, read
+from slowwave.distill.extracts import Tally, compose, read
+from slowwave.distill.grounds import allowance, faults
 from slowwave.distill.summaries import (
     AMENDED,
     EXTRACTIVE,
@@ -13,10 +14,9 @@ from slowwave.distill.summaries import (
     standing,
 )
 from slowwave.model.item import Item
-from slowwave.rules.citations import cited, prose, statements
-from slowwave.rules.grounding import allowance, faults
-from slowwave.rules.passages import width
-from slowwave.rules.periods import span_of, tier_of
+from slowwave.model.periods import span_of, tier_of
+from slowwave.text.citations import cited, prose, statements
+from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
 
 # A heavier week is not read again for late evidence: that competes with the entries which its digest cites.

@@ -4,19 +4,19 @@ import math
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
-from slowwave.distill.choosing import fitted, ranked, reads_alone
+from slowwave.distill import signs
 from slowwave.distill.digests import amend, grounded
+from slowwave.distill.layout import Telling, Told
 from slowwave.distill.lessons import lessons_within
 from slowwave.distill.lines import Line
 from slowwave.distill.months import Month, digests_under, read_month
-from slowwave.distill.quoting import dated
+from slowwave.distill.quotations import dated
+from slowwave.distill.selection import fitted, ranked, reads_alone
 from slowwave.distill.summaries import EXTRACTIVE, latest_summaries, new_version, standing
-from slowwave.distill.telling import Telling, Told
 from slowwave.model.item import Item
-from slowwave.rules import signs
-from slowwave.rules.citations import Statement, cited, prose
-from slowwave.rules.passages import width
-from slowwave.rules.periods import week_of
+from slowwave.model.periods import week_of
+from slowwave.text.citations import Statement, cited, prose
+from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
 
 LESSONS = "## Lessons nominated"

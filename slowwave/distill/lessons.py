@@ -11,10 +11,10 @@ from typing import Literal
 from slowwave.distill.summaries import unindexed, visible
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.periods import span_of
 from slowwave.model.report import Record
 from slowwave.model.times import to_micros
-from slowwave.rules.citations import Statement
-from slowwave.rules.periods import span_of
+from slowwave.text.citations import Statement
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 Status = Literal["nominated", "permanent", "rejected"]

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from slowwave.distill import signs
+from slowwave.distill.signs import content, signs_of
 from slowwave.model.item import Item
-from slowwave.rules import signs
-from slowwave.rules.cues import cues
-from slowwave.rules.passages import Passage, passages, width
-from slowwave.rules.signs import content, signs_of
+from slowwave.text.cues import cues
+from slowwave.text.passages import Passage, passages, width
 
 # Where a spoken sentence can be cut without changing what either side says.
 _CLAUSE = re.compile(

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
+from slowwave.distill import signs
 from slowwave.distill.arcs import Strand, strands_of
-from slowwave.distill.extracting import compose, read
+from slowwave.distill.extracts import compose, read
+from slowwave.distill.grounds import ROUTINE
 from slowwave.distill.lines import Line, clauses, signed, speakers
-from slowwave.distill.quoting import unlabelled
+from slowwave.distill.quotations import unlabelled
 from slowwave.distill.summaries import EXTRACTIVE, entries_between, latest_summary, standing
 from slowwave.distill.worth import appraise
 from slowwave.model.item import Item
-from slowwave.rules import signs
-from slowwave.rules.citations import cited, prose, statements
-from slowwave.rules.grounding import ROUTINE
-from slowwave.rules.passages import Passage
-from slowwave.rules.periods import MONTHS, span_of, weeks_of
+from slowwave.model.periods import MONTHS, span_of, weeks_of
+from slowwave.text.citations import cited, prose, statements
+from slowwave.text.passages import Passage
 from slowwave.warehouse.snapshot import Snapshot
 
 _DAY = rf"\d\d?(?:–\d\d?)? (?:{'|'.join(MONTHS)})"

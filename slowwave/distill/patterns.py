@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from slowwave.distill import signs
 from slowwave.distill.lines import Line
 from slowwave.model.item import Item, unnamed_speaker
 from slowwave.model.policy.distill import Distill
-from slowwave.rules import signs
 
 _TROUBLE = signs.TROUBLE | signs.ERROR
 _PLAIN_SENTENCE = re.compile(r"[^\d:：/`]+[.!。！]")

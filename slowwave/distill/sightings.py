@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from slowwave.distill import signs
 from slowwave.distill.lines import Line, bare
-from slowwave.distill.quoting import run_on
+from slowwave.distill.quotations import run_on
+from slowwave.distill.signs import content, signs_of
 from slowwave.model.item import Item
-from slowwave.rules import signs
-from slowwave.rules.cues import cues
-from slowwave.rules.passages import passages, width
-from slowwave.rules.signs import content, signs_of
+from slowwave.text.cues import cues
+from slowwave.text.passages import passages, width
 
 # The signs that bear on lessons.
 WANTED = signs.MARKED | signs.MARKING | signs.CHANGED | signs.FIRST | signs.TROUBLE | signs.ERROR | signs.ROUTINE

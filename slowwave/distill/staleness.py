@@ -12,7 +12,7 @@ from slowwave.distill.summaries import (
     version_of,
 )
 from slowwave.model.item import Item
-from slowwave.rules.periods import Tier, period_of, tier_of
+from slowwave.model.periods import Tier, period_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
 

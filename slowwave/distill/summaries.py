@@ -6,8 +6,8 @@ from typing import Any
 
 from slowwave.knowledge.validity import SUMMARISED, standings
 from slowwave.model.item import Item
+from slowwave.model.periods import Tier, period_of, span_of, tier_of
 from slowwave.model.times import to_micros
-from slowwave.rules.periods import Tier, period_of, span_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
 # A failed call is read too, for its exact error message.

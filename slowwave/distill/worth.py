@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
+from slowwave.distill import signs
 from slowwave.distill.lines import Line
-from slowwave.rules import signs
-from slowwave.rules.passages import width
+from slowwave.text.passages import width
 
 # Log-odds that a line holds something that will be asked for. The second group was fitted on locomo and rounded.
 _SIGNS = {

@@ -1,13 +1,12 @@
 """A named check on the rows proposed for one table."""
 
-import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal
 
-from slowwave.expectations import suites
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -50,5 +49,6 @@ def between(name: str, table: str, column: str, least: float, most: float) -> Ch
 
 @cache
 def all_checks() -> list[Check]:
-    modules = sorted(module.name for module in pkgutil.iter_modules(suites.__path__))
-    return [check for name in modules for check in import_module(f"{suites.__name__}.{name}").CHECKS]
+    """Each package keeps its own in `checks.py`. They are found by that name, so that none can be left off a list."""
+    packages = sorted(path.parent.name for path in Path(__file__).parents[1].glob("*/checks.py"))
+    return [check for package in packages for check in import_module(f"slowwave.{package}.checks").CHECKS]

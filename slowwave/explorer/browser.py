@@ -16,7 +16,7 @@ from slowwave.explorer.routes import origin_of, public, route_of
 from slowwave.explorer.screen import Entry, Handle, Screen
 from slowwave.model.errors import BadInputError, SlowwaveError
 from slowwave.model.settings.explorer import Explore
-from slowwave.rules.cues import cues
+from slowwave.text.cues import cues
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge")
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

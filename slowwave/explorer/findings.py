@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from slowwave.explorer.ledger import CONTROL, DEMONSTRATION, DOCUMENT, MENU, PAGE, READING, VALUES, latest
 from slowwave.explorer.words import spaced, stem
 from slowwave.model.item import Item, make_id
-from slowwave.rules.cues import cues
+from slowwave.text.cues import cues
 from slowwave.warehouse.snapshot import Snapshot
 
 

@@ -3,7 +3,7 @@
 from slowwave.explorer.ledger import MENU, Body, Ledger, latest
 from slowwave.explorer.routes import route_of
 from slowwave.explorer.screen import Entry
-from slowwave.rules.names import name_key
+from slowwave.text.names import name_key
 
 Path = tuple[str, ...]
 _DEEPEST = 16

@@ -12,7 +12,7 @@ from slowwave.explorer.reports import Description, Place
 from slowwave.explorer.routes import route_of, stem_of
 from slowwave.explorer.words import holds, singular, spaced, stem
 from slowwave.model.errors import BadInputError, NotFoundError
-from slowwave.rules.terms import terms
+from slowwave.text.terms import terms
 
 _NAME, _FIELD, _CONTEXT, _HINT = 3.0, 1.2, 1.0, 0.5
 _QUALIFIER = 0.4

@@ -18,7 +18,7 @@ from slowwave.explorer.ledger import MENU, Body, Ledger
 from slowwave.explorer.navigation import ExpiredError, Navigator, logged_in
 from slowwave.explorer.profile import Access
 from slowwave.explorer.rounds import PauseError, Round
-from slowwave.explorer.teaching import Tutor, unread_pages
+from slowwave.explorer.teacher import Tutor, unread_pages
 from slowwave.explorer.walk import SideEffectError, Walk
 from slowwave.model.errors import SlowwaveError
 

@@ -13,7 +13,7 @@ from slowwave.explorer.routes import route_of
 from slowwave.explorer.screen import Control, Handle, Screen, Table
 from slowwave.explorer.words import cue, spaced
 from slowwave.model.item import to_json
-from slowwave.rules.names import name_key
+from slowwave.text.names import name_key
 
 Rows = list[dict[str, str]]
 _ALL_ROWS, _MOST_SCROLLS = 100_000, 200

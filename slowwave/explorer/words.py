@@ -1,11 +1,11 @@
-"""Matches labels and the names of calls against the cues in rules/cues/explorer.toml."""
+"""Matches labels and the names of calls against the cues in text/cues/explorer.toml."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
-from slowwave.rules.cues import cues
+from slowwave.text.cues import cues
 
 _CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 

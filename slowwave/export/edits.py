@@ -6,13 +6,13 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from slowwave.distill.lessons import EDIT, Lesson, current_lessons, key_of
-from slowwave.distill.quoting import unlabelled
+from slowwave.distill.quotations import unlabelled
 from slowwave.distill.summaries import standing
 from slowwave.export.blocks import Page
 from slowwave.export.ledger import Written, hashed
 from slowwave.model.item import OWNER, Item, make_id
-from slowwave.rules.citations import cited, prose, statements
-from slowwave.rules.passages import passages, unmarked
+from slowwave.text.citations import cited, prose, statements
+from slowwave.text.passages import passages, unmarked
 from slowwave.warehouse.snapshot import Snapshot
 
 _UNCONFIRMED = re.compile(r"\s*\(unconfirmed[^()]*\)")

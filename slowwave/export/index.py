@@ -3,20 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from slowwave.distill.choosing import ranked, reads_alone, shortlist
+from slowwave.distill import signs
 from slowwave.distill.essentials import LESSONS
-from slowwave.distill.extracting import read
+from slowwave.distill.extracts import read
 from slowwave.distill.lessons import Lesson, count_lessons, current_lessons
-from slowwave.distill.quoting import dated
+from slowwave.distill.quotations import dated
+from slowwave.distill.selection import ranked, reads_alone, shortlist
 from slowwave.distill.summaries import ENTRY, standing, unindexed
 from slowwave.export.blocks import inert
 from slowwave.export.pages import page_name, standing_lines
 from slowwave.model.item import Item
+from slowwave.model.periods import span_of, tier_of, week_of
 from slowwave.model.report import counted, one_line
 from slowwave.model.times import to_micros
-from slowwave.rules import signs
-from slowwave.rules.citations import cite, cited, prose
-from slowwave.rules.periods import span_of, tier_of, week_of
+from slowwave.text.citations import cite, cited, prose
 from slowwave.warehouse.snapshot import Snapshot
 
 MOST_LINES, MOST_BYTES = 200, 25_000

@@ -3,8 +3,8 @@
 from slowwave.distill.summaries import AMENDED, JUDGED, standing
 from slowwave.export.blocks import inert
 from slowwave.model.item import Item
-from slowwave.rules.citations import cited
-from slowwave.rules.periods import days_name, days_of, last_day, tier_of, weeks_of
+from slowwave.model.periods import days_name, days_of, last_day, tier_of, weeks_of
+from slowwave.text.citations import cited
 from slowwave.warehouse.snapshot import Snapshot
 
 

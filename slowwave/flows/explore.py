@@ -13,7 +13,7 @@ from slowwave.explorer.ledger import Ledger, app_lock
 from slowwave.explorer.profile import Access
 from slowwave.explorer.rounds import resume
 from slowwave.explorer.runner import observe
-from slowwave.flows.hosting import hosted
+from slowwave.flows.host import hosted
 from slowwave.model.errors import SlowwaveError
 from slowwave.session import Session
 from slowwave.warehouse.space import Space

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from slowwave.api.recalling import recall, wake
-from slowwave.model.quoting import quoted
+from slowwave.api.retrieval import recall, wake
+from slowwave.model.quotations import quoted
 from slowwave.readers.project import project_of
 from slowwave.session import Session
 from slowwave.skills.hooks import on_prompt

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
+from slowwave.knowledge.claims import State, Verdict
 from slowwave.knowledge.conflicts import Conflict, conflicts
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.slots import Slot, SlotName, load_slots, slot_name
-from slowwave.knowledge.standing import standing_after
+from slowwave.knowledge.withdrawal import standing_after
 from slowwave.model.item import Item
-from slowwave.rules.beliefs import State, Verdict
-from slowwave.rules.names import name_key
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import Snapshot
 
 __all__ = ["ClaimStatus", "Conflict", "belief_of", "claim_statuses", "conflicts"]

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from slowwave.knowledge.standing import standing_rules
+from slowwave.knowledge.authority import is_extracted
+from slowwave.knowledge.claims import said_order
+from slowwave.knowledge.supersession import meaning, overrides, successors
+from slowwave.knowledge.withdrawal import standing_rules
 from slowwave.model.item import Item
-from slowwave.rules.authority import is_extracted
-from slowwave.rules.beliefs import said_order
-from slowwave.rules.names import name_key
-from slowwave.rules.supersession import meaning, overrides, successors
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import Snapshot
 
 

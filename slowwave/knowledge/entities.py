@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from slowwave.knowledge.standing import withdrawn_outright
+from slowwave.knowledge.withdrawal import withdrawn_outright
 from slowwave.model.item import Item, to_json
-from slowwave.rules.names import name_key
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from slowwave.knowledge.standing import RULE_READING
+from slowwave.knowledge.authority import speaks_with_authority
+from slowwave.knowledge.claims import claim_text
+from slowwave.knowledge.statements import Statement, statements_of_each
+from slowwave.knowledge.statements.positions import positions
+from slowwave.knowledge.supersession import meaning
+from slowwave.knowledge.withdrawal import RULE_READING
 from slowwave.model.item import Item, make_id
 from slowwave.model.policy import Policy
-from slowwave.rules.authority import speaks_with_authority
-from slowwave.rules.beliefs import claim_text
-from slowwave.rules.names import name_key
-from slowwave.rules.statements import Statement, statements_of_each
-from slowwave.rules.statements.positions import positions
-from slowwave.rules.supersession import meaning
+from slowwave.text.names import name_key
 
 # What one uses or decides belongs to a project; where one lives does not.
 _SCOPED = ("uses", "decided")

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from slowwave.knowledge.authority import is_extracted
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.entities import Entities, merge_record
 from slowwave.model.item import Item, make_id
-from slowwave.rules.authority import is_extracted
-from slowwave.rules.names import name_blocks, name_key, similar
+from slowwave.text.names import name_blocks, name_key, similar
 from slowwave.warehouse.snapshot import Snapshot
 
 # Index entries, each resting on a claim: who has this strong key, and whose name falls in this block.

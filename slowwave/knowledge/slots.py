@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from slowwave.knowledge.claims import Period, Verdict, judge, periods
 from slowwave.knowledge.entities import Entities
-from slowwave.knowledge.standing import withdrawn_outright
 from slowwave.knowledge.validity import validities
+from slowwave.knowledge.withdrawal import withdrawn_outright
 from slowwave.model.item import Item, to_json
-from slowwave.rules.beliefs import Period, Verdict, judge, periods
-from slowwave.rules.names import name_key
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 SlotName = tuple[str, str]  # the entity's key, and the predicate

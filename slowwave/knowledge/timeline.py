@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from slowwave.knowledge.beliefs import slot_statuses
+from slowwave.knowledge.claims import FOREVER, Period
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.slots import Slot, weigh_slots
 from slowwave.model.item import Item, to_json
 from slowwave.model.report import Record
 from slowwave.model.times import parse_time
-from slowwave.rules.beliefs import FOREVER, Period
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 

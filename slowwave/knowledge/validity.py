@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection
 from typing import Literal
 
-from slowwave.knowledge.standing import Standing, standings, withdrawals, withdrawn_outright
+from slowwave.knowledge.withdrawal import Standing, standings, withdrawals, withdrawn_outright
 from slowwave.model.item import Item, to_json
 from slowwave.model.times import parse_time, to_micros
 from slowwave.warehouse.inbox import ERASED

@@ -15,11 +15,11 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 
 from slowwave import __version__
-from slowwave.api.governing import grant
+from slowwave.api.governance import grant
 from slowwave.mcp.tools import TOOLS, Tool
 from slowwave.memory import Memory
 from slowwave.model.errors import NotAllowedError, SlowwaveError
-from slowwave.model.quoting import quoted
+from slowwave.model.quotations import quoted
 from slowwave.session import Session
 from slowwave.warehouse.principals import caller_named, principal_of
 from slowwave.warehouse.space import Space

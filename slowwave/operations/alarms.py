@@ -4,7 +4,7 @@ from slowwave.model.report import counted
 from slowwave.model.times import parse_span
 from slowwave.session import read_settings
 from slowwave.tasks.history import last_cycle
-from slowwave.upkeep.backlog import CONSOLIDATED
+from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.heartbeat import read_heartbeat
 from slowwave.warehouse.snapshot import Snapshot
 

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 
 from slowwave.model.settings.schedule import Schedule
 from slowwave.model.times import now, parse_span, parse_time
-from slowwave.skills.standing import verdicts_due
+from slowwave.promises.watches import watches_due, watches_need_full_cycle
+from slowwave.queue.tasks import claimable_tasks
+from slowwave.review.health import health
+from slowwave.skills.status import verdicts_due
 from slowwave.tasks.history import last_cycle
-from slowwave.upkeep.backlog import CONSOLIDATED
-from slowwave.upkeep.health import health
-from slowwave.upkeep.queue import claimable_tasks
-from slowwave.upkeep.watches import watches_due, watches_need_full_cycle
+from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.files import write_text
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space

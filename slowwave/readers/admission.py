@@ -10,7 +10,7 @@ from slowwave.model.errors import BadInputError
 from slowwave.model.item import SYSTEM, Item, fingerprint
 from slowwave.readers.reading import Reading
 from slowwave.readers.report import IngestReport
-from slowwave.readers.storing import store, stored
+from slowwave.readers.storage import store, stored
 from slowwave.warehouse.space import Space
 
 _ITEMS, _CHARACTERS = 2000, 8_000_000  # small files share a transaction, since each costs a sync

@@ -11,7 +11,7 @@ from slowwave.model.times import now
 from slowwave.readers.formats import claude_code
 from slowwave.readers.ledger import FileState, Ledger, edges_of, stamp_of
 from slowwave.readers.lines import json_lines
-from slowwave.readers.storing import LookingUp, store
+from slowwave.readers.storage import LookingUp, store
 from slowwave.warehouse.space import Space
 
 _MANNER = "capture"

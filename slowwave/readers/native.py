@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from slowwave.knowledge.claims import claim_text
 from slowwave.model.errors import BadInputError
 from slowwave.model.events import EVENT_TYPES, Event, Message
 from slowwave.model.item import OWNER, Item, make_id
@@ -13,8 +14,7 @@ from slowwave.model.report import explain
 from slowwave.readers.blocks import ROLES, label
 from slowwave.readers.origins import RECALLED, injected_beside, part
 from slowwave.readers.reading import Reading, Row, as_dict
-from slowwave.rules.beliefs import claim_text
-from slowwave.rules.names import name_key
+from slowwave.text.names import name_key
 
 _ORIGINS = {"user": "person", "assistant": "agent", "tool": "tool", "system": "injected"}
 _COLUMNS = {"id", "at", "actor", "conversation", "context"}

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from slowwave.model.item import Item, make_id
-from slowwave.model.quoting import IN_FORCE, LEFT_OUT, MATCHES, NO_MATCH
+from slowwave.model.quotations import IN_FORCE, LEFT_OUT, MATCHES, NO_MATCH
 from slowwave.readers import limits
-from slowwave.readers.clipping import clip
-from slowwave.rules.cues import cues
+from slowwave.readers.clips import clip
+from slowwave.text.cues import cues
 
 RECALLED = "quotations of slowwave's own text"
 _CUES = cues("origins")

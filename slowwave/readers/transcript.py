@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from slowwave.model.item import Item, fingerprint, make_id, unnamed_speaker
 from slowwave.readers import limits
-from slowwave.readers.clipping import clip, read_arguments
+from slowwave.readers.clips import clip, read_arguments
 from slowwave.readers.origins import RECALLED, injected_item, is_go_ahead, part, without_recalled
 from slowwave.readers.reading import Mark, Reading, Row
 

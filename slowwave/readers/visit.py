@@ -17,19 +17,19 @@ from slowwave.model.access import Caller
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import fingerprint
 from slowwave.model.times import now
-from slowwave.readers import limits, walking
+from slowwave.readers import folders, limits
 from slowwave.readers.admission import Admission
 from slowwave.readers.detection import plugins, read_file, read_records
 from slowwave.readers.documents import unwrapped
-from slowwave.readers.encodings import UTF8, BinaryFileError
 from slowwave.readers.files import File, members, naming_damage
 from slowwave.readers.ledger import FileState, Ledger, edges_of, stamp_of
 from slowwave.readers.options import ReadOptions
 from slowwave.readers.reading import Mark, Reading, Row, UnknownFormatError, UnreadableError, storable
 from slowwave.readers.report import IngestReport
-from slowwave.readers.storing import holds
+from slowwave.readers.storage import holds
 from slowwave.readers.tied import TiedReading
 from slowwave.session import Progress
+from slowwave.text.encodings import UTF8, BinaryFileError
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
@@ -101,10 +101,10 @@ class Visit:
             reading.reject(None, f"it cannot be read: {error.strerror}")
             self._end(reading)
 
-        if walking.is_dream(root) and not self._options.get("format"):
-            outer.skip(walking.DREAMS)
+        if folders.is_dream(root) and not self._options.get("format"):
+            outer.skip(folders.DREAMS)
         else:
-            for path in walking.files_in(root, self._space.home, apart, outer.skip, fail):
+            for path in folders.files_in(root, self._space.home, apart, outer.skip, fail):
                 try:
                     opened = self._open(path, stamp_of(path), outer, named=path == root)
                 except OSError as error:
@@ -186,7 +186,7 @@ class Visit:
         if depth >= limits.ARCHIVE_DEPTH:
             raise BadInputError(f"archives are nested more than {limits.ARCHIVE_DEPTH} deep. Unpack it first.")
         with members(file) as found:
-            for member in walking.wanted_members(file.source, found, outer.skip, named=named):
+            for member in folders.wanted_members(file.source, found, outer.skip, named=named):
                 reading = self._reading(member.source, member)
                 self._read(member, reading, named=False, state=state, depth=depth + 1)
                 self._end(reading, partial(count, reading))

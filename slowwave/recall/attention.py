@@ -4,12 +4,12 @@ from collections.abc import Collection
 from datetime import datetime
 
 from slowwave.knowledge.constraints import rules_in_force
+from slowwave.promises.commitments import open_commitments
+from slowwave.promises.watches import fired_watches
 from slowwave.recall.answer import Choice
 from slowwave.recall.hits import Hit
 from slowwave.recall.memo import remembered
 from slowwave.recall.scope import applies
-from slowwave.upkeep.commitments import open_commitments
-from slowwave.upkeep.watches import fired_watches
 from slowwave.warehouse.snapshot import Snapshot
 
 

@@ -8,14 +8,14 @@ from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.model.report import counted, one_line
+from slowwave.promises.commitments import Commitment, open_commitments
+from slowwave.promises.watches import fired_watches
+from slowwave.promises.working_state import working_state
 from slowwave.recall.changes import changes_since, last_worked_on
 from slowwave.recall.layout import Section, fit
 from slowwave.recall.reports import Briefing
 from slowwave.recall.scope import applies
-from slowwave.skills.standing import current_skills
-from slowwave.upkeep.commitments import Commitment, open_commitments
-from slowwave.upkeep.watches import fired_watches
-from slowwave.upkeep.working_state import working_state
+from slowwave.skills.status import current_skills
 from slowwave.warehouse.snapshot import Snapshot
 
 _SOON = timedelta(days=7)

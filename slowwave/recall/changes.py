@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
+from slowwave.knowledge.archive import archived
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item, to_json
 from slowwave.model.report import counted, one_line
 from slowwave.model.times import parse_time, to_micros
 from slowwave.recall.scope import applies
-from slowwave.upkeep.archive import archived
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 _LOOK_BACK = 200  # events

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from slowwave.model.item import Item
 from slowwave.model.times import parse_time, to_micros
-from slowwave.recall.dates import YEAR, Span, date_words, find_dates
-from slowwave.recall.words import CHINESE, folded, listed, pattern, stems, words
-from slowwave.rules.names import name_key
 from slowwave.skills.revisions import searchable
+from slowwave.text.dates import YEAR, Span, date_words, find_dates
+from slowwave.text.names import name_key
+from slowwave.text.stems import CHINESE, folded, listed, pattern, stems, words
 
 # As a condition for SQLite.
 SEARCHED = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from slowwave.recall.words import folded, stems, words
+from slowwave.text.stems import folded, stems, words
 
 CITATION = re.compile(r"\[#([^\]\n]+)\]")
 _SENTENCE = re.compile(r".+?(?:[.!?]\s+|[。！？\n]\s*|$)", re.DOTALL)

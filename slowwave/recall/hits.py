@@ -3,16 +3,16 @@
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from slowwave.knowledge.archive import archived, tombstoned
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item, to_json
+from slowwave.promises.commitments import described
 from slowwave.recall.entries import SEARCHED, kind_of, ref_of, text_of
 from slowwave.recall.excerpts import CITATION, cited_lines
-from slowwave.recall.ranking import Ranked
+from slowwave.recall.ranker import Ranked
 from slowwave.recall.scope import applies
-from slowwave.rules.names import name_key
-from slowwave.upkeep.archive import archived, tombstoned
-from slowwave.upkeep.commitments import described
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 _NOT_SERVED = ("retracted", "withdrawn", "gone")
@@ -97,7 +97,7 @@ class Sieve:
             statuses |= {lesson.id: lesson.status for lesson in lessons if lesson.status != "rejected"}
             wordings = {lesson.id: lesson.text for lesson in lessons}
         if skills := of_kind("skill", "revision"):
-            from slowwave.skills.standing import current_skills
+            from slowwave.skills.status import current_skills
 
             # A declared skill is served under the id that it was declared with, and only at its newest revision.
             newest = {skill.revision: skill.status for skill in current_skills(snapshot)}

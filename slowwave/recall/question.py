@@ -9,10 +9,10 @@ from functools import cache
 from itertools import pairwise
 
 from slowwave.model.times import from_micros
-from slowwave.recall.dates import Span, find_dates
 from slowwave.recall.shelf import Shelf
-from slowwave.recall.words import CHINESE, folded, listed, pairs, pattern, stem, stems, words
-from slowwave.rules.cues import cues
+from slowwave.text.cues import cues
+from slowwave.text.dates import Span, find_dates
+from slowwave.text.stems import CHINESE, folded, listed, pairs, pattern, stem, stems, words
 
 MOST_CHARACTERS = 4000
 MOST_TERMS = 32

@@ -9,7 +9,7 @@ from slowwave.recall.entries import Cutter, Entry
 from slowwave.recall.index import id_at, last_seqs, reaches, searched_items
 from slowwave.recall.scope import Scope
 from slowwave.recall.stored import Mark, Stored
-from slowwave.recall.words import words
+from slowwave.text.stems import words
 from slowwave.warehouse.snapshot import Snapshot
 
 

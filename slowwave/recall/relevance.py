@@ -4,7 +4,7 @@ import heapq
 
 from slowwave.model.policy.recall import Recall
 from slowwave.recall.question import Question
-from slowwave.recall.ranking import Nearness, Ranked
+from slowwave.recall.ranker import Nearness, Ranked
 
 TAIL = 0.25  # an item that scores less than this share of the best is not relevant
 _TERMS = 8  # a long query is related if so much of it is

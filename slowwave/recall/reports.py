@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from slowwave.knowledge.beliefs import Conflict
-from slowwave.model.quoting import IN_FORCE, LEFT_OUT, MATCHES, NO_MATCH
+from slowwave.model.quotations import IN_FORCE, LEFT_OUT, MATCHES, NO_MATCH
 from slowwave.model.report import Basis, Record, Report, counted, one_line
 
 Reason = Literal["constraint", "overdue", "warning", "match"]

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from slowwave.recall.dates import Span
 from slowwave.recall.entries import Entry
+from slowwave.text.dates import Span
 
 USUAL_KINDS = (
     *("message", "note", "belief", "claim", "insight", "constraint", "commitment", "watch"),

@@ -11,16 +11,16 @@ from slowwave.recall.entries import actor_key
 from slowwave.recall.hits import Hit, Sieve
 from slowwave.recall.memo import remembered
 from slowwave.recall.question import read_question
-from slowwave.recall.ranking import Ranking
+from slowwave.recall.ranker import Ranking
 from slowwave.recall.relevance import relevant
 from slowwave.recall.scope import USUAL_KINDS, Scope, searched_kinds
 from slowwave.recall.shelf import Shelf
 from slowwave.recall.stored import IndexDamagedError, reading
-from slowwave.recall.words import words
+from slowwave.text.stems import words
 from slowwave.warehouse.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from slowwave.recall.semantic.meaning import Meaning
+    from slowwave.recall.semantic.similarity import Meaning
 
 __all__ = ["Hit", "absent_kinds", "find"]
 

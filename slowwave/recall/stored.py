@@ -16,7 +16,7 @@ from tantivy import FieldType, Occur, Query
 
 from slowwave.recall.entries import Entry
 from slowwave.recall.scope import Scope
-from slowwave.recall.words import words
+from slowwave.text.stems import words
 
 VERSION = 5  # an index of another version is built anew
 _MARK = "mark"

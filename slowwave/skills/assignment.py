@@ -5,10 +5,10 @@ import random
 from slowwave.model.errors import NotFoundError
 from slowwave.model.item import Item
 from slowwave.model.times import now
+from slowwave.skills import records as records
 from slowwave.skills.export import skill_text
 from slowwave.skills.progress import progress_of
 from slowwave.skills.revisions import newest_revisions
-from slowwave.warehouse import skill_records as records
 from slowwave.warehouse.snapshot import Snapshot
 
 # The system's generator, so that an agent cannot seed its way into the arm that it prefers.

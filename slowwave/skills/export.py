@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from slowwave.model.item import Item, fingerprint
 from slowwave.model.report import counted, one_line
-from slowwave.rules.trials.lifecycle import digest_of
 from slowwave.skills.progress import Progress, progress_of
 from slowwave.skills.revisions import newest_revisions
+from slowwave.skills.trials.lifecycle import digest_of
 from slowwave.warehouse.snapshot import Snapshot
 
 BEGIN, END = "<!-- slowwave:begin -->", "<!-- slowwave:end -->"

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from slowwave.model.errors import SlowwaveError, StaleError
 from slowwave.model.item import Item, make_id
-from slowwave.rules.procedures.words import shared_words, words
 from slowwave.session import Session
+from slowwave.skills import records as records
 from slowwave.skills.assignment import draw, instructions, new_attempt
 from slowwave.skills.open_attempts import open_attempts
+from slowwave.skills.procedures.words import shared_words, words
 from slowwave.skills.verifiers import run_verifier, workplace
-from slowwave.warehouse import skill_records as records
 from slowwave.warehouse.locks import held
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space

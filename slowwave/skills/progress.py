@@ -1,13 +1,13 @@
 """What is known of a revision's effect, and what it still waits for."""
 
-from slowwave.expectations.judge import best_baseline, evaluate
 from slowwave.model.item import Item
 from slowwave.model.report import counted
 from slowwave.model.trials import Trial, Verdict
-from slowwave.rules.trials.grading import label
-from slowwave.rules.trials.verdicts import rule_for
-from slowwave.skills.standing import Skill, skill_of
-from slowwave.warehouse import skill_records as records
+from slowwave.skills import records as records
+from slowwave.skills.judge import best_baseline, evaluate
+from slowwave.skills.status import Skill, skill_of
+from slowwave.skills.trials.grading import label
+from slowwave.skills.trials.verdicts import rule_for
 from slowwave.warehouse.snapshot import Snapshot
 
 _NEXT_CYCLE = "the next cycle"

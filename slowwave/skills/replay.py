@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from slowwave.expectations.judge import evaluate, freeze, opening, withdrawal
 from slowwave.model.item import Item
 from slowwave.model.report import Record
 from slowwave.model.trials import Trial, Verdict
-from slowwave.warehouse import skill_records as records
+from slowwave.skills import records as records
+from slowwave.skills.judge import evaluate, freeze, opening, withdrawal
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from slowwave.model.errors import NotAllowedError
 from slowwave.model.item import Item, make_id
 from slowwave.model.times import now
-from slowwave.skills.verifying import verify
+from slowwave.skills.verification import verify
 from slowwave.warehouse import inbox
 from slowwave.warehouse.principals import caller_named
 from slowwave.warehouse.space import Space

@@ -1,7 +1,7 @@
 """Stage 1: health figures. It writes nothing."""
 
-from slowwave.tasks.cycle import Cycle, Step
-from slowwave.upkeep.health import health
+from slowwave.cycle import Cycle, Step
+from slowwave.review.health import health
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 

@@ -1,6 +1,6 @@
 """Stage 9, last part: tidy the files. The runner then records the cycle."""
 
-from slowwave.tasks.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.compaction import clean_up, compact
 from slowwave.warehouse.snapshot import Snapshot

@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
+from slowwave.cycle import Cycle, Step
 from slowwave.expectations.gate import Stored
 from slowwave.model.access import CYCLE
 from slowwave.model.collector import collecting_rarely
 from slowwave.model.errors import BadInputError, SlowwaveError
 from slowwave.model.times import now
 from slowwave.session import Progress, apply_step, read_settings, silent
-from slowwave.tasks.cycle import Cycle, Step
 from slowwave.tasks.history import CycleRecord, StageRecord, last_cycle
 from slowwave.tasks.stages import QUICK_STAGES, STAGES
-from slowwave.upkeep.backlog import CONSOLIDATED
 from slowwave.warehouse import inbox
+from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.snapshot import Snapshot

@@ -18,8 +18,8 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.model.times import now
-from slowwave.rules.credentials import redact
 from slowwave.teachers.tool import TeacherError, TimedOutError
+from slowwave.text.credentials import redact
 
 _MOST_BYTES = 32_000_000
 _BUSY = {408, 409, 425, 429, 500, 502, 503, 504, 529}

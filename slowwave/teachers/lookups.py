@@ -15,9 +15,9 @@ from urllib.parse import quote
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
-from slowwave.readers.encodings import detect_encoding
+from slowwave.teachers.questions import key_terms
 from slowwave.teachers.tool import Output, Request, TeacherError
-from slowwave.teachers.wording import key_terms
+from slowwave.text.encodings import detect_encoding
 
 _RESULTS = 3
 _SUFFIXES = {".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc"}

@@ -11,15 +11,15 @@ from pydantic import BaseModel, Field
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import to_json
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
-from slowwave.rules.cues import cues
-from slowwave.rules.trust import Result, Trust
 from slowwave.session import Session
-from slowwave.teachers import wording
+from slowwave.teachers import questions
 from slowwave.teachers.lookups import Function
 from slowwave.teachers.record import ASKING, assessment, daily_budget, learned_trust
 from slowwave.teachers.registry import open_teacher
 from slowwave.teachers.teacher import Budget, Teacher
 from slowwave.teachers.tool import BudgetError, Media, TeacherError, Tool
+from slowwave.teachers.trust import Result, Trust
+from slowwave.text.cues import cues
 
 # Scores an answer to a question from 0 to 1, or returns None when it cannot tell.
 Rule = Callable[[str, str], float | None]
@@ -134,7 +134,7 @@ class Panel:
             text = reply.text
             if template == "reasoned":
                 text = re.split(cues("questions")["final_answer"], text)[-1].strip() or text
-            if teacher.kind == "speech" or not wording.has_cue("does_not_know", text):
+            if teacher.kind == "speech" or not questions.has_cue("does_not_know", text):
                 opinion.text, opinion.sources = text, reply.sources
         except BudgetError:
             raise
@@ -187,7 +187,7 @@ def _choose(found: Consultation, question: str, trust: Trust) -> None:
     if not answers:
         return
     backers = {
-        one.teacher: {other.teacher for other in answers if wording.agree(one.text or "", other.text or "", question)}
+        one.teacher: {other.teacher for other in answers if questions.agree(one.text or "", other.text or "", question)}
         for one in answers
     }
     found.chosen = best = max(

@@ -11,8 +11,8 @@ from typing import IO
 
 from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
-from slowwave.rules.credentials import redact
 from slowwave.teachers.tool import Output, Request, TeacherError, TimedOutError
+from slowwave.text.credentials import redact
 
 # Set for the program, so that slowwave's hooks inside it do not record our prompts as the user's words.
 TEACHING = "SLOWWAVE_TEACHING"

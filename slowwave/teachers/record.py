@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from slowwave.model.item import Item
 from slowwave.model.times import now, to_micros
-from slowwave.rules.trust import Result, Trust
 from slowwave.teachers.teacher import CALL, Budget
+from slowwave.teachers.trust import Result, Trust
 from slowwave.warehouse.snapshot import Snapshot
 
 ASSESSMENT = "assessment"

@@ -16,7 +16,6 @@ from slowwave.model.access import CYCLE, Caller
 from slowwave.model.item import Item, fingerprint, to_json
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.model.times import now
-from slowwave.rules.credentials import redact
 from slowwave.teachers import cache, replies
 from slowwave.teachers.tool import (
     BudgetError,
@@ -28,6 +27,7 @@ from slowwave.teachers.tool import (
     Tool,
     estimate_tokens,
 )
+from slowwave.text.credentials import redact
 from slowwave.warehouse import inbox
 from slowwave.warehouse.space import Space
 

@@ -1,1 +1,1 @@
-"""Tasks, promises, watches, strength and retention."""
+"""Salience, strength, utility and retention."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from slowwave.model.item import Item, fingerprint, make_id, to_json
-from slowwave.rules.salience import reasons_for_many, salience_of
+from slowwave.upkeep.salience import reasons_for_many, salience_of
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 

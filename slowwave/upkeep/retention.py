@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from copy import copy
 from datetime import timedelta
 
+from slowwave.knowledge.archive import Tier, held, latest_marks, marked_at, policy_mark, tier_of
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.model.item import Item, make_id
-from slowwave.upkeep import commitments
-from slowwave.upkeep.archive import Tier, held, latest_marks, marked_at, policy_mark, tier_of
-from slowwave.upkeep.backlog import CONSOLIDATED, PROMISES, uncovered
+from slowwave.promises import commitments
 from slowwave.upkeep.strength import uses_of
+from slowwave.warehouse.backlog import CONSOLIDATED, PROMISES, uncovered
 from slowwave.warehouse.snapshot import Snapshot
 
 AGEING = ("message", "note", "tool_call")

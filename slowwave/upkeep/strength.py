@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from slowwave.distill.lessons import current_lessons
+from slowwave.knowledge.archive import held
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item
-from slowwave.rules.decay import NEVER_FADES, strength_at, utility_of
-from slowwave.rules.salience import reasons_for, salience_of
-from slowwave.rules.trials.lifecycle import digest_of
-from slowwave.upkeep import commitments
-from slowwave.upkeep.archive import held
-from slowwave.warehouse.skill_records import status_of
+from slowwave.promises import commitments
+from slowwave.skills.records import status_of
+from slowwave.skills.trials.lifecycle import digest_of
+from slowwave.upkeep.decay import NEVER_FADES, strength_at, utility_of
+from slowwave.upkeep.salience import reasons_for, salience_of
 from slowwave.warehouse.snapshot import Snapshot
 
 # The cursor past which decisions have no `use` items yet.

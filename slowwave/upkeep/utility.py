@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from slowwave.model.item import Item, make_id
-from slowwave.rules.trials.grading import Standard, objection
+from slowwave.skills.trials.grading import Standard, objection
 from slowwave.warehouse.snapshot import Snapshot
 
 # An aborted, unknown or disputed attempt says nothing about the memories behind it.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from slowwave.model.item import Item
-from slowwave.rules.frontier import Frontier
+from slowwave.warehouse.frontier import Frontier
 from slowwave.warehouse.snapshot import Batch
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from slowwave.model.access import Caller
 from slowwave.model.errors import DamagedError
 from slowwave.model.item import Item, to_json
 from slowwave.model.times import now
-from slowwave.rules.credentials import redact
+from slowwave.text.credentials import redact
 from slowwave.warehouse import keyed
 from slowwave.warehouse.manifest import read_manifest, write_manifest
 from slowwave.warehouse.space import Space

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from slowwave.model.errors import DamagedError, SlowwaveError
-from slowwave.rules.frontier import Frontier
 from slowwave.warehouse.files import write_text
+from slowwave.warehouse.frontier import Frontier
 from slowwave.warehouse.space import Space
 
 FORMAT = 1

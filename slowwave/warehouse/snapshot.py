@@ -13,8 +13,7 @@ from slowwave.model.item import Item, to_json
 from slowwave.model.policy import Policy
 from slowwave.model.report import Basis
 from slowwave.model.times import now, to_micros
-from slowwave.rules import frontier
-from slowwave.warehouse import keyed, lookup
+from slowwave.warehouse import frontier, keyed, lookup
 from slowwave.warehouse.manifest import Manifest, read_manifest
 from slowwave.warehouse.space import Space
 

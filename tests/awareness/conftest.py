@@ -29,10 +29,10 @@ def reflect(memory):
     """The awareness steps of a cycle, at the present. Returns their figures."""
     from collections import Counter
 
+    from slowwave.awareness.steps import STEPS
     from slowwave.model.access import CYCLE
     from slowwave.model.times import now
     from slowwave.session import apply_step
-    from slowwave.tasks.reflect import STEPS
 
     def run():
         figures = Counter()

@@ -9,12 +9,12 @@ from support import column, event, noon, refused_by, run_steps, said, snapshot_o
 
 from slowwave import Awareness
 from slowwave.awareness import biography
+from slowwave.awareness import steps as stage
+from slowwave.awareness.phases import Day, change_points
 from slowwave.awareness.replay import current_model
+from slowwave.awareness.world import Situation
 from slowwave.model.item import Item
 from slowwave.model.times import parse_time
-from slowwave.rules.phases import Day, change_points
-from slowwave.rules.world import Situation
-from slowwave.tasks import reflect as stage
 
 BOOKING = [("search", False), ("book", True), ("top_up", False), ("book", False)]
 

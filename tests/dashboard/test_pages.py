@@ -8,9 +8,9 @@ from support import claimed, column, event, said, snapshot_of, space_of
 
 from slowwave.dashboard.pages import SECTIONS
 from slowwave.dashboard.pages.overview import _run_url
-from slowwave.dashboard.wording import excerpt
+from slowwave.dashboard.phrases import excerpt
+from slowwave.knowledge.archive import stated_mark
 from slowwave.model.times import now
-from slowwave.upkeep.archive import stated_mark
 from slowwave.warehouse import keyed
 from slowwave.warehouse.snapshot import Snapshot
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slowwave.distill.extracting import compose, read
+from slowwave.distill.extracts import compose, read
+from slowwave.distill.grounds import faults
 from slowwave.model.item import Item
-from slowwave.rules.citations import cited, prose
-from slowwave.rules.grounding import faults
-from slowwave.rules.passages import passages, width
+from slowwave.text.citations import cited, prose
+from slowwave.text.passages import passages, width
 
 MONDAY = datetime(2025, 1, 6, 9, tzinfo=UTC)
 LONGEST = 10_000

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 import pytest
 from support import noon, refused_by, said, snapshot_of
 
+from slowwave.distill.grounds import faults
 from slowwave.distill.summaries import new_version
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
+from slowwave.model.periods import parse_period, weeks_of
 from slowwave.model.times import parse_time
-from slowwave.rules.grounding import faults
-from slowwave.rules.periods import parse_period, weeks_of
 
 TEXTS = {
     "m": 'Cut p95 from 1,840 ms to **310** ms in 9f3c2ab77. Ana said "ship it on Monday".',

@@ -7,9 +7,9 @@ from fake_teacher import Raw, add_settings, fake_teacher
 from support import column, event, noon, run_steps, said
 
 from slowwave import Memory
+from slowwave.distill.steps import STEPS, digest_weeks, judge_weeks, nominate_lessons
 from slowwave.mcp import tools
 from slowwave.model.errors import BadInputError, NotAllowedError, SlowwaveError
-from slowwave.tasks.distil import STEPS, digest_weeks, judge_weeks, nominate_lessons
 
 WEEK = {"week": "2025-W02", "at": noon("01-20")}
 GOOD = "## Latency\n- It fell to 310 ms. [#m]\n\n## Barn\n- We rent it. [#d]"

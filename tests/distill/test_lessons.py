@@ -6,16 +6,16 @@ import pytest
 from support import column, event, run_steps, said, snapshot_of
 
 from slowwave import Memory
-from slowwave.distill import looking_back
-from slowwave.distill.joining import Wordings
+from slowwave.distill import window
+from slowwave.distill.duplicates import Wordings
 from slowwave.distill.lessons import current_lessons
 from slowwave.distill.lines import read_lines
 from slowwave.distill.patterns import could_recur, recurring
 from slowwave.distill.sightings import WANTED, instructions_changed, sighted
+from slowwave.distill.steps import nominate_lessons
 from slowwave.model.errors import NotAllowedError, NotFoundError
 from slowwave.model.item import Item
 from slowwave.model.policy.distill import Distill
-from slowwave.tasks.distil import nominate_lessons
 
 LOCK = [
     "The deploy failed because the migration lock was still held.",
@@ -201,7 +201,7 @@ def test_a_failure_is_found_again_without_the_days_between_being_read(memory, mo
     run_steps(memory, "01-11", nominate_lessons)
     memory.ingest(said("m2", "01-30", LOCK[2]))
     read = []
-    monkeypatch.setattr(looking_back, "read_lines", lambda entries, _: read.extend(entries) or read_lines(entries))
+    monkeypatch.setattr(window, "read_lines", lambda entries, _: read.extend(entries) or read_lines(entries))
     run_steps(memory, "01-30", nominate_lessons)
     assert lessons(memory) == [(LOCK[2], "nominated", 3)] and len(read) <= 10
 

@@ -4,9 +4,9 @@ from support import column, event, noon, run_steps, said, snapshot_of, write_lin
 
 from slowwave import Memory
 from slowwave.distill import digests, essentials
+from slowwave.distill.steps import STEPS, digest_weeks, distil_months
 from slowwave.distill.summaries import latest_summary
-from slowwave.rules.citations import cited
-from slowwave.tasks.distil import STEPS, digest_weeks, distil_months
+from slowwave.text.citations import cited
 
 
 def summary(memory, period):

@@ -5,8 +5,8 @@ import pytest
 
 from slowwave.explorer.contracts import Cases, Contract
 from slowwave.explorer.files import load
+from slowwave.explorer.portability import shareable
 from slowwave.explorer.profile import Profile
-from slowwave.explorer.sharing import shareable
 from slowwave.model.errors import BadInputError, NotAllowedError
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "explorer"

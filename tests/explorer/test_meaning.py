@@ -6,7 +6,7 @@ from support import column, noon, refused_by, snapshot_of
 
 from slowwave.explorer.interpretation import interpret
 from slowwave.explorer.sites import ledger_of
-from slowwave.explorer.teaching import Tutor
+from slowwave.explorer.teacher import Tutor
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
 from slowwave.model.times import parse_time

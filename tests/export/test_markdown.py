@@ -9,10 +9,10 @@ from fake_teacher import add_settings
 from support import column, event, noon, run_steps, said, snapshot_of, space_of
 
 from slowwave import Memory
+from slowwave.distill.steps import STEPS, digest_weeks, nominate_lessons
 from slowwave.export.blocks import END
 from slowwave.export.folders import refresh_exports
-from slowwave.tasks.distil import STEPS, digest_weeks, nominate_lessons
-from slowwave.tasks.exporting import export_markdown
+from slowwave.export.steps import export_markdown
 
 AT = noon("02-12")
 

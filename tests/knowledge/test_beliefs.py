@@ -1,8 +1,8 @@
 import pytest
 from support import claimed, event, noon, run_steps, said, snapshot_of
 
+from slowwave.knowledge import reconciliation
 from slowwave.knowledge.beliefs import claim_statuses, conflicts
-from slowwave.tasks import reconcile
 
 
 def held(memory, predicate="lives_in", on=None, subject="mei", **options):
@@ -122,7 +122,7 @@ def test_conflicts_are_found_in_any_context_and_through_merges(memory, slept):
         lives("e", "01-05", "Kyoto", subject="M. Chen", actor="bo"),
     )
     if slept:
-        run_steps(memory, "01-06", *reconcile.STEPS)
+        run_steps(memory, "01-06", *reconciliation.STEPS)
     assert [(c.context, c.values) for c in conflicts(snapshot_of(memory))] == [(["berlin"], ["CET", "WET"])]
     memory.merge("M. Chen", "mei")
     assert [c.values for c in conflicts(snapshot_of(memory))] == [["CET", "WET"], ["Kyoto", "Tainan"]]

@@ -8,8 +8,8 @@ from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.entities import merge_record
 from slowwave.knowledge.extraction import extracted
+from slowwave.knowledge.steps import consolidate
 from slowwave.model.errors import BadInputError, NotAllowedError
-from slowwave.tasks.consolidate import consolidate
 
 
 def read(memory, *events, date="06-01"):

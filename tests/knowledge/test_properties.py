@@ -6,11 +6,11 @@ import pytest
 from support import claimed, event, noon, run_steps, said, snapshot_of
 
 from slowwave import Memory
+from slowwave.knowledge import reconciliation, steps
 from slowwave.knowledge.beliefs import claim_statuses, conflicts
 from slowwave.knowledge.constraints import constraints_in_force, rules_in_force
 from slowwave.model.times import parse_time
-from slowwave.rules.names import name_key
-from slowwave.tasks import consolidate, reconcile
+from slowwave.text.names import name_key
 
 ACTORS = ("mei", "Mei", "bo", "林")
 SUBJECTS = ("mei", "bo", "林", "crew")
@@ -50,7 +50,7 @@ def history(chance, size):
 
 
 def think(memory, date):
-    run_steps(memory, date, consolidate.consolidate, reconcile.weigh_new_claims)
+    run_steps(memory, date, steps.consolidate, reconciliation.weigh_new_claims)
 
 
 def everything_believed(memory):
@@ -85,7 +85,7 @@ def test_beliefs_depend_neither_on_the_order_of_arrival_nor_on_when_cycles_ran(h
 def test_python_and_the_sql_views_agree(memory, seed):
     chance = random.Random(seed)
     memory.ingest(history(chance, 200))
-    run_steps(memory, "05-01", consolidate.consolidate)
+    run_steps(memory, "05-01", steps.consolidate)
     if seed % 2:
         memory.unmerge(memory.merge("crew", "mei").id)
         memory.merge("林", "bo")

@@ -2,13 +2,13 @@ import pytest
 from support import claimed, column, event, run_steps, said, snapshot_of
 
 from slowwave import Memory
+from slowwave.knowledge import reconciliation, steps
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError
-from slowwave.rules.names import name_blocks, similar
-from slowwave.tasks import consolidate, reconcile
+from slowwave.text.names import name_blocks, similar
 
 
 def think(memory, date="06-01"):
-    run_steps(memory, date, consolidate.consolidate, *reconcile.STEPS)
+    run_steps(memory, date, steps.consolidate, *reconciliation.STEPS)
 
 
 def likes(memory, subject):
@@ -114,10 +114,10 @@ def chain(memory, length):
 def test_the_walk_resumes_from_its_checkpoint(memory):
     memory.ingest(said("0", "01-05", "Kiln note"))
     memory.ingest(event("insight", str(n + 1), "01-06", text="A step", needs_all=[str(n)]) for n in range(8))
-    run_steps(memory, "01-06", consolidate.consolidate)
+    run_steps(memory, "01-06", steps.consolidate)
     memory.policy({"budget.rows": 3})
     memory.ingest(event("retract", "r", "01-07", actor="mei", target="0"))
-    run_steps(memory, "01-08", consolidate.consolidate, reconcile.follow_withdrawals)
+    run_steps(memory, "01-08", steps.consolidate, reconciliation.follow_withdrawals)
     assert column(memory, "SELECT count(DISTINCT commit_no) FROM derived WHERE kind = 'task'")[0] > 1
     assert sorted(entry.target for entry in memory.review().items) == list("12345678")
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slowwave.rules.statements import statements, statements_of_each
+from slowwave.knowledge.statements import statements, statements_of_each
 
 NOW = datetime(2025, 6, 18, 15, tzinfo=UTC)  # a Wednesday
 SETS = Path(__file__).parents[2] / "benchmarks" / "extraction_sets"

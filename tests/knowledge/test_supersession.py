@@ -1,7 +1,7 @@
 import pytest
 
-from slowwave.rules.statements.positions import positions
-from slowwave.rules.supersession import meaning, overrides
+from slowwave.knowledge.statements.positions import positions
+from slowwave.knowledge.supersession import meaning, overrides
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 from fake_teacher import Raw, add_settings, fake_teacher
 from support import column, noon, run_steps, said
 
+from slowwave.knowledge import steps
+from slowwave.knowledge.statements.proposals import Proposal, vetted
 from slowwave.model.times import parse_time
-from slowwave.rules.statements.proposals import Proposal, vetted
-from slowwave.tasks import consolidate
 
 HOME = "Home has been Graz for me."
 
@@ -28,7 +28,7 @@ def knowing(request):
 def teach(memory, home, reply, date="06-01", settings=""):
     with fake_teacher(home, reply, retries=0) as requests:
         add_settings(home, f'[consolidate]\nteacher = "fake"\n{settings}')
-        run_steps(memory, date, *consolidate.STEPS)
+        run_steps(memory, date, *steps.STEPS)
     return [asked(request) for request in requests]
 
 
@@ -63,7 +63,7 @@ def test_a_program_can_be_the_teacher(memory, home):
     reply = json.dumps({"statements": [fact(HOME, "lives_in", "Graz")]})
     command = json.dumps([sys.executable, "-c", f"print({reply!r})"])
     add_settings(home, f'[teachers.agent]\ncommand = {command}\n[consolidate]\nteacher = "agent"\n')
-    run_steps(memory, "06-01", *consolidate.STEPS)
+    run_steps(memory, "06-01", *steps.STEPS)
     assert memory.belief("mei", "lives_in").accepted == ["Graz"]
 
 

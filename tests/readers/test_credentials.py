@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from readers.samples import FORMATS, result, samples, stored, use, write
 
 from slowwave.readers import limits
-from slowwave.rules.credentials import redact, redact_within
+from slowwave.text.credentials import redact, redact_within
 
 # Put together here, so that no scanner takes this file for a leak.
 BODY = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"

@@ -1,10 +1,10 @@
 import pytest
 from support import claimed, event, noon, run_steps, said, sleep, snapshot_of
 
+from slowwave.knowledge.archive import stated_mark
 from slowwave.model.item import Item
 from slowwave.model.times import now, parse_time
 from slowwave.recall.index import update_index
-from slowwave.upkeep.archive import stated_mark
 from slowwave.warehouse.changes import Changes
 
 DEPLOYS = [said(f"m{n}", "01-05", f"Deploy the billing service, step {n}.") for n in range(40)]

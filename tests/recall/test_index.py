@@ -3,9 +3,8 @@ import shutil
 import pytest
 from support import run_steps, said, snapshot_of, space_of
 
-from slowwave.recall import index, shelf, stored
+from slowwave.recall import index, shelf, steps, stored
 from slowwave.recall.index import index_fault, is_indexed, rebuild_index, update_index, usable_index, words_folder
-from slowwave.tasks import indexing
 
 
 def kilns(first, last):
@@ -65,7 +64,7 @@ def test_missing_files_are_made_again(indexed, name):
         path.unlink()
     indexed.ingest(kilns(5, 6))
     assert len(recalled(indexed)) == 6
-    run_steps(indexed, "01-06", indexing.index)
+    run_steps(indexed, "01-06", steps.index)
     assert (entries(indexed), index_fault(snapshot_of(indexed))) == (6, None)
 
 

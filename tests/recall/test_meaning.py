@@ -5,10 +5,10 @@ import pytest
 from fake_teacher import Raw, fake_teacher
 from support import run_steps, said, snapshot_of, space_of
 
+from slowwave.recall import steps
 from slowwave.recall.index import rebuild_index
-from slowwave.recall.semantic import meaning
-from slowwave.recall.semantic.embedding import embed_new
-from slowwave.tasks import indexing
+from slowwave.recall.semantic import similarity
+from slowwave.recall.semantic.updates import embed_new
 
 TOPICS = [("physician", "cardiologist"), ("kiln", "furnace"), ("soup", "broth")]
 EVENTS = [
@@ -42,7 +42,7 @@ def requests(memory, home):
     memory.ingest(EVENTS)
     with fake_teacher(home, embed=by_topic) as requests:
         turn_on(home, teacher="fake")
-        run_steps(memory, "01-08", *indexing.STEPS)
+        run_steps(memory, "01-08", *steps.STEPS)
         yield requests
 
 
@@ -117,7 +117,7 @@ def test_a_reranker_reorders_the_matches(memory, home, requests, monkeypatch):
     first, second = recalled(memory, "kiln")
     preferred = memory.show(second).text
     judge = SimpleNamespace(judge=lambda query, texts: [9.0 if preferred in text else -9.0 for text in texts])
-    monkeypatch.setattr(meaning, "local_model", lambda *_: judge)
+    monkeypatch.setattr(similarity, "local_model", lambda *_: judge)
     with (home / "slowwave.toml").open("a") as file:
         file.write("reranker = 'fake'\n")
     assert recalled(memory, "kiln") == [second, first]

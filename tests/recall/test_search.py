@@ -8,10 +8,10 @@ from support import event, noon, said, snapshot_of, space_of
 from slowwave import Memory, SlowwaveError
 from slowwave.knowledge.entities import merge_record
 from slowwave.model.times import parse_time
-from slowwave.recall.dates import find_dates
 from slowwave.recall.entries import PASSAGE, passages
 from slowwave.recall.index import update_index
-from slowwave.recall.words import folded
+from slowwave.text.dates import find_dates
+from slowwave.text.stems import folded
 
 SMALL_TALK = [said(f"s{n}", f"02-{n + 1:02}", f"Lunch was soup number {n} and bread.") for n in range(20)]
 

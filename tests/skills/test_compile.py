@@ -9,14 +9,14 @@ from fake_teacher import add_settings, fake_teacher
 from skill_support import Deploys, declared, results
 from support import column, refused_by, run_steps, snapshot_of, write_lines
 
+from slowwave.cycle import Cycle
 from slowwave.model.item import Item
 from slowwave.model.times import EPOCH, now
-from slowwave.rules.procedures.runs import error_pattern, run_of
-from slowwave.rules.trials.lifecycle import digest_of
 from slowwave.session import apply_step
 from slowwave.skills.export import BEGIN, END, folder_name, skill_files
-from slowwave.tasks.compile import propose_skills
-from slowwave.tasks.cycle import Cycle
+from slowwave.skills.procedures.runs import error_pattern, run_of
+from slowwave.skills.steps import propose_skills
+from slowwave.skills.trials.lifecycle import digest_of
 
 
 def run(id, goal, *calls, **fields):

@@ -8,10 +8,10 @@ from dataclasses import replace
 from skill_support import declared, results
 from support import refused_by, run_steps, sleep, snapshot_of, space_of
 
-from slowwave.expectations.judge import rulings
-from slowwave.rules.trials.lifecycle import digest_of
+from slowwave.skills.judge import rulings
 from slowwave.skills.revisions import declared_revisions
-from slowwave.tasks.compile import record_declared
+from slowwave.skills.steps import record_declared
+from slowwave.skills.trials.lifecycle import digest_of
 
 WRONG, APART = "verdicts_follow_from_outcomes", "moves_come_with_their_evaluation"
 

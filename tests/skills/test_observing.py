@@ -9,14 +9,14 @@ import pytest
 from skill_support import declared
 from support import column, snapshot_of, space_of
 
+from slowwave.cycle import Cycle
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError
 from slowwave.model.times import now
 from slowwave.session import apply_step
 from slowwave.skills.hooks import on_prompt, on_stop
 from slowwave.skills.open_attempts import has_open_attempt
-from slowwave.skills.standing import withheld_skills
-from slowwave.tasks.compile import judge_trials, record_declared
-from slowwave.tasks.cycle import Cycle
+from slowwave.skills.status import withheld_skills
+from slowwave.skills.steps import judge_trials, record_declared
 
 
 def python(code):

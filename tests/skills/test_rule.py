@@ -9,10 +9,10 @@ from scipy.stats import binom, fisher_exact
 
 from slowwave.model.policy.skills import Trials
 from slowwave.model.trials import Trial
-from slowwave.rules.trials.grading import Graded
-from slowwave.rules.trials.lifecycle import may_move
-from slowwave.rules.trials.statistics import compare, exact_p, shares
-from slowwave.rules.trials.verdicts import decide, monitor, rule_for
+from slowwave.skills.trials.grading import Graded
+from slowwave.skills.trials.lifecycle import may_move
+from slowwave.skills.trials.statistics import compare, exact_p, shares
+from slowwave.skills.trials.verdicts import decide, monitor, rule_for
 
 
 def trial_on(number=1, **baseline):

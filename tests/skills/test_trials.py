@@ -8,8 +8,8 @@ from support import column, event, run_steps, snapshot_of
 
 from slowwave import Memory
 from slowwave.model.errors import BadInputError, NotAllowedError
-from slowwave.skills.standing import verdicts_due
-from slowwave.tasks.compile import judge_trials, record_declared
+from slowwave.skills.status import verdicts_due
+from slowwave.skills.steps import judge_trials, record_declared
 
 PERFECT = results(12, 12)
 

@@ -5,10 +5,10 @@ import pytest
 from fake_teacher import Raw, fake_teacher
 from support import snapshot_of
 
-from slowwave.rules.trust import Result, Trust
 from slowwave.teachers.panel import TEMPLATES, Panel
+from slowwave.teachers.questions import agree, is_personal, question_key, topic_of
 from slowwave.teachers.record import learned_trust
-from slowwave.teachers.wording import agree, is_personal, question_key, topic_of
+from slowwave.teachers.trust import Result, Trust
 
 
 def saying(**answers):

@@ -4,8 +4,8 @@ from support import column, event, noon, refused_by, run_steps, said, snapshot_o
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
 from slowwave.model.times import EPOCH, parse_time
-from slowwave.tasks.forecast import find_promises, refresh_working_state
-from slowwave.upkeep.working_state import working_state
+from slowwave.promises.steps import find_promises, refresh_working_state
+from slowwave.promises.working_state import working_state
 
 QUOTE = "I'll send Bo the quote by Friday."
 

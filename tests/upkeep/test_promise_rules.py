@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from slowwave.rules.deadlines import deadline_in
-from slowwave.rules.promises import is_about, promises_in, reports_act
+from slowwave.promises.detection import is_about, promises_in, reports_act
+from slowwave.text.deadlines import deadline_in
 
 WEDNESDAY = datetime(2025, 3, 12, 10, tzinfo=UTC)
 

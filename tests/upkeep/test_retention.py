@@ -3,10 +3,10 @@ from support import column, event, noon, refused_by, run_steps, said, sleep, sna
 from upkeep_support import files_holding, read_through
 
 from slowwave import Memory
+from slowwave.knowledge.archive import archived, policy_mark, tombstoned
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
 from slowwave.model.times import EPOCH, parse_time
-from slowwave.upkeep.archive import archived, policy_mark, tombstoned
 from slowwave.upkeep.retention import retention_backlog
 
 LADDER = {"retention.archive_after_days": 30, "retention.tombstone_after_days": 30, "retention.purge_after_days": 30}

@@ -10,17 +10,17 @@ import pytest
 from support import noon, space_of
 from upkeep_support import CrashError, files_holding, mark_consolidated
 
+from slowwave.knowledge.archive import archived
 from slowwave.model.access import LOCAL_OWNER
 from slowwave.model.errors import StaleError
 from slowwave.model.item import Item, make_id
 from slowwave.model.times import parse_time
-from slowwave.tasks import rebuilding, runner
-from slowwave.upkeep import leasing
-from slowwave.upkeep.archive import archived
-from slowwave.upkeep.commitments import open_commitments
-from slowwave.upkeep.queue import tasks_of
+from slowwave.promises.commitments import open_commitments
+from slowwave.promises.watches import all_watches
+from slowwave.queue import leases
+from slowwave.queue.tasks import tasks_of
+from slowwave.tasks import rebuild, runner
 from slowwave.upkeep.strength import strengths
-from slowwave.upkeep.watches import all_watches
 from slowwave.warehouse import files, keyed
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -82,7 +82,7 @@ class World:
         assert task not in self.done
         assert not any(id == task and self.time < expiry for id, _, expiry in self.leases)
         hours = self.random.choice([1, 40])
-        token = leasing.take(self.snapshot(), LOCAL_OWNER, task, "worker", hours * 3600)
+        token = leases.take(self.snapshot(), LOCAL_OWNER, task, "worker", hours * 3600)
         assert all(token > earlier for id, earlier, _ in self.leases if id == task)
         self.leases.append((task, token, self.time + hours * HOUR))
 
@@ -91,7 +91,7 @@ class World:
             task, token, expiry = self.random.choice(self.leases)
             may, did = self.time < expiry and task not in self.done, False
             with suppress(StaleError):
-                leasing.complete(self.snapshot(), LOCAL_OWNER, task, token, "done")
+                leases.complete(self.snapshot(), LOCAL_OWNER, task, token, "done")
                 did = True
                 self.done.add(task)
             assert did == may
@@ -165,7 +165,7 @@ def test_the_rules_hold_through_events_cycles_crashes_and_lapsing_leases(memory,
     own = {name: runner.STAGES[name] for name in ("assess", "claim", "metabolize", "forecast", "retain")}
     stages = {name: own.get(name, ()) for name in runner.STAGES} | {"consolidate": (mark_consolidated,)}
     monkeypatch.setattr(runner, "STAGES", stages | {"metabolize": own["metabolize"][:1]})
-    monkeypatch.setattr(rebuilding, "_STEPS", rebuilding._STEPS[-2:])
+    monkeypatch.setattr(rebuild, "_STEPS", rebuild._STEPS[-2:])
     memory.policy({"retention.archive_after_days": 2})
     world = World(memory, seed, monkeypatch)
     moves = [*["say", "arm", "claim", "finish"] * 3, "say", "say", "rearm", "promise", "promise", "hold", "cycle"]

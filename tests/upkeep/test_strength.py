@@ -4,8 +4,8 @@ from support import claimed, column, event, noon, refused_by, run_steps, said, s
 from slowwave import Memory
 from slowwave.model.item import Item
 from slowwave.model.times import EPOCH
-from slowwave.rules.salience import reasons_for, reasons_for_many
-from slowwave.tasks.metabolize import metabolize
+from slowwave.upkeep.salience import reasons_for, reasons_for_many
+from slowwave.upkeep.steps import metabolize
 from slowwave.upkeep.strength import scores
 
 

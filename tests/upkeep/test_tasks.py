@@ -9,9 +9,9 @@ from slowwave.model.access import LOCAL_OWNER
 from slowwave.model.errors import BadInputError, NotAllowedError, StaleError
 from slowwave.model.item import Item
 from slowwave.model.times import EPOCH, now
-from slowwave.tasks.retain import flag_quarantine
-from slowwave.upkeep import leasing
-from slowwave.upkeep.queue import claimable_tasks
+from slowwave.queue import leases
+from slowwave.queue.tasks import claimable_tasks
+from slowwave.upkeep.retention_steps import flag_quarantine
 from slowwave.warehouse.snapshot import Snapshot
 
 
@@ -21,7 +21,7 @@ def task(id, date="01-05", action="translate", **fields):
 
 def lapse(memory, id):
     """A lease that was taken an hour ago, for a minute."""
-    return leasing.take(Snapshot(space_of(memory), now() - timedelta(hours=1)), LOCAL_OWNER, id, "slow", 60)
+    return leases.take(Snapshot(space_of(memory), now() - timedelta(hours=1)), LOCAL_OWNER, id, "slow", 60)
 
 
 def listed(memory):
@@ -49,7 +49,7 @@ def test_a_claim_made_on_an_old_reading_is_refused(memory):
     earlier = snapshot_of(memory)
     memory.claim_task()
     with pytest.raises(StaleError, match="Another worker"):
-        leasing.take(earlier, LOCAL_OWNER, "t", "late", 60)
+        leases.take(earlier, LOCAL_OWNER, "t", "late", 60)
 
 
 def test_an_expired_lease_is_taken_over_and_its_holder_cannot_finish(memory):

@@ -5,13 +5,13 @@ import pytest
 from support import claimed, column, event, noon, refused_by, run_steps, said, snapshot_of, space_of
 from upkeep_support import mark_consolidated, watch
 
+from slowwave.cycle import Cycle
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
 from slowwave.model.settings import Settings
 from slowwave.model.times import now, parse_time
-from slowwave.tasks.cycle import Cycle
-from slowwave.tasks.forecast import settle_watches
-from slowwave.upkeep.watches import fired_watches, settle, watches_due, watches_need_full_cycle
+from slowwave.promises.steps import settle_watches
+from slowwave.promises.watches import fired_watches, settle, watches_due, watches_need_full_cycle
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 

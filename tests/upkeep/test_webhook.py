@@ -6,7 +6,7 @@ import pytest
 from support import column, event, noon, run_steps
 from upkeep_support import CrashError, receiver, watch
 
-from slowwave.tasks.forecast import deliver, refresh_working_state, settle_watches
+from slowwave.promises.steps import deliver, refresh_working_state, settle_watches
 
 QUEUE = (settle_watches, refresh_working_state)
 

@@ -14,8 +14,7 @@ from slowwave import Memory, SlowwaveError
 from slowwave.expectations.gate import store
 from slowwave.model.access import CYCLE
 from slowwave.model.errors import NotFoundError, StaleError
-from slowwave.rules import frontier
-from slowwave.warehouse import manifest, parquet
+from slowwave.warehouse import frontier, manifest, parquet
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.commit import committing
 from slowwave.warehouse.compaction import MANY_FILES, clean_up, compact

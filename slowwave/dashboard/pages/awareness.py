@@ -3,7 +3,7 @@
 from slowwave.awareness.body import Body
 from slowwave.awareness.story import tell
 from slowwave.dashboard.visit import Context, Visit
-from slowwave.upkeep.archive import tombstoned
+from slowwave.knowledge.archive import tombstoned
 
 _KINDS = "kind IN ('teacher_call', 'assessment', 'outcome', 'experience')"
 _TEACHERS = """

@@ -5,14 +5,14 @@ from datetime import datetime, timedelta
 
 from slowwave.dashboard.grounds import Grounds, grounds_of
 from slowwave.dashboard.visit import Context, Paged, Visit
+from slowwave.knowledge.archive import tombstoned
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.slots import load_slots, slot_name
 from slowwave.knowledge.timeline import Spell, slot_spells
 from slowwave.model.errors import NotFoundError
 from slowwave.model.item import Item, to_json
 from slowwave.model.times import to_micros
-from slowwave.rules.names import name_key
-from slowwave.upkeep.archive import tombstoned
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import ANY_OF, Snapshot
 
 _SUBJECTS, _CLAIMS_EACH, _CLAIMS_ALONE = 8, 12, 60

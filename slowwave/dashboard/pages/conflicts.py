@@ -6,7 +6,7 @@ from slowwave.dashboard.grounds import Grounds, grounds_of
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.knowledge.beliefs import Conflict, conflicts
 from slowwave.model.item import Item
-from slowwave.rules.names import name_key
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import Snapshot
 
 

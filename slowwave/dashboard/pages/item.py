@@ -5,8 +5,8 @@ import json
 from slowwave.dashboard.quotes import quotes, quotes_by_id
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.knowledge.beliefs import claim_statuses
-from slowwave.knowledge.standing import withdrawals
 from slowwave.knowledge.validity import validities
+from slowwave.knowledge.withdrawal import withdrawals
 from slowwave.model.item import Item
 from slowwave.warehouse.snapshot import Snapshot
 

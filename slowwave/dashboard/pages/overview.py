@@ -8,8 +8,8 @@ from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.model.errors import NotFoundError
 from slowwave.operations.alarms import stalled
+from slowwave.review.health import Health, health
 from slowwave.tasks.history import CycleRecord
-from slowwave.upkeep.health import Health, health
 from slowwave.warehouse.snapshot import Snapshot
 
 _PLOTTED = 60  # cycles

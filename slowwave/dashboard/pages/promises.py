@@ -2,8 +2,8 @@
 
 from slowwave.dashboard.quotes import quotes_by_id
 from slowwave.dashboard.visit import Context, Visit
-from slowwave.upkeep.commitments import all_commitments
-from slowwave.upkeep.watches import Watch, all_watches
+from slowwave.promises.commitments import all_commitments
+from slowwave.promises.watches import Watch, all_watches
 
 
 def read(visit: Visit) -> Context:

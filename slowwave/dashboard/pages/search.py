@@ -5,7 +5,7 @@ from slowwave.dashboard.visit import Context, Visit
 from slowwave.recall.answer import Choice
 from slowwave.recall.marks import marked
 from slowwave.recall.search import find
-from slowwave.recall.words import CHINESE, listed, pairs, words
+from slowwave.text.stems import CHINESE, listed, pairs, words
 
 _SIZE, _MOST_PAGES = 20, 25
 _KINDS = {

@@ -8,9 +8,9 @@ from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.distill.summaries import latest_summaries
 from slowwave.knowledge.validity import validities
+from slowwave.model.periods import MONTHS, days_name, days_of, last_day, tier_of
 from slowwave.model.report import one_line
-from slowwave.rules.citations import cited, prose
-from slowwave.rules.periods import MONTHS, days_name, days_of, last_day, tier_of
+from slowwave.text.citations import cited, prose
 
 _LINE = re.compile(r"(?P<indent> *)(?:(?P<heading>#+) |(?P<bullet>[-*]) )?(?P<text>.*)")
 _TITLE = re.compile(r"(?<!\S)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*")

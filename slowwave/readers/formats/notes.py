@@ -24,7 +24,7 @@ from slowwave.readers.ledger import Ledger, Passage
 from slowwave.readers.lines import json_lines, text_lines
 from slowwave.readers.project import project_of
 from slowwave.readers.reading import Mark, Reading, as_dict, as_text, first_word, storable, word
-from slowwave.readers.storing import stored
+from slowwave.readers.storage import stored
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.space import Space
 

@@ -12,7 +12,7 @@ from slowwave.readers.blocks import ROLES, label, read_content, result_text
 from slowwave.readers.project import project_of
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
 from slowwave.readers.threads import Threads
-from slowwave.rules.names import name_key
+from slowwave.text.names import name_key
 
 _METADATA = re.compile(
     r"(?:Conversation info|Sender)(?: \(untrusted metadata\):|: ⟦openclaw:ctx⟧)\s*```json\n([^`]{0,20000})```"

@@ -17,7 +17,7 @@ from slowwave.readers.files import File
 from slowwave.readers.formats.messages import UNNAMED
 from slowwave.readers.lines import text_lines
 from slowwave.readers.reading import Reading, Row, UnknownFormatError
-from slowwave.rules.cues import cues
+from slowwave.text.cues import cues
 
 _SEPARATORS = ",\t;|，"
 _HEADER_WITHIN = 50  # lines

@@ -1,0 +1,126 @@
+"""`backfill` and `diff`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from slowwave.api import governance
+from slowwave.model.errors import BadInputError, NotFoundError
+from slowwave.model.report import Report, counted, one_line, section
+from slowwave.model.times import parse_span
+from slowwave.operations.differences import Difference, differences
+from slowwave.session import Session
+from slowwave.warehouse.space import Space
+
+
+class BackfillReport(Report):
+    space: str
+    status: str
+    cycles: int
+    ran: int
+    error: str | None
+
+    @property
+    def exit_code(self) -> int:
+        return 1 if self.error else 0
+
+    def __str__(self) -> str:
+        if self.error:
+            return f"Stopped after {counted(self.ran, 'cycle')}, in {self.error}\nRun the same command to go on."
+        earlier = f" ({self.cycles - self.ran:,} had run before)" * (self.ran < self.cycles)
+        return f'Backfilled {counted(self.cycles, "cycle")} in space "{self.space}"{earlier}.'
+
+
+class Diff(Report):
+    left: str
+    right: str
+    differences: list[Difference]
+
+    def __str__(self) -> str:
+        lines = [f"From {self.left} to {self.right}: {counted(len(self.differences), 'difference')}."]
+        for topic in dict.fromkeys(found.topic for found in self.differences):
+            lines += section(topic.capitalize(), [_line(d) for d in self.differences if d.topic == topic], most=25)
+        return "\n".join(lines)
+
+
+def _line(found: Difference) -> str:
+    if found.left is None or found.right is None:
+        sign = "+" if found.left is None else "-"
+        return f"{sign} {one_line(found.name, 80)}: {one_line(found.left or found.right or '', 40)}"
+    return f"~ {one_line(found.name, 60)}: {one_line(found.left, 40)} → {one_line(found.right, 40)}"
+
+
+def backfill(
+    session: Session,
+    start: datetime | str,
+    end: datetime | str,
+    every: timedelta | str = "1d",
+    *,
+    into: str | None = None,
+    policy: Mapping[str, Any] | None = None,
+    teacher: str | None = None,
+    direct: bool = False,
+) -> BackfillReport:
+    """Runs the cycles that would have run, in order, each seeing only events up to its clock.
+
+    `into` replays the evidence into a new space, with `policy` changed as `Memory.policy` would change it. `teacher`
+    names the one that consolidates.
+    """
+    from slowwave.operations.backfill import clocks, run_backfill, still_to_run
+    from slowwave.tasks.runner import Runner
+
+    session.require("read" if into else "maintain")
+    step = parse_span(every)
+    wanted = clocks(session.time(start), session.time(end), step)
+    if not session.space.exists():
+        raise NotFoundError(f'Space "{session.space.name}" is empty. Take in its history first: slowwave ingest PATH')
+    if teacher and teacher not in session.settings.teachers:
+        raise BadInputError(f'slowwave.toml has no teacher named "{teacher}".')
+    if policy and not into:
+        raise BadInputError("A changed policy needs --into. To change this space's own, use: slowwave policy --set")
+    space = _replay(session, into, policy or {}) if into else session.space
+    still_to_run(space, wanted)
+    if direct:
+        done = run_backfill(space, wanted, Runner(space, backfill=True, teacher=teacher).run, session.progress)
+    else:
+        from slowwave.flows.backfill import backfill_history
+        from slowwave.flows.host import hosted
+        from slowwave.flows.watcher import watched
+
+        with hosted(space.home, session.progress), watched(session.progress) as watching:
+            span = (wanted[0], wanted[-1], f"{step.total_seconds():.0f}s" if isinstance(every, timedelta) else every)
+            state = backfill_history(*span, space.name, None, teacher, str(space.home), return_state=True)
+            done = watching.outcome(state)
+    status = "failed" if done.error else "completed"
+    return BackfillReport(space=space.name, status=status, cycles=done.cycles, ran=done.ran, error=done.error)
+
+
+def _replay(session: Session, into: str, changes: Mapping[str, Any]) -> Space:
+    from slowwave.operations.backfill import check_target, replay_evidence
+
+    target = replace(session, space=Space.at(session.space.home, into))
+    caller = target.require("manage_policy")
+    check_target(session.space, target.space)
+    inherited = {} if target.read().policy_version else session.policy.model_dump(mode="json")
+    governance.policy(target, {**inherited, **changes})
+    replay_evidence(session.space, target.space, caller, session.progress)
+    return target.space
+
+
+def diff(session: Session, left: str, right: str | None = None) -> Diff:
+    """What differs between two spaces or cycles, each written SPACE, cycle-N or SPACE:cycle-N.
+
+    With one, it is compared with this space now.
+    """
+    right = right or session.space.name
+    with _named(session, left).read() as before, _named(session, right).read() as after:
+        return Diff(left=left, right=right, differences=differences(before, after))
+
+
+def _named(session: Session, name: str) -> Session:
+    space, _, cycle = (session.space.name, "", name) if name.startswith("cycle-") else name.partition(":")
+    found = replace(session, space=Space.at(session.space.home, space), as_of=cycle or None)
+    if not found.space.exists():
+        raise NotFoundError(f'There is no space "{space}". Name each side as SPACE, cycle-N or SPACE:cycle-N.')
+    return found

@@ -1,0 +1,126 @@
+"""Capabilities in explored applications, and the approval of their writes."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from slowwave.explorer.reports import Capabilities, Result, Written
+from slowwave.model.errors import NotFoundError
+from slowwave.model.extras import require_extra
+from slowwave.model.report import Done
+from slowwave.session import Session
+
+if TYPE_CHECKING:
+    from slowwave.explorer.ledger import Body, Ledger
+
+File = str | os.PathLike[str]
+
+
+def capabilities(session: Session, *, app: str | None = None) -> Capabilities:
+    """The capabilities, each with its status and its contract."""
+    with session.read() as snapshot:
+        rows = snapshot.sql("FROM app_capabilities WHERE app = coalesce(?, app) ORDER BY app, name", app)
+    return Capabilities.model_validate({"capabilities": rows})
+
+
+def run_capability(
+    session: Session,
+    capability: File | Mapping[str, Any],
+    inputs: Mapping[str, Any] | None = None,
+    *,
+    app: str | None = None,
+    role: str | None = None,
+    password: str | None = None,
+    state: File | None = None,
+    by_hand: bool = False,
+) -> Result:
+    """Runs a stored capability by name, or a contract, which is stored as a candidate if it passes.
+
+    One that writes stops with `needs_approval` until a person has approved this very action.
+    """
+    from slowwave.explorer.capabilities import run, stored
+    from slowwave.explorer.contracts import Contract
+    from slowwave.explorer.files import load
+    from slowwave.explorer.ledger import app_lock
+    from slowwave.explorer.profile import Access
+    from slowwave.explorer.sites import ledger_of
+
+    require_extra("explore")
+    ledger = ledger_of(session, app, role)
+    with app_lock(session, ledger.scope.app):
+        if isinstance(capability, str) and not Path(capability).suffix:
+            capability = stored(ledger, capability)["contract"]
+        return run(ledger, load(Contract, capability), inputs or {}, Access.given(password, state, by_hand))
+
+
+def import_capability(session: Session, contract: File | Mapping[str, Any], *, app: str | None = None) -> Done:
+    """Stores a contract without running it. It is a candidate, whatever it was elsewhere."""
+    from slowwave.explorer.capabilities import keep, standing
+    from slowwave.explorer.contracts import Contract
+    from slowwave.explorer.files import load
+    from slowwave.explorer.sites import ledger_of
+
+    ledger = ledger_of(session, app, source="import")
+    kept = keep(ledger, load(Contract, contract))
+    ledger.flush()
+    status = standing(ledger, kept["ref"])
+    return Done(id=kept["ref"], note=f"{kept['contract']['name']}, version {kept['revision']}: {status}.")
+
+
+def export_capability(session: Session, name: str, path: File, *, app: str | None = None) -> Written:
+    """Writes the contract as JSON, without its site, scope, runs, examples or defaults. Typed values become inputs."""
+    from slowwave.explorer.capabilities import stored
+    from slowwave.explorer.portability import shareable
+    from slowwave.explorer.sites import ledger_of
+
+    contract, fixed = shareable(stored(ledger_of(session, app, permission="read"), name)["contract"])
+    target = Path(path).expanduser()
+    target.write_text(json.dumps(contract, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+    warning = f" See that these texts, which it still holds, are not private: {'; '.join(fixed)}" if fixed else ""
+    return Written(path=str(target), note=f"Wrote {target}.{warning}")
+
+
+def retire_capability(session: Session, name: str, *, app: str | None = None) -> Done:
+    """It can no longer be run. Its history stays."""
+    from slowwave.explorer.capabilities import stored
+    from slowwave.explorer.ledger import CAPABILITY
+    from slowwave.explorer.sites import ledger_of
+
+    ledger = ledger_of(session, app, source="person")
+    ref = ledger.put(CAPABILITY, stored(ledger, name)["ref"], retired=True)["ref"]
+    ledger.flush()
+    return Done(id=ref, note=f"{name} is retired.")
+
+
+def app_approve(session: Session, write: str) -> Done:
+    """Lets one requested write be sent, once. This takes manage_policy, which an agent should not be granted."""
+    from slowwave.explorer.writes import approve
+
+    approved = _decide(session, write, lambda ledger, found: approve(ledger, found, session.caller.name))
+    steps = "".join(f"\n  {step}" for step in approved["steps"])
+    return Done(
+        id=write, note=f"Approved, as {approved['role']}, to send {approved['request']} once:{steps}\nNow run it again."
+    )
+
+
+def app_settle(session: Session, write: str, *, happened: bool) -> Done:
+    """Records what a person found of a write whose outcome was unknown. Sending it anew takes a new approval."""
+    from slowwave.explorer.writes import settle
+
+    _decide(session, write, lambda ledger, found: settle(ledger, found, happened, session.caller.name))
+    return Done(id=write, note=f"{write} {'happened' if happened else 'did not happen'}.")
+
+
+def _decide(session: Session, write: str, decide: Callable[["Ledger", "Body"], "Body"]) -> "Body":
+    from slowwave.explorer.ledger import WRITE, Ledger, app_lock, scope_of
+
+    versions = [item for item in session.read(permission="manage_policy").of_kind(WRITE) if item.body["ref"] == write]
+    if not versions:
+        raise NotFoundError(f'No write has the id "{write}". `slowwave app status` lists those that wait.')
+    ledger = Ledger(session, scope_of(versions[0]), "person", "manage_policy")
+    with app_lock(session, ledger.scope.app):
+        decided = decide(ledger, ledger.items(WRITE)[write].body)
+        ledger.flush()
+    return decided

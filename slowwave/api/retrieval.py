@@ -1,0 +1,139 @@
+"""`recall` and `wake`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from slowwave.model.errors import BadInputError
+from slowwave.model.settings import Settings
+from slowwave.model.times import When
+from slowwave.readers.project import project_of
+from slowwave.recall.reports import Briefing, Recall
+from slowwave.session import Session
+from slowwave.warehouse.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from slowwave.recall.semantic.similarity import Meaning
+
+
+def recall(
+    session: Session,
+    query: str,
+    *,
+    limit: int = 10,
+    budget: int | None = None,
+    kinds: Sequence[str] = (),
+    since: When = None,
+    until: When = None,
+    actor: str | None = None,
+    context: Sequence[str] = (),
+    all_contexts: bool = False,
+    archived: bool = False,
+    strict: bool = False,
+    conversation: str | None = None,
+    at: When = None,
+) -> Recall:
+    """Searches the memory, the inbox included. Standing rules, overdue promises and warnings come first.
+
+    `budget` bounds the characters of the items' texts. `since` is included and `until` is not. `context` defaults to
+    the current repository; global memory is always searched. `strict` returns close matches only, for text that is
+    added to a prompt unasked. `conversation` names the caller's, so that a control is not shown the skill on trial.
+    """
+    from slowwave.recall.answer import choose
+    from slowwave.recall.attention import urgent
+    from slowwave.recall.marks import marked
+    from slowwave.recall.search import absent_kinds, find
+    from slowwave.skills.status import withheld_skills
+
+    _check_positive(limit=limit, budget=budget)
+    if not query.strip():
+        raise BadInputError("The query is empty. For what is due, run: slowwave wake")
+    kinds, contexts = _listed(kinds), _contexts(context, all_contexts)
+    start, end = (None if time is None else session.time(time) for time in (since, until))
+    if start and end and end <= start:
+        raise BadInputError('"until" must come after "since".')
+    with session.read(at) as snapshot:
+        meaning = _meaning(snapshot, session.settings)
+        hits = find(
+            snapshot,
+            query,
+            limit=limit + 1,
+            kinds=kinds,
+            context=contexts,
+            since=start,
+            until=end,
+            actor=actor,
+            archived=archived,
+            strict=strict,
+            without=withheld_skills(snapshot, conversation),
+            meaning=meaning,
+        )
+        first = urgent(snapshot, contexts, kinds)
+        if strict:
+            matched = {hit.item.id for hit in hits}
+            first = [[c for c in group if c.hit.item.id in matched or c.sayings & matched] for group in first]
+        answer = choose(first, hits, query, limit, budget)
+        warnings = [*(meaning.warnings if meaning else ()), *absent_kinds(snapshot, kinds)]
+        return Recall(
+            items=marked(snapshot, answer.chosen, contexts),
+            complete=answer.complete,
+            omitted=answer.omitted,
+            warnings=list(dict.fromkeys(warnings)),
+            basis=snapshot.basis(contexts or ()),
+        )
+
+
+def wake(
+    session: Session,
+    *,
+    budget: int | None = None,
+    context: Sequence[str] = (),
+    all_contexts: bool = False,
+    conversation: str | None = None,
+    at: When = None,
+) -> Briefing:
+    """What the agent should know before it starts, in at most `budget` characters. Other options are as in `recall`."""
+    from slowwave.operations.alarms import stalled
+    from slowwave.recall.briefing import brief
+    from slowwave.skills.status import withheld_skills
+
+    _check_positive(budget=budget)
+    with session.read(at) as snapshot:
+        budget = budget or snapshot.policy.recall.briefing_characters
+        contexts = _contexts(context, all_contexts)
+        return brief(snapshot, budget, contexts, withheld_skills(snapshot, conversation), stalled(snapshot))
+
+
+def _meaning(snapshot: Snapshot, settings: Settings) -> "Meaning | None":
+    if not settings.semantic.enabled:
+        return None
+    from slowwave.recall.semantic.similarity import Meaning
+
+    return Meaning(snapshot, settings)
+
+
+def _check_positive(**numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and number < 1:
+            raise BadInputError(f"The {name} must be 1 or more, not {number}.")
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _contexts(given: Sequence[str], everywhere: bool) -> list[str] | None:
+    """None stands for every context."""
+    if given and everywhere:
+        raise BadInputError("Name a context or ask for all contexts, not both.")
+    return None if everywhere else _listed(given) or _repository()
+
+
+def _repository() -> list[str] | None:
+    try:
+        here = Path.cwd()
+    except OSError:  # it was deleted
+        return None
+    outside = (Path.home(), *Path.home().parents)
+    inside = any((folder / ".git").exists() for folder in (here, *here.parents) if folder not in outside)
+    return [name] if inside and (name := project_of(here)) else None

@@ -1,0 +1,170 @@
+"""What memory alone can say to a question. It answers only when it is sure, and otherwise shows what is near."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from slowwave.awareness.answer_spans import answering, is_no_chance
+from slowwave.awareness.answers import Answer, cite, standing_answer, told
+from slowwave.knowledge.beliefs import belief_of, claim_statuses
+from slowwave.knowledge.validity import standings, validities
+from slowwave.model.item import OWNER, Item, to_json
+from slowwave.recall.search import Hit, find
+from slowwave.teachers.questions import has_cue, is_personal, key_terms, plain, question_key
+from slowwave.text.cues import cues
+from slowwave.text.names import name_key
+from slowwave.text.terms import CJK
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+
+_TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
+_LONGEST_NAME = 5  # words, or Chinese characters
+# A summary repeats what was said without its later fate, and a tool's result is about one moment.
+_QUOTABLE = ("message", "note", "constraint", "insight", "commitment")
+
+
+@dataclass(frozen=True)
+class Asked:
+    text: str
+    actor: str | None = None  # who "I" is
+    context: Sequence[str] = ()
+
+
+def from_beliefs(snapshot: Snapshot, asked: Asked) -> Answer | None:
+    """For a question that names a subject and a predicate, and nothing else but values that it has had."""
+    for subject, claims in _subjects(snapshot, asked).items():
+        rest = key_terms(asked.text, with_pairs=False) - key_terms(subject)
+        for predicate in sorted({claim.body["predicate"] for claim in claims}, key=lambda name: (-len(name), name)):
+            if (extra := _beyond(predicate, rest, asked.text)) is None:
+                continue
+            verdict = belief_of(snapshot, subject, predicate, context=asked.context)
+            values = list(dict.fromkeys(claim.body["value"] for claim in verdict.claims))
+            ever = " ".join(claim.body["value"] for claim in claims if claim.body["predicate"] == predicate)
+            if verdict.status not in ("accepted", "contested") or not extra <= key_terms(ever):
+                continue
+            shown = claims[0].body["subject"]
+            citations = [
+                cite(c, f"{shown} {'not ' * (c.body.get('stance') == 'reject')}{predicate} {c.body['value']}")
+                for c in verdict.claims
+            ]
+            answer = Answer(source="belief", sources=[claim.id for claim in verdict.claims], citations=citations)
+            if verdict.status == "accepted":
+                answer.status, answer.answer = "answered", ", ".join(verdict.accepted)
+            else:
+                answer.status, answer.answer = "contested", f"People disagree: {' or '.join(values)}."
+            return answer
+    return None
+
+
+def _beyond(predicate: str, terms: frozenset[str], question: str) -> frozenset[str] | None:
+    """The question's terms that do not name the predicate, or None if it is not named."""
+    cue = cues("questions")["predicates"].get(predicate, {})
+    names = [predicate.replace("_", " "), *cue.get("names", "").split()]
+    spelt = {name: key_terms(name, with_pairs=False) for name in names}
+    if not any(own <= terms if own else name in plain(question) for name, own in spelt.items()):
+        return None
+    return terms.difference(*spelt.values(), key_terms(cue.get("allows", "")))
+
+
+def _subjects(snapshot: Snapshot, asked: Asked) -> dict[str, list[Item]]:
+    names = _names_in(asked.text)
+    if is_personal(asked.text):
+        names += [name_key(asked.actor)] if asked.actor else _the_person(snapshot)
+    found: dict[str, list[Item]] = {}
+    for claim in snapshot.select(f"kind = 'claim' AND key {ANY_OF}", to_json(names)):
+        found.setdefault(claim.key or "", []).append(claim)
+    return dict(sorted(found.items(), key=lambda subject: -len(subject[0])))
+
+
+def _names_in(text: str) -> list[str]:
+    """Every short run of words, since any may be a name."""
+    spans = [token.span() for token in _TOKEN.finditer(text[:500])]
+    runs = (
+        text[start:end] for place, (start, _) in enumerate(spans) for _, end in spans[place : place + _LONGEST_NAME]
+    )
+    return list({name_key(run).rstrip(".") for run in runs})
+
+
+def _the_person(snapshot: Snapshot) -> list[str]:
+    """Whom "I" means when nobody says: the one person who has spoken of themselves, else the owner."""
+    speakers = {claim.key or "" for claim in snapshot.select("kind = 'claim' AND lower(actor) = key", limit=500)}
+    return list(speakers) if len(speakers) == 1 else [OWNER]
+
+
+def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
+    """The same question, answered before: by a person at any time, or by a teacher lately."""
+    key = question_key(asked.text)
+    reviews = snapshot.targeting((question.id for question in snapshot.of_kind("question", key=key)), "review")
+    standing = standings(snapshot, reviews)
+    if said := told(snapshot, [review for review in reviews if standing[review.id] == "active"]):
+        text, review = said[-1].body["answer"], said[-1].needs_all[0]
+        citation = cite(said[-1], text).model_copy(update={"id": review})
+        return Answer(answer=text, status="answered", source="person", sources=[review], citations=[citation])
+    oldest = snapshot.clock - timedelta(days=min(snapshot.policy.awareness.answer_days, 36_500))
+    if not (last := standing_answer(snapshot, key)) or last.occurred_at <= oldest:
+        return None
+    return Answer(
+        answer=last.body["answer"],
+        status="answered",
+        source="teacher",
+        id=last.id,
+        teacher=last.body["teacher"],
+        sources=[last.id, *last.body["sources"]],
+        notes=[f"Remembered from {last.occurred_at:%Y-%m-%d}; --fresh asks again."],
+    )
+
+
+def nearby(snapshot: Snapshot, asked: Asked) -> list[Hit]:
+    return find(snapshot, asked.text, limit=10, kinds=_QUOTABLE, context=asked.context or None)
+
+
+def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> Answer | None:
+    """A statement that answers, and has not been overtaken. Of a speaker's several about the present, the latest."""
+    if asked.actor and is_personal(asked.text):
+        hits = [hit for hit in hits if name_key(hit.item.actor or "") == name_key(asked.actor)]
+    stated = [
+        (hit, statement)
+        for hit in hits
+        if (statement := answering(asked.text, hit.passage, hit.item.actor or "")) and _holds(snapshot, hit.item)
+    ]
+    sure = (found for found in stated if is_no_chance(asked.text, found[1], place=hits.index(found[0])))
+    if not (best := next(sure, None)):
+        return None
+    speakers = {hit.item.actor for hit, _ in stated if hit.item.origin == "person"}
+    if len(speakers) > 1 and not asked.actor and is_personal(asked.text):
+        return None  # any of them could be "I"
+    if not has_cue("past", asked.text):
+        versions = [found for found in stated if _same_voice(found[0].item, best[0].item)]
+        best = max(versions, key=lambda found: (found[0].item.occurred_at, found[0].item.seq))
+    hit, statement = best
+    return Answer(
+        answer=statement,
+        status="answered",
+        source="memory",
+        sources=[hit.item.id],
+        citations=[cite(hit.item, hit.passage)],
+        related=[cite(other.item, words) for other, words in stated if words != statement][:3],
+    )
+
+
+def _same_voice(one: Item, other: Item) -> bool:
+    return (one.kind, one.actor, one.context) == (other.kind, other.actor, other.context)
+
+
+def _holds(snapshot: Snapshot, item: Item) -> bool:
+    """It still stands, and so do the beliefs and the rules that were read from it."""
+    read = snapshot.dependents([item.id])
+    claims, rules = ([each for each in read if each.kind == kind] for kind in ("claim", "constraint"))
+    return (
+        set(claim_statuses(snapshot, claims).values()) <= {"accepted"}
+        and set(standings(snapshot, rules).values()) <= {"active"}
+        and validities(snapshot, [item])[item.id] == "current"
+    )
+
+
+def is_private(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> bool:
+    """About the asker, or someone who speaks in this memory. A teacher could only make the answer up."""
+    speakers = {hit.item.actor for hit in hits if hit.item.origin == "person"}
+    speakers |= {claim.actor for claims in _subjects(snapshot, asked).values() for claim in claims}
+    names = {name_key(name) for name in speakers if name} - {"user", "assistant", OWNER}
+    return is_personal(asked.text) or not names.isdisjoint(_names_in(asked.text))

@@ -1,0 +1,27 @@
+"""Stage 6, second part: the awareness core replays what happened."""
+
+from slowwave.awareness import answers, biography, questions, replay
+from slowwave.cycle import Cycle, Step
+from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.snapshot import Snapshot
+
+
+def learn_world(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """Learn the world model from the latest experiences, and mark the results that surprised it."""
+    return replay.learn_world(snapshot)
+
+
+def settle_questions(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """Make people's answers recallable, and close the questions whose gaps have closed."""
+    batch = snapshot.pending("answers", ["review"])
+    told, moot = answers.told(snapshot, batch.items), questions.closures(snapshot, questions.unanswered(snapshot))
+    changes = Changes().derive([*told, *moot]).processed(batch)
+    return changes.count(questions_closed=len(told) + len(moot)) if told or moot else changes
+
+
+def refresh_self(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """Retell the agent's story if anything has happened."""
+    return biography.refresh_self(snapshot)
+
+
+STEPS: tuple[Step, ...] = (learn_world, settle_questions, refresh_self)

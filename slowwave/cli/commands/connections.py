@@ -1,0 +1,52 @@
+from typing import Annotated
+
+import typer
+
+from slowwave.cli.command import command, session_of
+from slowwave.memory import Memory
+from slowwave.model.report import Report
+
+Host = Annotated[str, typer.Argument(help="claude-code or codex.")]
+
+
+@command("Agents", example="connect claude-code --write")
+def connect(
+    memory: Memory, host: Host, write: Annotated[bool, typer.Option("--write", help="Edit the host's files.")] = False
+) -> Report:
+    """Print the configuration that connects a coding agent; write it when asked."""
+    from slowwave.hooks import connections
+
+    return connections.connect(session_of(memory), host, write)
+
+
+@command("Agents", example="disconnect codex")
+def disconnect(memory: Memory, host: Host) -> Report:
+    """Undo `connect`. The memory stays."""
+    from slowwave.hooks import connections
+
+    return connections.disconnect(session_of(memory), host)
+
+
+@command("Agents", example="mcp --http --port 8765")
+def mcp(
+    memory: Memory,
+    http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP; each client sends its token.")] = False,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8765,
+) -> None:
+    """Serve the memory over MCP, as the agent's principal."""
+    from slowwave.mcp import server
+
+    if http:
+        server.serve_http(session_of(memory).space, host, port)
+    else:
+        server.serve_stdio(session_of(memory))
+
+
+@command("Agents", example="hook < hook-input.json")
+def hook(memory: Memory) -> None:
+    """Serve one of Claude Code's hooks, whose JSON comes on stdin."""
+    from slowwave.hooks.entry import run_hook
+
+    space = session_of(memory).space
+    run_hook(["--home", str(space.home), "--space", space.name])

@@ -1,0 +1,54 @@
+"""How the pages write times, figures and long texts."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, tzinfo
+
+from slowwave.model.periods import day_name
+from slowwave.text.stems import CHINESE
+
+_BLANK_LINES = re.compile(r"\n{2,}")
+_EMPHASIS = re.compile("[*`]")
+_LEAD = 160  # characters kept before the first match of a text that is cut
+
+
+def day(time: date, zone: tzinfo) -> str:
+    local = time.astimezone(zone) if isinstance(time, datetime) else time
+    return f"{day_name(local)} {local.year}"
+
+
+def moment(time: datetime, zone: tzinfo) -> str:
+    return f"{day(time, zone)}, {time.astimezone(zone):%H:%M}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def excerpt(text: str, marked: Iterable[str | None], room: int) -> list[str]:
+    """At most `room` characters around the first match. The parts at odd places are matches."""
+    needles = sorted({needle for needle in marked if needle}, key=len, reverse=True)
+    pattern = (
+        re.compile(f"({'|'.join(_pattern(needle, text) for needle in needles)})", re.IGNORECASE) if needles else None
+    )
+    text = _BLANK_LINES.sub("\n", text)
+    if len(text) > room:
+        first = pattern.search(text) if pattern else None
+        start = max(first.start() - _LEAD, 0) if first and first.end() > room else 0
+        text = "…" * bool(start) + text[start : start + room] + "…" * (start + room < len(text))
+    return pattern.split(text) if pattern else [text]
+
+
+def _pattern(needle: str, text: str) -> str:
+    """A lesson's words have lost the Markdown that its source may have between them."""
+    start = "" if CHINESE.match(needle) else "(?<![a-z0-9])"
+    letters = _EMPHASIS.sub("", needle)
+    if needle in text or not letters or "*" not in text:
+        return start + re.escape(needle)
+    return start + f"{_EMPHASIS.pattern}*".join(map(re.escape, letters))

@@ -1,0 +1,50 @@
+"""What holds for every stored digest, essential and lesson, whoever wrote it."""
+
+from slowwave.distill.grounds import faults
+from slowwave.expectations.check import Check
+from slowwave.model.errors import BadInputError
+from slowwave.model.periods import parse_period
+from slowwave.text.citations import cited
+from slowwave.warehouse.changes import Row
+from slowwave.warehouse.snapshot import Snapshot
+
+_FAULTS_SHOWN = 12
+
+
+def _ungrounded(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    return [_faults_of(snapshot, row) for row in rows]
+
+
+def _faults_of(snapshot: Snapshot, row: Row) -> str | None:
+    try:
+        period = parse_period(row["key"] or "")
+    except BadInputError as error:
+        return str(error)
+    # An empty version says that nothing of its period stands any more.
+    if not row["text"] and row["body"].get("method") == "extractive":
+        return None
+    ids, zone = cited(row["text"]), snapshot.policy.zone
+    found = list(faults(row["text"], period, snapshot.fetch(ids, any_time=True), zone, row["body"].get("countable", 0)))
+    said = [f"line {number} {fault}" for number, fault in found[:_FAULTS_SHOWN]]
+    said += [f"and {len(found) - len(said):,} more lines"] * (len(found) > len(said))
+    said += [f'it cites "{id}" without naming it as an input' for id in ids if id not in row["needs_all"]][:1]
+    return "\n".join(said) or None
+
+
+CHECKS = [
+    Check("summaries_agree_with_their_sources", "derived", "it says what its sources lack", _ungrounded, ("digest",)),
+    Check(
+        "summaries_cover_a_finished_period",
+        "derived",
+        "its period has not ended, or it does not say what it covers",
+        "try_cast(body->>'$.covers.until' AS TIMESTAMPTZ) <= clock() AND (body->>'$.covers.last_event') IS NOT NULL",
+        ("digest",),
+    ),
+    Check(
+        "lessons_have_roots_and_a_reason",
+        "derived",
+        "it lacks a root, or the reason why it was nominated",
+        "text = '' OR len(needs_all) = 1 AND (body->>'roots')::INTEGER > 0 AND json_array_length(body, 'reasons') > 0",
+        ("lesson",),
+    ),
+]

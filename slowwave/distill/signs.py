@@ -1,0 +1,111 @@
+"""What a sentence shows signs of, and the words that carry its meaning. The cues are in cues/distill.toml."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from slowwave.text.cues import cues
+from slowwave.text.terms import terms
+
+# Bits rather than an enum.Flag, whose operators cost more than all the rest of the work on a sentence.
+_NAMES = """
+    hash figures error decision speech marked marking changed first failure
+    cause routine question own other dated named negative
+    leaning advice carried mark_word snag order summing""".split()  # noqa: SIM905
+HASH, FIGURES, ERROR, DECISION, SPEECH, MARKED, MARKING, CHANGED, FIRST, FAILURE = (1 << bit for bit in range(10))
+CAUSE, ROUTINE, QUESTION, OWN, OTHER, DATED, NAMED, NEGATIVE = (1 << bit for bit in range(10, 18))
+LEANING, ADVICE, CARRIED, MARK_WORD, SNAG, ORDER, SUMMING = (1 << bit for bit in range(18, 25))
+ALL = (1 << len(_NAMES)) - 1
+TROUBLE = FAILURE | SNAG
+# What a digest keeps word for word.
+VERBATIM = HASH | FIGURES | ERROR | DECISION | SPEECH
+
+WENT_WRONG = "fail"  # the stem that `content` gives for every word of failure
+COMMIT = re.compile(r"(?<![\w/=#.-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}(?![\w/-])|(?<=commit )\d{7,40}", re.ASCII)
+_ASCII_WORDS = re.compile("[a-z0-9]+")
+
+
+def _cues_of(sign: int) -> Any:
+    return cues("distill")["signs"][_NAMES[sign.bit_length() - 1]]
+
+
+@cache
+def _pattern(sign: int) -> str:
+    lists = _cues_of(sign)
+    words = [rf"(?-u:\b)(?:{'|'.join(lists['en'])})(?-u:\b)".replace(r"\w", "[0-9a-z_]")] if "en" in lists else []
+    return "(?i)" + "|".join(f"(?:{each})" for each in [*words, *lists.get("any", ())])
+
+
+def signs_of(texts: Sequence[str], wanted: int = ALL) -> list[int]:
+    import polars as pl
+
+    def texts_for(sign: int) -> pl.Expr:
+        ignored = _cues_of(sign).get("except")
+        return pl.col("text").str.replace_all(ignored, " ") if ignored else pl.col("text")
+
+    bits = [1 << bit for bit in range(len(_NAMES)) if wanted >> bit & 1]
+    shown = (texts_for(bit).str.contains(_pattern(bit)).cast(pl.Int32) * bit for bit in bits)
+    frame = pl.DataFrame({"text": texts}, schema={"text": pl.String})
+    found: list[int] = frame.select(pl.sum_horizontal(shown)).to_series().to_list()
+    # Telling a hash from a word or a number takes a look-ahead, which that engine lacks.
+    return [s & ~HASH if s & HASH and not COMMIT.search(text) else s for s, text in zip(found, texts, strict=True)]
+
+
+def content(text: str) -> frozenset[str]:
+    """The stems of the words that say something."""
+    return frozenset(filter(None, _meanings(text)))
+
+
+def says_nothing(text: str) -> bool:
+    return not any(_meanings(text))
+
+
+def _meanings(text: str) -> Iterator[str]:
+    return map(_meaning, _ASCII_WORDS.findall(text.lower()) if text.isascii() else terms(text))
+
+
+@cache
+def common() -> frozenset[str]:
+    """The stems that tell little on their own."""
+    return content(cues("distill")["words"]["common"])
+
+
+@cache
+def calendar() -> frozenset[str]:
+    """The stems of a heading that only says which day it is."""
+    return content(cues("distill")["words"]["calendar"])
+
+
+def particles() -> str:
+    """Chinese characters that are grammar, and so part of no word."""
+    return str(cues("distill")["words"]["particles"])
+
+
+@lru_cache(maxsize=200_000)
+def _meaning(word: str) -> str:
+    empty, grammar, alike = _words()
+    if word in empty or (len(word) == 1 and not word.isdigit()) or not grammar.isdisjoint(word):
+        return ""
+    stem = _stem(word)
+    return alike.get(stem, stem)
+
+
+@cache
+def _words() -> tuple[frozenset[str], frozenset[str], dict[str, str]]:
+    words = cues("distill")["words"]
+    empty = frozenset(f"{words['empty']} {words['social']} {words['greetings']}".split())
+    groups = [[_stem(word) for word in group.split()] for group in words["alike"]]
+    return empty, frozenset(particles()), {word: group[0] for group in groups for word in group}
+
+
+def _stem(word: str) -> str:
+    if not word.isascii() or not word.isalpha():
+        return word
+    for ending, replacement in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("ss", "ss"), ("s", "")):
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            word = word[: -len(ending)] + replacement
+            break
+    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
+        return word[:-1]
+    return word

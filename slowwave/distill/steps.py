@@ -1,0 +1,63 @@
+"""Stage 3, second part: lessons are nominated, and each finished week and month is summarised."""
+
+import time
+from collections.abc import Callable
+
+from slowwave.cycle import Cycle, Step
+from slowwave.distill.digests import digest_week
+from slowwave.distill.essentials import essential_of
+from slowwave.distill.nominations import nominate
+from slowwave.distill.staleness import stale_periods
+from slowwave.distill.summaries import keys_ahead, latest_summaries
+from slowwave.distill.teacher import judge_due
+from slowwave.model.item import Item
+from slowwave.model.periods import Tier, tier_of
+from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.snapshot import Snapshot
+
+
+def nominate_lessons(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    batch = snapshot.pending("lessons")
+    made = nominate(snapshot, batch.items)
+    return Changes().derive(made).processed(batch).count(lessons=sum(item.kind == "lesson" for item in made))
+
+
+def digest_weeks(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    return _summarise(snapshot, cycle, "week", "digests", digest_week)
+
+
+def judge_weeks(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    return _judge(snapshot, cycle, "week")
+
+
+def distil_months(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    return _summarise(snapshot, cycle, "month", "essentials", essential_of)
+
+
+def judge_months(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    return _judge(snapshot, cycle, "month")
+
+
+def _summarise(
+    snapshot: Snapshot, cycle: Cycle, tier: Tier, name: str, summary_of: Callable[[Snapshot, str], Item]
+) -> Changes:
+    """As many stale periods as the budget of time allows, and at least one. `name` is the cursor's and the figure's."""
+    changes, latest = Changes(), latest_summaries(snapshot)
+    # Until there is a summary to outdate, what arrived need not be read.
+    batch = snapshot.pending(name, () if tier in map(tier_of, latest) else ("retract",))
+    stale, ahead = stale_periods(snapshot, tier, latest, batch.items), keys_ahead(snapshot, "digest")
+    for period in (period for period in stale if period not in ahead):
+        if changes.items and time.monotonic() > cycle.deadline:
+            changes.unfinished = True
+            return changes
+        changes.derive([summary_of(snapshot, period)]).count(**{name: 1})
+    return changes.processed(batch) if ahead.isdisjoint(stale) else changes
+
+
+def _judge(snapshot: Snapshot, cycle: Cycle, tier: Tier) -> Changes:
+    if cycle.dry_run or cycle.backfill or cycle.settings.distill.teacher is None:
+        return Changes()
+    return judge_due(snapshot, cycle.settings, tier, cycle.deadline)
+
+
+STEPS: tuple[Step, ...] = (nominate_lessons, digest_weeks, judge_weeks, distil_months, judge_months)

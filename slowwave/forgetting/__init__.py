@@ -1,0 +1,1 @@
+"""What an erasure covers, and the record of it."""

@@ -1,0 +1,63 @@
+"""What is extracted must be in the evidence, in the speaker's name, and claim no authority that the speaker lacks."""
+
+from collections.abc import Callable
+
+from slowwave.expectations.check import Check, Inspect
+from slowwave.knowledge.authority import speaks_with_authority
+from slowwave.model.item import Item
+from slowwave.warehouse.changes import Row
+from slowwave.warehouse.snapshot import Snapshot
+
+_STATED = ("claim", "constraint", "insight")
+
+
+def _against_source(fault: Callable[[Snapshot, Row, Item | None], str | None]) -> Inspect:
+    def inspect(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+        cited = [row["needs_all"][0] if len(row["needs_all"]) == 1 else "" for row in rows]
+        sources = snapshot.fetch(set(cited))
+        return [fault(snapshot, row, sources.get(id)) for row, id in zip(rows, cited, strict=True)]
+
+    return inspect
+
+
+def _misquoted(snapshot: Snapshot, row: Row, source: Item | None) -> str | None:
+    if "quote" not in row["body"]:
+        return "a teacher proposed it without a quotation" if row["origin"] == "teacher" else None
+    if not source or not row["body"]["quote"] or row["body"]["quote"] not in source.text:
+        return "its quotation is not in the evidence that it cites"
+    stated = row["body"].get("value", "") if row["kind"] == "claim" else row["text"]
+    if stated not in row["body"]["quote"]:
+        return "what it states is not in its quotation"
+    if row["actor"] != source.actor or source.origin not in ("person", "agent"):
+        return "the words that it quotes are not its actor's"
+    return None
+
+
+def _unauthorised(snapshot: Snapshot, row: Row, source: Item | None) -> str | None:
+    allowed = source and row["origin"] != "teacher" and speaks_with_authority(source, snapshot.policy.beliefs.owners)
+    return None if allowed or not row["trusted"] else "only the owner's words, or a maintainer's, make a constraint"
+
+
+CHECKS = [
+    Check(
+        "quotations_are_in_the_evidence", "derived", "it misquotes its evidence", _against_source(_misquoted), _STATED
+    ),
+    Check(
+        "constraints_have_authority", "derived", "it lacks authority", _against_source(_unauthorised), ("constraint",)
+    ),
+    Check(
+        "claims_are_whole",
+        "derived",
+        "it lacks an actor, a subject, a predicate, a value or a stance",
+        "actor <> '' AND key <> '' AND (body->>'subject') <> '' AND (body->>'predicate') <> '' "
+        "AND (body->>'value') <> '' AND (body->>'stance') IN ('support', 'reject')",
+        ("claim",),
+    ),
+    Check(
+        "merges_name_their_evidence",
+        "derived",
+        "a cycle may merge two entities only on the two claims that give them one strong key",
+        "len(needs_all) = 2",
+        ("merge",),
+    ),
+]

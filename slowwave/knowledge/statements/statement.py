@@ -1,0 +1,35 @@
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from slowwave.text.names import name_key
+
+
+@dataclass(frozen=True, slots=True)
+class Since:
+    """It began at some time from `earliest` to `latest`. Words such as "recently" give neither."""
+
+    words: str
+    earliest: datetime | None = None
+    latest: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    kind: Literal["claim", "constraint", "insight"]
+    quote: str  # the exact words
+    offset: int  # where it stands in the text
+    value: str  # a claim's value, or the wording of a rule or an insight
+    predicate: str = ""
+    subject: str | None = None  # None for the speaker
+    denied: bool = False
+    since: Since | None = None
+    until: datetime | None = None
+    implied: bool = False  # it only ends what it contradicts: who hates a thing no longer likes it
+    sole: bool = False  # it ends the speaker's other values, though the predicate may hold many
+    correction: bool = False
+    everywhere: bool = False  # a rule for all projects
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.kind, name_key(self.subject or ""), self.predicate, name_key(self.value), str(self.denied)

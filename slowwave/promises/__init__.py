@@ -1,0 +1,1 @@
+"""Promises, watches and the working state: what is still to come."""

@@ -1,0 +1,1 @@
+"""Tasks that workers and the cycle lease."""

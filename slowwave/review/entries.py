@@ -1,0 +1,102 @@
+"""What awaits a person: conflicts, suggested merges, stale items, nominations, questions and recommendations."""
+
+from dataclasses import dataclass
+
+from slowwave.distill.lessons import current_lessons
+from slowwave.knowledge.conflicts import conflict_task, conflicts
+from slowwave.knowledge.entities import Entities
+from slowwave.knowledge.validity import standings, validities
+from slowwave.model.item import Item
+from slowwave.queue.tasks import finished_tasks, needs_a_person
+from slowwave.warehouse.snapshot import Snapshot
+
+# In the order of their urgency: each group's title, and what accepting one of its entries does.
+GROUPS = {
+    "conflict": ("Conflicts", "accept --keep VALUE retracts the other side; reject leaves both standing"),
+    "stale": ("Stale items", "accept keeps it on the inputs that still hold; reject retracts it"),
+    "merge": ("Suggested merges", "accept merges them"),
+    "unmerged": ("Written during a merge that was withdrawn", "accept keeps it; reject retracts it"),
+    "rule": ("Nominated rules", "accept puts it in force"),
+    "lesson": ("Nominated lessons", "accept makes it permanent"),
+    "recommendation": ("Recommendations", "the next cycle acts on the decision"),
+    "question": ("Open questions", "accept --note TEXT answers it; reject drops it"),
+}
+_GROUP_OF_ACTION = {
+    "review_conflict": "conflict",
+    "review_derived": "stale",
+    "resolve_identity": "merge",
+    "review_unmerged": "unmerged",
+    "review_constraint": "rule",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    item: Item
+    group: str
+    text: str
+    weight: float
+
+
+def awaiting_review(snapshot: Snapshot) -> list[Waiting]:
+    """By group, then the weightiest and the newest first. What is decided, or has settled itself, is left out."""
+    found = [*_tasks(snapshot), *_questions(snapshot), *_lessons(snapshot)]
+    order = list(GROUPS)
+    return sorted(found, key=lambda w: (order.index(w.group), -w.weight, -w.item.occurred_at.timestamp(), w.item.id))
+
+
+def _group(task: Item) -> str:
+    """A task that an agent left has only a name and a target, so whatever it is called, it is a recommendation."""
+    return _GROUP_OF_ACTION.get(task.body["action"], "recommendation") if task.origin == "system" else "recommendation"
+
+
+def _tasks(snapshot: Snapshot) -> list[Waiting]:
+    # Conflicts are taken as they now stand, so they show before any cycle and vanish once settled.
+    tasks = [task for task in snapshot.of_kind("task") if needs_a_person(task.body["action"])]
+    tasks = [task for task in tasks if _group(task) != "conflict"]
+    tasks += [conflict_task(conflict, snapshot.clock) for conflict in conflicts(snapshot)]
+    finished = finished_tasks(snapshot, [task.id for task in tasks])
+    tasks = [task for task in tasks if task.id not in finished]
+    targets = snapshot.fetch(task.target for task in tasks if task.target).values()
+    standing, validity = standings(snapshot, [*tasks, *targets]), validities(snapshot, [*tasks, *targets])
+    entities = Entities(snapshot)
+
+    def still_matters(task: Item) -> bool:
+        match _group(task):
+            case "stale":
+                return standing.get(task.target or "") == "active" and validity[task.target or ""] != "current"
+            case "unmerged":
+                return standing.get(task.target or "") == "active"
+            case "merge":
+                return validity[task.id] == "current" and entities(task.body["source"]) != entities(task.body["into"])
+            case "rule":
+                return validity[task.id] == "current"
+        return True
+
+    return [
+        Waiting(task, _group(task), task.text or _described(task), task.body.get("priority", 0))
+        for task in tasks
+        if standing[task.id] == "active" and still_matters(task)
+    ]
+
+
+def _described(task: Item) -> str:
+    return f"{task.body['action'].replace('_', ' ')} {task.target or ''}".strip()
+
+
+def _lessons(snapshot: Snapshot) -> list[Waiting]:
+    lessons = current_lessons(snapshot, "nominated")
+    items = snapshot.fetch(lesson.id for lesson in lessons)
+    return [Waiting(items[lesson.id], "lesson", lesson.text, lesson.weight) for lesson in lessons]
+
+
+def _questions(snapshot: Snapshot) -> list[Waiting]:
+    # A question about a conflict would only repeat it.
+    questions = [question for question in snapshot.of_kind("question") if question.body.get("gap") != "contested"]
+    decided = {decision.target for decision in snapshot.targeting((each.id for each in questions), "review")}
+    standing = standings(snapshot, questions)
+    return [
+        Waiting(question, "question", question.text, question.body.get("stake", 0))
+        for question in questions
+        if question.text and question.id not in decided and standing[question.id] == "active"
+    ]

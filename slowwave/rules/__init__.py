@@ -1,1 +1,0 @@
-"""Pure functions: no I/O and no clock."""

@@ -1,0 +1,94 @@
+"""Revisions, trials, verdicts and moves. The gate works out each ruling again and takes no step's word for it."""
+
+from slowwave.expectations.check import Check
+from slowwave.skills import records as records
+from slowwave.skills.judge import rulings
+from slowwave.skills.trials.lifecycle import MOVES, digest_of, may_move
+from slowwave.warehouse.changes import Row
+from slowwave.warehouse.snapshot import Snapshot
+
+_RULED = ("trial", "verdict", "move")
+
+
+def _wrong_digests(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    return [
+        None
+        if row["body"].get("digest") == digest_of(row["body"]) and row["key"] == row["body"].get("name")
+        else "its digest or its name is not that of its behaviour"
+        for row in rows
+    ]
+
+
+def _unfounded(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    return [_lacks_evidence(snapshot, row) for row in rows]
+
+
+def _lacks_evidence(snapshot: Snapshot, row: Row) -> str | None:
+    body, sources = row["body"], snapshot.fetch([*row["needs_all"], *row["needs_any"]]).values()
+    if not body.get("compiled"):
+        declared = any(item.kind == "skill" and digest_of(item.body) == digest_of(body) for item in sources)
+        return None if declared else "no skill event declares this behaviour"
+    experiences = [item.id for item in sources if item.kind == "experience"]
+    if len(experiences) < snapshot.policy.trials.experiences:
+        return "too few experiences show it"
+    called = {call.key for call in snapshot.targeting(experiences, "tool_call")}
+    tools = body.get("tools", [])
+    if len(tools) != len(body.get("procedure", ())) or not called.issuperset(tools):
+        return "it has a step that its experiences lack"
+    return None
+
+
+def _in_mid_trial(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    def on_trial(name: str) -> bool:
+        current = records.latest(snapshot, "revision", name)
+        return current is not None and records.status_of(snapshot, current.body["digest"]) == "trialed"
+
+    return ["the skill is on trial" if row["body"].get("compiled") and on_trial(row["key"]) else None for row in rows]
+
+
+def _illegal_moves(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    faults: list[str | None] = []
+    for place, row in enumerate(rows):
+        status, before, after = records.status_of(snapshot, row["key"]), row["body"].get("from"), row["body"].get("to")
+        if before != status or any(earlier["key"] == row["key"] for earlier in rows[:place]):
+            faults.append(f"the revision is no longer {before}")
+        else:
+            faults.append(None if may_move(before, after) else f"nothing moves from {before} to {after}")
+    return faults
+
+
+def _apart(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    """A move, its verdict and the trial that it opens are proposed together."""
+    verdicts = {row["id"]: row["body"] for row in rows if row["kind"] == "verdict"}
+    moved = {row["body"].get("verdict") for row in rows if row["kind"] == "move"}
+    trials = {row["id"] for row in rows if row["kind"] == "trial"}
+    whole = {
+        id: body.get("trial") if body.get("result") == "opened" else None
+        for id, body in verdicts.items()
+        if (body.get("result") in MOVES) == (id in moved)
+        and (body.get("result") != "opened" or body.get("trial") in trials)
+    }
+
+    def belongs(row: Row) -> bool:
+        if row["kind"] == "trial":
+            return row["id"] in whole.values()
+        return row["body"].get("verdict", row["id"]) in whole
+
+    return [None if belongs(row) else "a move and its evaluation commit together" for row in rows]
+
+
+def _not_due(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    """One wrong row refuses all that are about its revision, so that no ruling is stored in part."""
+    due = {i.id: (i.kind, i.key, i.occurred_at, i.body) for ruling in rulings(snapshot) for i in ruling.items(snapshot)}
+    wrong = {r["key"] for r in rows if due.get(r["id"]) != (r["kind"], r["key"], r["occurred_at"], r["body"])}
+    return ["the recorded attempts and outcomes do not give it" if row["key"] in wrong else None for row in rows]
+
+
+CHECKS = [
+    Check("revisions_match_their_digest", "derived", "its digest is wrong", _wrong_digests, ("revision",)),
+    Check("revisions_have_evidence", "derived", "its sources do not show it", _unfounded, ("revision",)),
+    Check("compile_waits_for_the_trial", "derived", "the skill is on trial", _in_mid_trial, ("revision",)),
+    Check("moves_follow_the_lifecycle", "derived", "the lifecycle has no such move", _illegal_moves, ("move",)),
+    Check("moves_come_with_their_evaluation", "derived", "it comes alone", _apart, _RULED),
+    Check("verdicts_follow_from_outcomes", "derived", "the evidence does not give it", _not_due, _RULED),
+]

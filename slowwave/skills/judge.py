@@ -1,0 +1,194 @@
+"""Works out trials and verdicts from a snapshot: for the cycle to propose, and for the gate and replay to check."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.trials import Rule, Status, Trial, Verdict
+from slowwave.skills import records as records
+from slowwave.skills.trials.grading import Graded, Standard, disqualifier, grade, label, tally
+from slowwave.skills.trials.lifecycle import MOVES
+from slowwave.skills.trials.statistics import shares
+from slowwave.skills.trials.verdicts import decide, monitor, rule_for
+from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+
+_CONTROLS_READ = 3000
+_LARGEST_BASELINE = 500
+_VERIFIERS_COMPARED = 3
+
+
+@dataclass(frozen=True)
+class Baseline:
+    environment: str
+    verifier: str | None
+    controls: list[Graded]  # newest first
+    set_aside: list[str]
+
+    @property
+    def graded(self) -> int:
+        return sum(control.grade in ("success", "partial", "failure") for control in self.controls)
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A verdict, with the trial that it opens and the move that it makes, if any."""
+
+    verdict: Verdict
+    status: Status
+    trial: Trial | None = None
+
+    @property
+    def moves(self) -> bool:
+        return self.verdict.result in MOVES
+
+    @property
+    def id(self) -> str:
+        # The same finding on a later night has the same id, and so is not stored again.
+        return make_id("verdict", self.verdict.model_dump(mode="json", exclude={"last_event"}))
+
+    def items(self, snapshot: Snapshot) -> list[Item]:
+        """None of them has inputs or a target, or erasing an attempt would erase the record of its trial."""
+        bodies = {("verdict", self.id): self.verdict.model_dump(mode="json")}
+        if self.trial:
+            bodies["trial", trial_id(self.trial)] = self.trial.model_dump(mode="json")
+        if self.moves:
+            move = {"from": self.status, "to": MOVES[self.verdict.result][1], "verdict": self.id}
+            bodies["move", make_id("move", self.id)] = move
+        return [
+            Item(id=id, kind=kind, occurred_at=snapshot.clock, key=self.verdict.revision, body=body)
+            for (kind, id), body in bodies.items()
+        ]
+
+
+def trial_id(trial: Trial) -> str:
+    return make_id("trial", trial.revision, trial.number)
+
+
+def rulings(snapshot: Snapshot) -> Iterator[Ruling]:
+    """What is due for each revision."""
+    stored = records.revisions(snapshot)
+    newest = {revision.key: revision.body["digest"] for revision in stored}
+    for digest, revision in {revision.body["digest"]: revision for revision in stored}.items():
+        if ruling := _ruling(snapshot, revision, is_newest=newest[revision.key] == digest):
+            yield ruling
+
+
+def _ruling(snapshot: Snapshot, revision: Item, is_newest: bool) -> Ruling | None:
+    digest, enabled = revision.body["digest"], snapshot.policy.enabled.trials
+    status, request = records.status_of(snapshot, digest), records.open_request(snapshot, digest)
+    last = records.latest(snapshot, "trial", digest)
+    if request and (request.body["action"] == "retire" or status == "trialed"):
+        return Ruling(withdrawal(snapshot, request, last.id if last else None), status)
+    # Monitoring comes before a re-trial and ignores the switch: nothing shields a skill from revocation.
+    watched = Ruling(evaluate(snapshot, revision, last, True), status) if last and status == "adopted" else None
+    if watched and watched.moves:
+        return watched
+    if enabled and (request or (status == "proposed" and is_newest)):
+        number = last.body["number"] + 1 if last else 1
+        if trial := freeze(snapshot, revision, number, rule_for(snapshot.policy.trials, number)):
+            trial.request = request.id if request else None
+            return Ruling(opening(trial), status, trial)
+    if last and enabled and status == "trialed":
+        watched = Ruling(evaluate(snapshot, revision, last, False), status)
+    return watched if watched and watched.verdict.attempts else None
+
+
+def withdrawal(snapshot: Snapshot, request: Item, trial: str | None) -> Verdict:
+    digest = request.key or ""
+    return Verdict(revision=digest, trial=trial, result="withdraw", last_event=snapshot.last_seq, inputs=[request.id])
+
+
+def opening(trial: Trial) -> Verdict:
+    return Verdict(revision=trial.revision, trial=trial_id(trial), result="opened", last_event=trial.last_event)
+
+
+def freeze(snapshot: Snapshot, revision: Item, number: int, rule: Rule) -> Trial | None:
+    """The trial that would open now, if the family has the controls for one."""
+    baseline = best_baseline(snapshot, revision, rule)
+    if baseline is None or baseline.graded < rule.controls:
+        return None
+    counts, named = tally(baseline.controls), records.verifiers(snapshot).get(revision.body["family"])
+    return Trial(
+        revision=revision.body["digest"],
+        number=number,
+        rule=rule,
+        policy_version=snapshot.policy_version,
+        last_event=snapshot.last_seq,
+        observers=records.observers(snapshot),
+        verifier=baseline.verifier,
+        environment=baseline.environment,
+        baseline=counts,
+        weights=shares(counts),
+        inputs=[
+            *(id for control in baseline.controls for id in control.inputs),
+            *baseline.set_aside,
+            *([named.id] if named else []),
+        ],
+    )
+
+
+def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule) -> Baseline | None:
+    """The family's latest controls that share an environment and a verifier: enough of them, or else the most.
+
+    A control that no observer answered is left out. Counting it as a failure would let anyone lower the bar.
+    """
+    if not (observers := records.observers(snapshot)):
+        return None
+    family = revision.body["family"]
+    skills = snapshot.select("kind IN ('skill', 'revision') AND json_extract(body, '$.family') = ?", family)
+    names = {name for skill in skills for name in (skill.id, skill.body.get("digest")) if name}
+    found = records.attempts(snapshot, family, "json_extract(body, '$.control')", newest_first=True)
+    controls, set_aside = [], []
+    for each in islice(found, _CONTROLS_READ):
+        if not any(outcome.grant_id in observers for outcome in each.outcomes):
+            continue
+        if reason := disqualifier(each.attempt, each.outcomes, each.decision, names):
+            set_aside.append(reason.id)
+        else:
+            controls.append(each)
+    used = Counter(o.body.get("verifier") for each in controls for o in each.outcomes if o.grant_id in observers)
+    named = records.verifiers(snapshot).get(family)
+    groups = defaultdict(list)
+    for verifier in [named.body["label"]] if named else [name for name, _ in used.most_common(_VERIFIERS_COMPARED)]:
+        standard = Standard(observers, verifier, rule.window_days)
+        for each in controls:
+            graded = grade(each.attempt, each.outcomes, standard, snapshot.clock)
+            if graded.grade not in ("pending", "missing"):
+                groups[label(each.attempt.body.get("environment")), verifier].append(graded)
+    baselines = [Baseline(*key, group[:_LARGEST_BASELINE], set_aside) for key, group in groups.items()]
+    return max(baselines, key=lambda b: (min(b.graded, rule.controls), b.controls[0].seq), default=None)
+
+
+def evaluate(snapshot: Snapshot, revision: Item, opened: Item, adopted: bool) -> Verdict:
+    """Where a trial stands: on the way to its decision, or under monitoring once it has adopted the revision."""
+    trial, names = Trial.model_validate(opened.body), records.names_of(snapshot, revision)
+    adoption = _adoption(snapshot, opened) if adopted else None
+    # No skill is adopted on the word of an observer who has since lost the grant.
+    observers = set(trial.observers) if adoption else set(trial.observers) & set(records.observers(snapshot))
+    standard = Standard(observers, trial.verifier, trial.rule.window_days)
+    also_read: set[str] = set()
+
+    def comparable() -> Iterator[Graded]:
+        after = adoption.through if adoption else trial.last_event
+        naming = (f"json_extract(body, '$.revision') {ANY_OF}", to_json(list(names)))
+        for each in records.attempts(snapshot, revision.body["family"], *naming, after=after, newest_first=adopted):
+            attempt, name = each.attempt, each.attempt.body["revision"]
+            in_time = attempt.occurred_at >= opened.occurred_at and attempt.seq > names[name]
+            if in_time and label(attempt.body.get("environment")) == trial.environment:
+                if reason := disqualifier(attempt, each.outcomes, each.decision, names):
+                    also_read.add(reason.id)
+                else:
+                    also_read.update({name} - {trial.revision})
+                    yield grade(attempt, each.outcomes, standard, snapshot.clock)
+
+    verdict = monitor(trial, adoption, comparable()) if adoption else decide(trial, comparable())
+    verdict.trial, verdict.last_event = opened.id, snapshot.last_seq
+    verdict.inputs += sorted(also_read)
+    return verdict
+
+
+def _adoption(snapshot: Snapshot, opened: Item) -> Verdict:
+    where = "kind = 'verdict' AND key = ? AND seq > ? AND json_extract(body, '$.result') = 'adopt'"
+    return Verdict.model_validate(snapshot.select(where, opened.key, opened.seq, derived=True, limit=1)[0].body)

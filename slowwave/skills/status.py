@@ -1,0 +1,75 @@
+"""Each skill's standing, for recall, wake, health and the exports."""
+
+from datetime import timedelta
+
+from slowwave.model.item import Item
+from slowwave.model.report import Record
+from slowwave.model.times import to_micros
+from slowwave.model.trials import Status
+from slowwave.skills import records as records
+from slowwave.skills.judge import rulings
+from slowwave.skills.revisions import newest_revisions
+from slowwave.warehouse.snapshot import Snapshot
+
+# How long an unanswered control keeps its skill from readers whose conversation is not known.
+_AT_WORK = timedelta(hours=2)
+_RECENT_EVENTS = 50_000  # so that the search stays in the index, however many attempts there are
+
+
+class Skill(Record):
+    name: str
+    revision: str  # what attempts call it
+    id: str  # of its item
+    digest: str
+    family: str
+    status: Status
+    context: list[str]
+
+
+def skill_of(snapshot: Snapshot, revision: Item) -> Skill:
+    body = revision.body
+    return Skill(
+        name=body["name"],
+        revision=body.get("declared_as", revision.id),
+        id=revision.id,
+        digest=body["digest"],
+        family=body["family"],
+        status=records.status_of(snapshot, body["digest"]),
+        context=revision.context,
+    )
+
+
+def current_skills(snapshot: Snapshot) -> list[Skill]:
+    """One for each name, at its newest revision."""
+    return [skill_of(snapshot, revision) for revision in newest_revisions(snapshot)]
+
+
+def verdicts_due(snapshot: Snapshot) -> int:
+    """How many revisions a cycle would move now."""
+    return sum(ruling.moves for ruling in rulings(snapshot))
+
+
+def withheld_skills(snapshot: Snapshot, conversation: str | None) -> set[str]:
+    """The ids of skills that this conversation must not be shown, or it would be no control.
+
+    A family that has a verifier is withheld until the conversation is assigned the skill, since it may yet become a
+    control. With no conversation given, families are withheld while an assigned control is at work.
+    """
+    if conversation:
+        made = snapshot.select("conversation = ? AND +kind = 'attempt'", conversation, derived=False)
+        families = records.verifiers(snapshot).keys() - {a.key for a in made if a.body.get("revision")}
+        families |= {attempt.key or "" for attempt in made if attempt.body.get("control")}
+    else:
+        families = _controls_at_work(snapshot)
+    skills = snapshot.of_kind("skill", "revision") if families else []
+    return {skill.id for skill in skills if skill.body["family"] in families}
+
+
+def _controls_at_work(snapshot: Snapshot) -> set[str]:
+    where = """kind = 'attempt' AND +seq > ? AND +occurred_at > ?
+        AND json_extract(body, '$.assigned') IS NOT NULL AND json_extract(body, '$.control')"""
+    recent = snapshot.select(
+        where, snapshot.last_seq - _RECENT_EVENTS, to_micros(snapshot.clock - _AT_WORK), derived=False
+    )
+    answered = {outcome.target for outcome in snapshot.targeting((attempt.id for attempt in recent), "outcome")}
+    return {attempt.key or "" for attempt in recent if attempt.id not in answered}

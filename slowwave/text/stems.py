@@ -1,0 +1,73 @@
+"""Turns text into the stems that are indexed and searched."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+import tantivy
+
+from slowwave.text.cues import cues
+from slowwave.text.terms import CJK, simplified
+
+CHINESE = re.compile(f"[{CJK}]+")
+_WORD = re.compile(f"[{CJK}]+|[^\\W_{CJK}]+")
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_LONGEST = 64
+
+
+def folded(text: str) -> str:
+    """One width and one Chinese script. Case is kept."""
+    return text if text.isascii() else simplified(unicodedata.normalize("NFKC", text))
+
+
+def words(text: str) -> list[str]:
+    """The words and the runs of Chinese in folded text. "Won't" stays one word, or it would be read as "won"."""
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.replace("on't", "ont").replace("on’t", "ont"))
+
+
+def stems(found: list[str]) -> str:
+    """The words' stems, with a space between them."""
+    return " ".join(filter(None, map(stem, found)))
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """Empty for a stop word. Chinese gives its pairs and its characters; camelCase gives the whole and its parts."""
+    if word.isascii() and word.islower():
+        return _root(word)
+    if CHINESE.match(word):
+        return " ".join([*pairs(word), *word])
+    parts = _HUMP.split(word)
+    return " ".join(filter(None, map(_root, [word, *parts] if len(parts) > 1 else parts)))
+
+
+def pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    return frozenset(cues("recall")[name].split())
+
+
+@cache
+def pattern(name: str, flags: int = 0) -> re.Pattern[str]:
+    return re.compile(cues("recall")[name], flags)
+
+
+def _root(word: str) -> str:
+    word = word[:_LONGEST].casefold()
+    return "" if word in listed("stop") else "".join(_stemmer().analyze(_regular().get(word, word)))
+
+
+@cache
+def _regular() -> dict[str, str]:
+    lines = map(str.split, cues("recall")["irregular"].splitlines())
+    return {form: word for word, *forms in lines for form in forms}
+
+
+@cache
+def _stemmer() -> tantivy.TextAnalyzer:
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
+    return builder.filter(tantivy.Filter.ascii_fold()).filter(tantivy.Filter.stemmer("english")).build()
