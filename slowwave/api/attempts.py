@@ -13,7 +13,7 @@ from slowwave.model.item import Item, make_id
 from slowwave.model.report import Report, explain
 from slowwave.model.trials import Trial
 from slowwave.session import Session
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.assignment import draw, find_revision, instructions, new_attempt
 from slowwave.skills.trials.grading import Standard, objection
 from slowwave.skills.verification import TIMEOUT, checked_command, verify

@@ -7,7 +7,7 @@ from slowwave.model.item import Item, make_id
 from slowwave.model.report import Done, Report, counted, section
 from slowwave.model.times import EPOCH, now
 from slowwave.session import Session
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.assignment import find_revision
 from slowwave.skills.export import skill_text
 from slowwave.skills.progress import Progress, progress_of

@@ -1,9 +1,9 @@
-"""Stage 3, second part: lessons are nominated, and each finished week and month is summarised."""
+"""Lessons are nominated, and each finished week and month is summarised."""
 
 import time
 from collections.abc import Callable
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step, step
 from slowwave.distill.digests import digest_week
 from slowwave.distill.essentials import essential_of
 from slowwave.distill.nominations import nominate
@@ -16,24 +16,29 @@ from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
 
+@step(rederives=True)
 def nominate_lessons(snapshot: Snapshot, cycle: Cycle) -> Changes:
     batch = snapshot.pending("lessons")
     made = nominate(snapshot, batch.items)
     return Changes().derive(made).processed(batch).count(lessons=sum(item.kind == "lesson" for item in made))
 
 
+@step(rederives=True)
 def digest_weeks(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return _summarise(snapshot, cycle, "week", "digests", digest_week)
 
 
+@step("teacher", in_backfill=False)
 def judge_weeks(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return _judge(snapshot, cycle, "week")
 
 
+@step(rederives=True)
 def distil_months(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return _summarise(snapshot, cycle, "month", "essentials", essential_of)
 
 
+@step("teacher", in_backfill=False)
 def judge_months(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return _judge(snapshot, cycle, "month")
 
@@ -55,7 +60,7 @@ def _summarise(
 
 
 def _judge(snapshot: Snapshot, cycle: Cycle, tier: Tier) -> Changes:
-    if cycle.dry_run or cycle.backfill or cycle.settings.distill.teacher is None:
+    if cycle.settings.distill.teacher is None:
         return Changes()
     return judge_due(snapshot, cycle.settings, tier, cycle.deadline)
 

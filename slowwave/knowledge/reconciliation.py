@@ -1,6 +1,6 @@
-"""Stage 5: join what is one, follow what was withdrawn, and file what disagrees for review."""
+"""Join what is one, follow what was withdrawn, and file what disagrees for review."""
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step, step
 from slowwave.knowledge.conflicts import conflict_task, conflicts, rival_marks, unmarked
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.identity import match_identities
@@ -12,6 +12,7 @@ from slowwave.warehouse.snapshot import Snapshot
 _VERSIONED = ("digest", "lesson")
 
 
+@step(rederives=True)
 def weigh_new_claims(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Matches their subjects with known entities, and marks those that meet another actor's."""
     batches = unmarked(snapshot)
@@ -28,6 +29,7 @@ def weigh_new_claims(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return changes.count(merged=merges, merges_suggested=len({item.id for item in matches if item.kind == "task"}))
 
 
+@step(rederives=True)
 def follow_withdrawals(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Walks the dependents of whatever changed, and files for review those that no stage can rebuild."""
     batch = snapshot.pending("reconciled", (RECHECK, *_VERSIONED), derived=True)
@@ -38,6 +40,7 @@ def follow_withdrawals(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return changes
 
 
+@step(rederives=True)
 def file_conflicts(snapshot: Snapshot, cycle: Cycle) -> Changes:
     found = conflicts(snapshot)
     return Changes().derive(conflict_task(conflict, snapshot.clock) for conflict in found).count(conflicts=len(found))

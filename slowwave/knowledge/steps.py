@@ -1,8 +1,8 @@
-"""Stage 3, first part: evidence becomes claims, constraints and insights."""
+"""Evidence becomes claims, constraints and insights."""
 
 from collections import Counter
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step, step
 from slowwave.knowledge.extraction import extracted, is_spoken, read_constraint
 from slowwave.knowledge.staleness import rechecks
 from slowwave.knowledge.withdrawal import standings
@@ -17,6 +17,7 @@ _UNTAUGHT = "untaught"
 _FIGURES = {"claim": "claims", "constraint": "constraints", "insight": "insights", "task": "nominated_rules"}
 
 
+@step(rederives=True)
 def consolidate(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Reads every new event once, by the rules."""
     batch = snapshot.pending(CONSOLIDATED)
@@ -27,10 +28,11 @@ def consolidate(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return changes.count(read=len(batch.items), **_figures([*declared, *found]))
 
 
+@step("teacher")
 def consult_teacher(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Adds what a teacher finds. If it fails, the rules' results stand and its own part waits for a later cycle."""
     settings = cycle.settings.consolidate
-    if settings.teacher is None or cycle.dry_run or not snapshot.policy.enabled.teachers:
+    if settings.teacher is None or not snapshot.policy.enabled.teachers:
         return Changes()
     from slowwave.knowledge.teacher import teach
     from slowwave.teachers import chat_teacher

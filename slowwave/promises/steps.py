@@ -1,6 +1,6 @@
-"""Stage 7: what is promised, what is due, and what was watched for."""
+"""What is promised, what is due, and what was watched for."""
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step, step
 from slowwave.promises import outbox
 from slowwave.promises.commitments import open_commitments
 from slowwave.promises.extraction import SPOKEN, found_completions, found_promises
@@ -11,6 +11,7 @@ from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
 
+@step(rederives=True)
 def find_promises(snapshot: Snapshot, cycle: Cycle) -> Changes:
     batch = snapshot.pending(PROMISES, SPOKEN)
     if not batch.items:
@@ -20,6 +21,7 @@ def find_promises(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return Changes().derive([*made, *kept]).processed(batch).count(promises_found=len(made), promises_kept=len(kept))
 
 
+@step()
 def settle_watches(snapshot: Snapshot, cycle: Cycle) -> Changes:
     # With the inbox: an answer that came in while the cycle ran must still prevent a silence.
     settlement = settle(Snapshot(snapshot.space, cycle.start))
@@ -35,6 +37,7 @@ def settle_watches(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return changes
 
 
+@step(rederives=True)
 def refresh_working_state(snapshot: Snapshot, cycle: Cycle) -> Changes:
     promises = open_commitments(snapshot)
     state = rebuilt_state(snapshot, promises, all_watches(snapshot))
@@ -45,9 +48,10 @@ def refresh_working_state(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return changes.count(open=len(promises), overdue=len(overdue))
 
 
+@step("network", in_backfill=False)
 def deliver(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Posts what the outbox holds. A crash before the commit posts it again, under the same idempotency key."""
-    if not _posts(cycle) or cycle.dry_run or not snapshot.policy.enabled.webhooks:
+    if not _posts(cycle) or not snapshot.policy.enabled.webhooks:
         return Changes()
     from slowwave.promises.webhook import post_due
 

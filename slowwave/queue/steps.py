@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from slowwave.cycle import Cycle
+from slowwave.cycle import Cycle, step
 from slowwave.model.access import CYCLE
 from slowwave.model.errors import StaleError
 from slowwave.queue import leases
@@ -14,6 +14,7 @@ from slowwave.warehouse.snapshot import Snapshot
 _MOST = 200  # tasks a cycle: each lease is a durable write
 
 
+@step()
 def claim(snapshot: Snapshot, cycle: Cycle) -> Changes:
     if cycle.scope != "full":
         return Changes()
@@ -32,6 +33,7 @@ def claim(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return Changes(unfinished=len(free) > most).count(claimed=claimed)
 
 
+@step()
 def report_back(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Ends the cycle's leases, once the stages that do their work have run."""
     live, changes = Snapshot(snapshot.space, cycle.start), Changes()

@@ -1,18 +1,20 @@
-"""Stage 9, first part: prepare the next recall."""
+"""Prepare the next recall."""
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step, step
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
 
+@step("files")
 def index(snapshot: Snapshot, cycle: Cycle) -> Changes:
     from slowwave.recall.index import update_index
 
-    return Changes() if cycle.dry_run else Changes().count(indexed=update_index(snapshot, cycle.progress))
+    return Changes().count(indexed=update_index(snapshot, cycle.progress))
 
 
+@step("files", "network")
 def embed(snapshot: Snapshot, cycle: Cycle) -> Changes:
-    if cycle.dry_run or not cycle.settings.semantic.enabled:
+    if not cycle.settings.semantic.enabled:
         return Changes()
     from slowwave.recall.semantic.updates import embed_new
 

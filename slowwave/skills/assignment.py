@@ -5,7 +5,7 @@ import random
 from slowwave.model.errors import NotFoundError
 from slowwave.model.item import Item
 from slowwave.model.times import now
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.export import skill_text
 from slowwave.skills.progress import progress_of
 from slowwave.skills.revisions import newest_revisions

@@ -1,7 +1,7 @@
 """Revisions, trials, verdicts and moves. The gate works out each ruling again and takes no step's word for it."""
 
 from slowwave.expectations.check import Check
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.judge import rulings
 from slowwave.skills.trials.lifecycle import MOVES, digest_of, may_move
 from slowwave.warehouse.changes import Row

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from slowwave.knowledge.validity import validities
 from slowwave.model.item import Item, make_id
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.procedures.descriptions import advice, describe, name_for, observation, request_of
 from slowwave.skills.procedures.miner import SAMPLE, Procedure, find_failures, find_procedures
 from slowwave.skills.procedures.runs import Run, run_of

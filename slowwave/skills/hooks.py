@@ -6,7 +6,7 @@ from pathlib import Path
 from slowwave.model.errors import SlowwaveError, StaleError
 from slowwave.model.item import Item, make_id
 from slowwave.session import Session
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.assignment import draw, instructions, new_attempt
 from slowwave.skills.open_attempts import open_attempts
 from slowwave.skills.procedures.words import shared_words, words

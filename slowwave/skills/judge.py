@@ -7,7 +7,7 @@ from itertools import islice
 
 from slowwave.model.item import Item, make_id, to_json
 from slowwave.model.trials import Rule, Status, Trial, Verdict
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.trials.grading import Graded, Standard, disqualifier, grade, label, tally
 from slowwave.skills.trials.lifecycle import MOVES
 from slowwave.skills.trials.statistics import shares

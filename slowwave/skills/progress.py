@@ -3,7 +3,7 @@
 from slowwave.model.item import Item
 from slowwave.model.report import counted
 from slowwave.model.trials import Trial, Verdict
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.judge import best_baseline, evaluate
 from slowwave.skills.status import Skill, skill_of
 from slowwave.skills.trials.grading import label

@@ -6,7 +6,7 @@ from typing import Literal
 from slowwave.model.item import Item
 from slowwave.model.report import Record
 from slowwave.model.trials import Trial, Verdict
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.judge import evaluate, freeze, opening, withdrawal
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from slowwave.model.item import Item, make_id
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.trials.lifecycle import BEHAVIOUR, digest_of
 from slowwave.warehouse.snapshot import Snapshot
 

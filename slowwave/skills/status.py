@@ -6,7 +6,7 @@ from slowwave.model.item import Item
 from slowwave.model.report import Record
 from slowwave.model.times import to_micros
 from slowwave.model.trials import Status
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.judge import rulings
 from slowwave.skills.revisions import newest_revisions
 from slowwave.warehouse.snapshot import Snapshot

@@ -1,8 +1,8 @@
-"""Stage 4: skills are proposed, tried and judged."""
+"""Skills are proposed, tried and judged."""
 
 from collections import Counter
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step, step
 from slowwave.model.item import Item
 from slowwave.model.trials import Verdict
 from slowwave.queue.tasks import new_task
@@ -17,6 +17,7 @@ from slowwave.warehouse.snapshot import Snapshot
 _EXPERIENCES = 2000  # in one batch; each brings its tool calls along
 
 
+@step(rederives=True)
 def record_declared(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Make a revision of each declared skill whose behaviour is new."""
     batch = snapshot.pending("declared_skills", ("skill",))
@@ -24,6 +25,7 @@ def record_declared(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return Changes().derive(revisions).processed(batch).count(declared=len(revisions))
 
 
+@step(rederives=True)
 def propose_skills(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Look for procedures in each family that has new experiences, or whose skill has just left its trial."""
     batch = snapshot.pending(
@@ -39,7 +41,7 @@ def propose_skills(snapshot: Snapshot, cycle: Cycle) -> Changes:
     if not families:
         return changes
     settings = cycle.settings.compile
-    name = None if cycle.dry_run else settings.teacher
+    name = cycle.teacher(settings.teacher)
     compiler = Compiler(snapshot, chat_teacher(snapshot, cycle.settings, name, max_tokens=settings.max_tokens))
     for family, new in families.items():
         compiler.compile(family, batch.items[-1].seq if batch.more else snapshot.last_seq, new)
@@ -49,10 +51,11 @@ def propose_skills(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return changes.count(experiences=len(batch.items), proposed=len(compiler.revisions))
 
 
+@step(in_backfill=False)
 def judge_trials(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Open the trials that have a baseline, decide those at their quota, and monitor what was adopted."""
     changes = Changes()
-    for ruling in () if cycle.backfill else rulings(snapshot):
+    for ruling in rulings(snapshot):
         if not snapshot.fetch([ruling.id], any_time=True):
             changes.derive(ruling.items(snapshot), unit=ruling.id).count(**{f"verdicts_{ruling.verdict.result}": 1})
             if ruling.verdict.result == "demote":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from slowwave.cycle import Cycle
+from slowwave.cycle import Cycle, step
 from slowwave.forgetting.erasures import RECEIPT, Order, receipt, refuse_if_held_since, unfinished_erasures
 from slowwave.forgetting.plan import Plan, order_for, plan_erasure, plan_stragglers
 from slowwave.forgetting.selection import everything
@@ -113,18 +113,20 @@ def _version(path: Path) -> str:
     return str(path.stat().st_mtime_ns) if path.suffix == ".sqlite" else sha256(path)
 
 
+@step("files")
 def finish_erasures(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Before a cycle reads anything. The order was given under a purge grant, so finishing it needs none."""
-    if cycle.dry_run or not (orders := unfinished_erasures(Snapshot(snapshot.space))):
+    if not (orders := unfinished_erasures(Snapshot(snapshot.space))):
         return Changes()
     left = resume(snapshot.space, CYCLE)
     warnings = ["An erasure is unfinished. See what remains with: slowwave forget --yes"] * bool(left)
     return Changes(warnings=warnings).count(erasures_resumed=len(orders))
 
 
+@step("files", in_backfill=False)
 def purge_approved(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Purges what a recommendation named, once someone with the purge permission has accepted it."""
-    if snapshot.policy.retention.purge_after_days is None or cycle.dry_run or cycle.backfill:
+    if snapshot.policy.retention.purge_after_days is None:
         return Changes()
     batch = snapshot.pending("purge_reviews", ("review",))
     changes, tasks = Changes().processed(batch), snapshot.fetch(review.target or "" for review in batch.items)

@@ -3,33 +3,19 @@
 from collections.abc import Collection, Iterator
 from datetime import datetime
 
-from slowwave.awareness import steps as awareness
 from slowwave.cycle import Cycle
-from slowwave.distill import steps as distill
 from slowwave.expectations.gate import store
 from slowwave.forgetting.erasures import Order
-from slowwave.knowledge import reconciliation
-from slowwave.knowledge import steps as knowledge
 from slowwave.knowledge.validity import SUMMARISED
 from slowwave.model.access import CYCLE
 from slowwave.model.item import Item
 from slowwave.model.settings import Settings
-from slowwave.promises import steps as promises
-from slowwave.skills import steps as skills
 from slowwave.tasks.history import last_cycle
+from slowwave.tasks.stages import STAGES
 from slowwave.warehouse.locks import writer_lock
 from slowwave.warehouse.snapshot import Batch, Snapshot
 from slowwave.warehouse.space import Space
 
-_STEPS = (
-    *knowledge.STEPS,
-    *distill.STEPS,
-    *skills.STEPS,
-    *reconciliation.STEPS,
-    *awareness.STEPS,
-    promises.find_promises,
-    promises.refresh_working_state,
-)
 _DAY = 86_400_000_000
 _MOST_BATCHES = 100
 
@@ -59,8 +45,8 @@ def rebuild(space: Space, order: Order) -> None:
     before = Snapshot(space, last.started_at, with_inbox=False)
     inputs = {item.id: item for item in _each_day(before, order.spans)} | before.fetch(order.revisit)
     items, size = sorted(inputs.values(), key=lambda item: (item.derived, item.seq)), before.policy.budget.rows
-    cycle = Cycle(last.id, last.number, last.started_at, Settings(), backfill=True)
-    for step in _STEPS:
+    cycle = Cycle(last.id, last.number, last.started_at, Settings(), backfill=True, allowed=frozenset())
+    for step in (step for steps in STAGES.values() for step in steps if step.rederives):
         for start in range(0, len(items) or 1, size):
             for _ in range(_MOST_BATCHES):
                 seen = items[start : start + size]

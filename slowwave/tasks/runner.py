@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import EVERY_EFFECT, Cycle, Step
 from slowwave.expectations.gate import Stored
 from slowwave.model.access import CYCLE
 from slowwave.model.collector import collecting_rarely
@@ -92,8 +92,9 @@ class Runner:
             consolidate = settings.consolidate.model_copy(update={"teacher": self.teacher})
             settings = settings.model_copy(update={"consolidate": consolidate})
         deadline = began + budget.seconds
+        allowed = frozenset() if self.dry_run else EVERY_EFFECT
         cycle = Cycle(
-            f"cycle-{number}", number, clock, settings, scope, deadline, self.backfill, self.dry_run, self.progress
+            f"cycle-{number}", number, clock, settings, scope, deadline, self.backfill, allowed, self.progress
         )
         self._drained = StageRecord(name="assess")
         if drain:
@@ -149,7 +150,7 @@ class Runner:
     def _repeat(self, step: Step, cycle: Cycle, stage: StageRecord) -> None:
         """Runs batches until the step has no more to do, or a budget is spent."""
         for batch in range(1, Snapshot(self.space, with_inbox=False).policy.budget.batches + 1):
-            doing = ": ".join(dict.fromkeys([stage.name, step.__name__.replace("_", " ")]))
+            doing = ": ".join(dict.fromkeys([stage.name, step.name]))
             self.progress(doing + f", batch {batch}" * (batch > 1))
             changes, stored = apply_step(self.space, cycle.start, lambda s: step(s, cycle), CYCLE, stage.name, cycle.id)
             _note(stage, changes, stored)

@@ -1,8 +1,8 @@
-"""Stage 8: move what the policy calls stale down the ladder. By default nothing moves."""
+"""Move what the policy calls stale down the ladder. By default nothing moves."""
 
 from collections.abc import Iterable
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step, step
 from slowwave.knowledge.archive import Tier, latest_marks, tombstoned
 from slowwave.model.item import Item
 from slowwave.model.report import counted
@@ -15,6 +15,7 @@ from slowwave.warehouse.snapshot import Batch, Snapshot
 _REFUSED = "SELECT check_name, count(*) AS rows FROM quarantine GROUP BY ALL ORDER BY ALL"
 
 
+@step()
 def archive_stale(snapshot: Snapshot, cycle: Cycle) -> Changes:
     if (days := snapshot.policy.retention.archive_after_days) is None:
         return Changes()
@@ -22,6 +23,7 @@ def archive_stale(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return _step_down(snapshot, batch.items, "archived", batch)
 
 
+@step()
 def tombstone_archived(snapshot: Snapshot, cycle: Cycle) -> Changes:
     if (days := snapshot.policy.retention.tombstone_after_days) is None:
         return Changes()
@@ -33,6 +35,7 @@ def tombstone_archived(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return _step_down(snapshot, [item for item in items if item.kind in AGEING], "tombstoned", batch)
 
 
+@step()
 def recheck_spared(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """A hold may have been released, or a conflict settled."""
     policy = snapshot.policy.retention
@@ -49,6 +52,7 @@ def recheck_spared(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return changes
 
 
+@step()
 def recommend_purge(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """A cycle never holds the purge permission, so it asks someone who does."""
     if (days := snapshot.policy.retention.purge_after_days) is None:
@@ -63,6 +67,7 @@ def recommend_purge(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return changes
 
 
+@step()
 def flag_quarantine(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """One open task for each check that has refused rows since its last task."""
     if not snapshot.manifest.tables.get("quarantine"):

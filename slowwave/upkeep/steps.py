@@ -1,6 +1,6 @@
-"""Stage 6: how much each new item matters, what was used, and how that turned out."""
+"""How much each new item matters, what was used, and how that turned out."""
 
-from slowwave.cycle import Cycle, Step
+from slowwave.cycle import Cycle, Step, step
 from slowwave.model.item import SYSTEM
 from slowwave.upkeep.metabolism import firsts, salience_rows, uses
 from slowwave.upkeep.strength import METABOLIZED
@@ -9,6 +9,7 @@ from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
 
+@step()
 def metabolize(snapshot: Snapshot, cycle: Cycle) -> Changes:
     batch = snapshot.pending(METABOLIZED)
     evidence = [item for item in batch.items if item.origin != SYSTEM]

@@ -14,6 +14,7 @@ from slowwave.model.policy import Policy
 from slowwave.model.report import Basis
 from slowwave.model.times import now, to_micros
 from slowwave.warehouse import frontier, keyed, lookup
+from slowwave.warehouse.filters import condition, ordering
 from slowwave.warehouse.manifest import Manifest, read_manifest
 from slowwave.warehouse.space import Space
 
@@ -87,6 +88,37 @@ class Snapshot:
         )
 
     # Look-ups by key.
+
+    def find(
+        self,
+        *,
+        derived: bool | None = None,
+        order: str | None = "seq",
+        limit: int = -1,
+        any_time: bool = False,
+        **filters: Any,
+    ) -> list[Item]:
+        """Events, then derived items, that pass the filters (see filters.py). `order` and `limit` apply to each.
+
+        Lead with an indexed column: id, seq, kind (with key), occurred_at, conversation, target or replaces.
+        """
+        where, parameters = condition(filters)
+        by = ordering(order, filters)
+        return self.select(where, *parameters, derived=derived, order=by, limit=limit, any_time=any_time)
+
+    def exists(self, *, derived: bool | None = None, any_time: bool = False, **filters: Any) -> bool:
+        return bool(self.find(derived=derived, order=None, limit=1, any_time=any_time, **filters))
+
+    def tally(self, *, derived: bool | None = None, any_time: bool = False, **filters: Any) -> int:
+        where, parameters = condition(filters)
+        stores = (False, True) if derived is None else (derived,)
+        return sum(self.count(where, *parameters, derived=store, any_time=any_time) for store in stores)
+
+    def newest(self, kind: str, *, order: str | None = "seq", limit: int = -1, **filters: Any) -> list[Item]:
+        """The last derived item of each key, among those of this kind that pass the filters."""
+        (where, parameters), (visible, bounds) = condition({"kind": kind, **filters}), self._visible(True, False)
+        last = f"seq IN (SELECT max(seq) FROM items WHERE {where} AND {visible} GROUP BY key)"
+        return self.select(last, *parameters, *bounds, derived=True, order=ordering(order, {}), limit=limit)
 
     def select(
         self,

@@ -6,6 +6,7 @@ import pytest
 from dashboard.hostile import SAMPLED, TAG, text_of
 from support import claimed, column, event, said, snapshot_of, space_of
 
+from slowwave.cycle import step
 from slowwave.dashboard.pages import SECTIONS
 from slowwave.dashboard.pages.overview import _run_url
 from slowwave.dashboard.phrases import excerpt
@@ -165,7 +166,7 @@ def test_a_failed_cycle_shows_its_cause_and_links_to_its_run(memory, serve, monk
         raise OSError("No space left on device")
 
     monkeypatch.delenv("PREFECT_UI_URL", raising=False)
-    monkeypatch.setitem(STAGES, "claim", (full_disk,))
+    monkeypatch.setitem(STAGES, "claim", (step()(full_disk),))
     Runner(space_of(memory), flow_run="1234").run(None)
     html = serve(memory).get("/").text
     assert "Last cycle failed" in text_of(html) and "Failed in claim: No space left on device" in text_of(html)

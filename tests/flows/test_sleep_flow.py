@@ -8,6 +8,7 @@ import pytest
 from support import a_month, column, contents, eventually, noon, reserved_port, said, sleep
 
 from slowwave import Memory, SlowwaveError
+from slowwave.cycle import step
 from slowwave.tasks.stages import STAGES
 
 
@@ -49,7 +50,7 @@ def test_a_stage_is_retried_and_its_error_stays_in_the_space(prefect_url, memory
     def broken(snapshot, cycle):
         raise ValueError(snapshot.get("a").text)
 
-    monkeypatch.setitem(STAGES, "claim", (broken,))
+    monkeypatch.setitem(STAGES, "claim", (step()(broken),))
     report = memory.sleep(said("a", "01-06", "The recipe is private."), at=noon("01-07"))
     assert report.status == "failed" and "recipe" in report.error
     assert [(task["state_name"], task["run_count"]) for task in finished_tasks(prefect_url, report.flow_run, 2)] == [

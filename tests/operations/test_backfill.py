@@ -2,6 +2,7 @@ import pytest
 from support import a_month, column, noon, said, sleep
 
 from slowwave import Memory, SlowwaveError
+from slowwave.cycle import step
 from slowwave.tasks.stages import STAGES
 
 SPAN = (noon("01-07"), noon("01-31"), "11d")  # 7, 18 and 29 January
@@ -71,7 +72,7 @@ def test_it_resumes_after_a_failure(memory, monkeypatch):
 
     original = STAGES["assess"]
     memory.ingest(said("a", "01-06", "Wedge the clay."))
-    monkeypatch.setitem(STAGES, "assess", (fails_once,))
+    monkeypatch.setitem(STAGES, "assess", (step()(fails_once),))
     assert memory.backfill(*SPAN, direct=True).model_dump(include={"status", "ran"}) == {"status": "failed", "ran": 1}
     assert memory.backfill(*SPAN, direct=True).ran == 2
     assert column(memory, "select status from cycles") == ["completed"] * 3

@@ -4,6 +4,7 @@ import pytest
 from support import a_month, column, contents, noon, said, sleep, space_of
 
 from slowwave import Memory, SlowwaveError
+from slowwave.cycle import step
 from slowwave.tasks.stages import STAGES
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.manifest import read_manifest
@@ -81,7 +82,7 @@ def test_a_failed_stage_is_recorded_and_the_same_cycle_goes_on(memory, monkeypat
         raise ValueError("the shelf cracked")
 
     with monkeypatch.context() as patch:
-        patch.setitem(STAGES, "compile", (broken,))
+        patch.setitem(STAGES, "compile", (step()(broken),))
         report = memory.sleep(*a_month(), at=noon("02-03"), direct=True)
     assert (report.status, report.exit_code) == ("failed", 1)
     assert "compile" in report.error and "the shelf cracked" in column(memory, "select error from cycles")[0]
@@ -95,7 +96,7 @@ def test_an_interrupted_cycle_finishes_under_its_own_clock_first(memory, monkeyp
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setitem(STAGES, "forecast", (interrupt,))
+        patch.setitem(STAGES, "forecast", (step()(interrupt),))
         sleep(memory, "01-10", quick=True)
     sleep(memory, "01-20", quick=True)
     assert column(memory, "select status || ' ' || day(started_at) from cycles order by number") == [
@@ -116,7 +117,7 @@ def test_two_cycles_never_overlap(memory, monkeypatch):
         running.pop()
         return Changes()
 
-    monkeypatch.setitem(STAGES, "assess", (slow,))
+    monkeypatch.setitem(STAGES, "assess", (step()(slow),))
     with ThreadPoolExecutor(3) as pool:
         cycles = sorted(pool.map(lambda _: memory.sleep(direct=True, quick=True).cycle, range(3)))
     assert (cycles, overlaps) == (["cycle-1", "cycle-2", "cycle-3"], [])

@@ -10,6 +10,7 @@ import pytest
 from support import noon, space_of
 from upkeep_support import CrashError, files_holding, mark_consolidated
 
+from slowwave.cycle import step
 from slowwave.knowledge.archive import archived
 from slowwave.model.access import LOCAL_OWNER
 from slowwave.model.errors import StaleError
@@ -163,9 +164,9 @@ class World:
 @pytest.mark.parametrize("seed", [int(seed) for seed in os.environ.get("TEST_SEEDS", "1").split()])
 def test_the_rules_hold_through_events_cycles_crashes_and_lapsing_leases(memory, monkeypatch, seed):
     own = {name: runner.STAGES[name] for name in ("assess", "claim", "metabolize", "forecast", "retain")}
-    stages = {name: own.get(name, ()) for name in runner.STAGES} | {"consolidate": (mark_consolidated,)}
+    stages = {name: own.get(name, ()) for name in runner.STAGES} | {"consolidate": (step()(mark_consolidated),)}
     monkeypatch.setattr(runner, "STAGES", stages | {"metabolize": own["metabolize"][:1]})
-    monkeypatch.setattr(rebuild, "_STEPS", rebuild._STEPS[-2:])
+    monkeypatch.setattr(rebuild, "STAGES", {"forecast": own["forecast"]})
     memory.policy({"retention.archive_after_days": 2})
     world = World(memory, seed, monkeypatch)
     moves = [*["say", "arm", "claim", "finish"] * 3, "say", "say", "rearm", "promise", "promise", "hold", "cycle"]

@@ -6,7 +6,7 @@ from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.model.item import Item
 from slowwave.model.trials import Trial
-from slowwave.skills import records as records
+from slowwave.skills import records
 from slowwave.skills.progress import Progress, progress_of
 from slowwave.skills.revisions import newest_revisions
 from slowwave.warehouse.snapshot import Snapshot
