@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 from slowwave import Memory
 from slowwave.cli.app import app
 
+pytest_plugins = ["refusals"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

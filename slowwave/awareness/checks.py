@@ -1,6 +1,6 @@
 """What the awareness core stores: nothing of its own is evidence, and a teacher speaks under its own name."""
 
-from slowwave.expectations.check import Check
+from slowwave.expectations.check import Check, between, faultless, filled, one_of
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -15,31 +15,40 @@ CHECKS = [
         "frames_are_not_evidence",
         "events",
         "a frame, a teacher's call or its assessment has text, or poses as evidence",
-        "origin = 'system' AND text = ''",
+        [one_of("origin", ["system"]), between("length(text)", most=0)],
         ("frame", "teacher_call", "assessment"),
     ),
     Check(
         "teachers_speak_as_themselves",
         "events",
         "a teacher's answer stands under another's name",
-        "origin = 'system' OR origin = 'teacher' AND actor = 'teacher:' || (body->>'teacher')",
+        [
+            one_of(
+                "if(actor = 'teacher:' || (body->>'teacher') OR origin = 'system', origin, 'another')",
+                ("teacher", "system"),
+            )
+        ],
         ("answer",),
     ),
     Check(
         "surprises_are_shares",
         "derived",
         "it is about nothing, or its error is not between 0 and 1",
-        "target IS NOT NULL AND try_cast(body->>'error' AS DOUBLE) BETWEEN 0 AND 1",
+        [filled("target"), between("body->>'error'", 0, 1)],
         ("surprise",),
     ),
     Check(
         "the_world_model_names_its_inputs",
         "derived",
         "it cites no experience",
-        "len(needs_any) > 0 AND origin = 'system'",
+        [between("len(needs_any)", least=1), one_of("origin", ["system"])],
         ("world_model",),
     ),
     Check(
-        "the_story_cites_its_episodes", "derived", "an episode is not among its inputs", _uncited_episodes, ("self",)
+        "the_story_cites_its_episodes",
+        "derived",
+        "an episode is not among its inputs",
+        [faultless(_uncited_episodes)],
+        ("self",),
     ),
 ]

@@ -1,7 +1,7 @@
 """What holds for every stored digest, essential and lesson, whoever wrote it."""
 
 from slowwave.distill.grounds import faults
-from slowwave.expectations.check import Check
+from slowwave.expectations.check import Check, between, faultless, filled, not_after
 from slowwave.model.errors import BadInputError
 from slowwave.model.periods import parse_period
 from slowwave.text.citations import cited
@@ -32,19 +32,35 @@ def _faults_of(snapshot: Snapshot, row: Row) -> str | None:
 
 
 CHECKS = [
-    Check("summaries_agree_with_their_sources", "derived", "it says what its sources lack", _ungrounded, ("digest",)),
+    Check(
+        "summaries_agree_with_their_sources",
+        "derived",
+        "it says what its sources lack",
+        [faultless(_ungrounded)],
+        ("digest",),
+    ),
     Check(
         "summaries_cover_a_finished_period",
         "derived",
         "its period has not ended, or it does not say what it covers",
-        "try_cast(body->>'$.covers.until' AS TIMESTAMPTZ) <= clock() AND (body->>'$.covers.last_event') IS NOT NULL",
+        [
+            not_after("try_cast(body->>'$.covers.until' AS TIMESTAMPTZ)", "clock()"),
+            filled("body->>'$.covers.last_event'"),
+        ],
         ("digest",),
     ),
     Check(
         "lessons_have_roots_and_a_reason",
         "derived",
         "it lacks a root, or the reason why it was nominated",
-        "text = '' OR len(needs_all) = 1 AND (body->>'roots')::INTEGER > 0 AND json_array_length(body, 'reasons') > 0",
+        # A version with no text says that the lesson no longer stands.
+        [
+            between("if(text = '', 1, len(needs_all))", 1, 1),
+            between(
+                "if(text = '', 1, least(coalesce((body->>'roots')::INTEGER, 0), coalesce(json_array_length(body, 'reasons'), 0)))",
+                least=1,
+            ),
+        ],
         ("lesson",),
     ),
 ]

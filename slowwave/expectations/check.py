@@ -1,6 +1,6 @@
-"""A named check on the rows proposed for one table."""
+"""A named check on the rows proposed for one table, made of Great Expectations' own expectations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -10,41 +10,65 @@ from typing import Any, Literal
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
-# For each row, None if it is sound, else what is wrong with it. JSON columns arrive parsed.
+# A text, or None, for each row. JSON columns arrive parsed.
 Inspect = Callable[[Snapshot, list[Row]], Sequence[str | None]]
 
 
 @dataclass(frozen=True)
-class Check:
-    """`fact` becomes a column of the frame that Great Expectations validates.
+class Expectation:
+    """One of Great Expectations' column expectations, by the name of its class.
 
-    As SQL it is an expression over a row of `proposed`, and may read any view. By default it is expected to be true;
-    name another expectation with `expect` and `arguments`. As a function, it is expected to find nothing wrong.
+    The column is an SQL expression over a row of `proposed`, which may read any view, or a function of all the rows.
+    Expectations skip nulls, so each of the makers below says what a missing value counts as.
     """
 
+    type: str
+    column: str | Inspect
+    arguments: dict[str, Any] = field(default_factory=dict)
+    explain: Callable[[Any], str] | None = None  # words the reason from the value that failed
+
+
+@dataclass(frozen=True)
+class Check:
     name: str
     table: str
     reason: str
-    fact: str | Inspect
+    expectations: Sequence[Expectation]
     kinds: tuple[str, ...] = ()  # of `events` or `derived` rows; empty for all
-    expect: str = "ExpectColumnValuesToBeInSet"
-    arguments: dict[str, Any] = field(default_factory=lambda: {"value_set": [True]})
     severity: Literal["block", "warn"] = "block"
 
 
-def unique(name: str, table: str, column: str) -> Check:
-    return Check(name, table, f"its {column} is repeated", column, expect="ExpectColumnValuesToBeUnique", arguments={})
+def unique(column: str) -> Expectation:
+    return Expectation("ExpectColumnValuesToBeUnique", column)
 
 
-def one_of(name: str, table: str, column: str, values: Sequence[str], kinds: tuple[str, ...] = ()) -> Check:
-    reason = f"its {column} is not one of {', '.join(values)}"
-    return Check(name, table, reason, f"coalesce({column}, '')", kinds, arguments={"value_set": list(values)})
+def one_of(column: str, values: Iterable[str]) -> Expectation:
+    return Expectation("ExpectColumnValuesToBeInSet", f"coalesce({column}, '')", {"value_set": list(values)})
 
 
-def between(name: str, table: str, column: str, least: float, most: float) -> Check:
-    reason, bounds = f"its {column} is not between {least} and {most}", {"min_value": least, "max_value": most}
-    fact = f"if({column} IS NULL OR isnan({column}::DOUBLE), '-inf'::DOUBLE, {column}::DOUBLE)"
-    return Check(name, table, reason, fact, expect="ExpectColumnValuesToBeBetween", arguments=bounds)
+def none_of(column: str, values: Iterable[str]) -> Expectation:
+    return Expectation("ExpectColumnValuesToNotBeInSet", column, {"value_set": list(values)})
+
+
+def between(column: str, least: float | None = None, most: float | None = None) -> Expectation:
+    """A value that is missing, or no number, is out of bounds."""
+    number, outside = f"try_cast(({column}) AS DOUBLE)", "'inf'" if least is None else "'-inf'"
+    value = f"if({number} IS NULL OR isnan({number}), {outside}::DOUBLE, {number})"
+    return Expectation("ExpectColumnValuesToBeBetween", value, {"min_value": least, "max_value": most})
+
+
+def filled(*columns: str) -> Expectation:
+    """None of these texts is missing or empty."""
+    return between(f"least({', '.join(f'coalesce(length({column}), 0)' for column in columns)})", least=1)
+
+
+def not_after(time: str, limit: str) -> Expectation:
+    return between(f"epoch_us({limit}) - epoch_us({time})", least=0)
+
+
+def faultless(inspect: Inspect) -> Expectation:
+    """For what takes other items to judge. The function says what is wrong with each row, or None."""
+    return Expectation("ExpectColumnValuesToBeNull", inspect, explain=str)
 
 
 @cache

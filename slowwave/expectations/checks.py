@@ -1,10 +1,13 @@
 """What holds for every event, every derived item and every cycle's record."""
 
-from slowwave.expectations.check import Check, one_of, unique
+from slowwave.expectations.check import Check, between, faultless, filled, none_of, not_after, one_of, unique
+from slowwave.expectations.shapes import fits_its_kind
+from slowwave.model.kinds import kinds
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
 ORIGINS = ("person", "agent", "tool", "teacher", "injected", "system")
+_DATED = "if(origin = 'system', received_at, occurred_at)"  # a record such as a grant has no date of its own
 
 
 def _missing_inputs(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
@@ -14,37 +17,53 @@ def _missing_inputs(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
 
 
 CHECKS = [
-    unique("event_ids_are_unique", "events", "id"),
+    Check("event_ids_are_unique", "events", "its id is repeated", [unique("id")]),
     Check(
-        "events_are_attributed", "events", "it lacks an id, a kind or a principal", "'' NOT IN (id, kind, principal)"
+        "events_are_attributed", "events", "it lacks an id, a kind or a principal", [filled("id", "kind", "principal")]
     ),
-    one_of("events_have_an_origin", "events", "origin", ORIGINS),
+    Check(
+        "events_have_an_origin", "events", f"its origin is not one of {', '.join(ORIGINS)}", [one_of("origin", ORIGINS)]
+    ),
     Check(
         "event_dates_are_plausible",
         "events",
         "it is dated before 1990, or over a year after it arrived",
-        "origin = 'system' OR year(occurred_at) >= 1990 AND occurred_at <= received_at + INTERVAL 1 YEAR",
+        [not_after("'1990-01-01'::TIMESTAMPTZ", _DATED), not_after(_DATED, "received_at + INTERVAL 1 YEAR")],
         severity="warn",
     ),
-    Check("derived_inputs_exist", "derived", "it cites something that does not exist", _missing_inputs),
+    Check("kinds_are_declared", "derived", "slowwave knows no item of its kind", [one_of("kind", kinds())]),
+    Check(
+        "bodies_fit_their_kind", "derived", "a field of its body is missing, or has the wrong type", [fits_its_kind()]
+    ),
+    Check("derived_inputs_exist", "derived", "it cites something that does not exist", [faultless(_missing_inputs)]),
     Check(
         "derived_text_names_its_inputs",
         "derived",
         "it has text, but neither inputs nor a target",
-        "text = '' OR target IS NOT NULL OR len(needs_all) + len(needs_any) > 0",
+        [between("if(text = '' OR target IS NOT NULL, 1, len(needs_all) + len(needs_any))", least=1)],
     ),
-    Check("derived_is_not_from_the_future", "derived", "it is dated after the clock", "occurred_at <= clock()"),
+    Check(
+        "derived_is_not_from_the_future",
+        "derived",
+        "it is dated after the clock",
+        [not_after("occurred_at", "clock()")],
+    ),
     Check(
         "authority_is_never_derived",
         "derived",
-        "outcomes, grants and policies come only from a principal that may write them",
-        "kind NOT IN ('outcome', 'grant', 'policy')",
+        "items of its kind, like outcomes, grants and policies, come only from a principal that may write them",
+        [none_of("kind", (name for name, kind in kinds().items() if not kind.derived and not name.startswith("app_")))],
     ),
-    one_of("cycles_have_a_status", "cycle_log", "status", ("running", "completed", "failed")),
+    Check(
+        "cycles_have_a_status",
+        "cycle_log",
+        "its status is not running, completed or failed",
+        [one_of("status", ("running", "completed", "failed"))],
+    ),
     Check(
         "the_clock_never_goes_back",
         "cycle_log",
         "its clock is earlier than an earlier cycle's",
-        "started_at >= coalesce((SELECT max(started_at) FROM cycle_log), started_at)",
+        [not_after("coalesce((SELECT max(started_at) FROM cycle_log), started_at)", "started_at")],
     ),
 ]

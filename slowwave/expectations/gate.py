@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from slowwave.expectations.check import Check, all_checks
-from slowwave.expectations.facts import as_dicts, compute_facts
+from slowwave.expectations.frames import as_dicts, frame_of
 from slowwave.expectations.validator import validate
 from slowwave.model.access import Caller
 from slowwave.model.errors import SlowwaveError
@@ -100,17 +100,14 @@ def _check(snapshot: Snapshot, table: str, rows: pa.Table, stored: Stored) -> li
     if not suite:
         raise GateError(f"The table {table} has no checks, so nothing may be stored in it.")
     checks = [check for check in suite if not check.kinds or kinds.keys() & check.kinds]
-    facts = compute_facts(snapshot, table, rows, checks)
-    failures = validate(table, checks, facts.frame)
+    failures = validate(table, checks, frame_of(snapshot, table, rows, checks))
     results = []
     for check in checks:
         failed = failures.get(check.name)
         if failed is None and check.severity == "block":
             raise GateError(f"The check {check.name} could not run. Nothing was stored; the work stays pending.")
         if check.severity == "block":
-            for place in failed or ():
-                reason = facts.details.get((check.name, place), check.reason)
-                stored.refusals.append(Refusal(table, place, check.name, reason))
+            stored.refusals += [Refusal(table, place, check.name, why) for place, why in (failed or {}).items()]
         elif failed:
             stored.warnings.append(f"{check.name}: {len(failed):,} of {len(rows):,} rows, because {check.reason}")
         checked = sum(kinds[kind] for kind in check.kinds) if check.kinds else len(rows)
@@ -118,7 +115,7 @@ def _check(snapshot: Snapshot, table: str, rows: pa.Table, stored: Stored) -> li
     return results
 
 
-def _result(check: Check, checked: int, failed: list[int] | None) -> Row:
+def _result(check: Check, checked: int, failed: dict[int, str] | None) -> Row:
     status = "error" if failed is None else "failed" if failed else "passed"
     figures = {"status": status, "checked": checked, "failed": len(failed or ())}
     return {"table_name": check.table, "check_name": check.name, "severity": check.severity, **figures}

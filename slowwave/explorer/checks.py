@@ -1,10 +1,12 @@
 """What holds for every interpretation of an application."""
 
-from slowwave.expectations.check import Check, one_of
+from slowwave.expectations.check import Check, faultless, filled, none_of, one_of
+from slowwave.model.kinds import kinds
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
-_DERIVED = ("app_concept", "app_citation", "app_guide")
+_DERIVED = tuple(name for name, kind in kinds().items() if name.startswith("app_") and kind.derived)
+_OBSERVED = tuple(name for name, kind in kinds().items() if name.startswith("app_") and not kind.derived)
 _TYPES = ("domain", "object", "field", "state", "rule", "flow")
 
 
@@ -15,7 +17,7 @@ def _cited_kinds(snapshot: Snapshot, rows: list[Row]) -> list[set[str]]:
 
 
 def _without_evidence(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
-    return [None if kinds - set(_DERIVED) else "it cites no evidence" for kinds in _cited_kinds(snapshot, rows)]
+    return [None if cited - set(_DERIVED) else "it cites no evidence" for cited in _cited_kinds(snapshot, rows)]
 
 
 def _from_samples(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
@@ -30,22 +32,35 @@ def _from_menus_alone(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
 
 
 CHECKS = [
-    Check("interpretations_cite_evidence", "derived", "it cites no evidence", _without_evidence, _DERIVED),
-    Check("business_rows_stay_apart", "derived", "it rests on sampled rows", _from_samples, _DERIVED),
-    Check("domains_rest_on_pages", "derived", "no page bears it out", _from_menus_alone, ("app_concept",)),
-    one_of("app_concepts_have_a_type", "derived", "(body->>'type')", _TYPES, ("app_concept",)),
-    one_of("citations_take_a_stance", "derived", "(body->>'stance')", ("supports", "opposes"), ("app_citation",)),
+    Check("interpretations_cite_evidence", "derived", "it cites no evidence", [faultless(_without_evidence)], _DERIVED),
+    Check("business_rows_stay_apart", "derived", "it rests on sampled rows", [faultless(_from_samples)], _DERIVED),
+    Check("domains_rest_on_pages", "derived", "no page bears it out", [faultless(_from_menus_alone)], ("app_concept",)),
+    Check(
+        "app_concepts_have_a_type",
+        "derived",
+        f"its type is not one of {', '.join(_TYPES)}",
+        [one_of("body->>'type'", _TYPES)],
+        ("app_concept",),
+    ),
+    Check(
+        "citations_take_a_stance",
+        "derived",
+        "it neither supports nor opposes",
+        [one_of("body->>'stance'", ("supports", "opposes"))],
+        ("app_citation",),
+    ),
     Check(
         "links_say_what_they_mean",
         "derived",
         "it lacks a subject, a relation or a concept",
-        "(body->>'subject') <> '' AND (body->>'relation') <> '' AND (body->>'concept') <> ''",
+        [filled("body->>'subject'", "body->>'relation'", "body->>'concept'")],
         ("app_citation",),
     ),
     Check(
         "app_authority_is_never_derived",
         "derived",
         "observations, confirmations, verifications and approvals come only through the inbox",
-        f"NOT starts_with(kind, 'app_') OR kind IN {_DERIVED}",
+        [none_of("kind", _OBSERVED)],
+        _OBSERVED,
     ),
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from slowwave.expectations.check import Check, Inspect
+from slowwave.expectations.check import Check, Inspect, between, faultless, filled, one_of
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.model.item import Item
 from slowwave.warehouse.changes import Row
@@ -40,24 +40,34 @@ def _unauthorised(snapshot: Snapshot, row: Row, source: Item | None) -> str | No
 
 CHECKS = [
     Check(
-        "quotations_are_in_the_evidence", "derived", "it misquotes its evidence", _against_source(_misquoted), _STATED
+        "quotations_are_in_the_evidence",
+        "derived",
+        "it misquotes its evidence",
+        [faultless(_against_source(_misquoted))],
+        _STATED,
     ),
     Check(
-        "constraints_have_authority", "derived", "it lacks authority", _against_source(_unauthorised), ("constraint",)
+        "constraints_have_authority",
+        "derived",
+        "it lacks authority",
+        [faultless(_against_source(_unauthorised))],
+        ("constraint",),
     ),
     Check(
         "claims_are_whole",
         "derived",
         "it lacks an actor, a subject, a predicate, a value or a stance",
-        "actor <> '' AND key <> '' AND (body->>'subject') <> '' AND (body->>'predicate') <> '' "
-        "AND (body->>'value') <> '' AND (body->>'stance') IN ('support', 'reject')",
+        [
+            filled("actor", "key", "body->>'subject'", "body->>'predicate'", "body->>'value'"),
+            one_of("body->>'stance'", ("support", "reject")),
+        ],
         ("claim",),
     ),
     Check(
         "merges_name_their_evidence",
         "derived",
         "a cycle may merge two entities only on the two claims that give them one strong key",
-        "len(needs_all) = 2",
+        [between("len(needs_all)", 2, 2)],
         ("merge",),
     ),
 ]

@@ -1,6 +1,6 @@
 """Revisions, trials, verdicts and moves. The gate works out each ruling again and takes no step's word for it."""
 
-from slowwave.expectations.check import Check
+from slowwave.expectations.check import Check, faultless
 from slowwave.skills import records
 from slowwave.skills.judge import rulings
 from slowwave.skills.trials.lifecycle import MOVES, digest_of, may_move
@@ -85,10 +85,16 @@ def _not_due(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
 
 
 CHECKS = [
-    Check("revisions_match_their_digest", "derived", "its digest is wrong", _wrong_digests, ("revision",)),
-    Check("revisions_have_evidence", "derived", "its sources do not show it", _unfounded, ("revision",)),
-    Check("compile_waits_for_the_trial", "derived", "the skill is on trial", _in_mid_trial, ("revision",)),
-    Check("moves_follow_the_lifecycle", "derived", "the lifecycle has no such move", _illegal_moves, ("move",)),
-    Check("moves_come_with_their_evaluation", "derived", "it comes alone", _apart, _RULED),
-    Check("verdicts_follow_from_outcomes", "derived", "the evidence does not give it", _not_due, _RULED),
+    Check("revisions_match_their_digest", "derived", "its digest is wrong", [faultless(_wrong_digests)], ("revision",)),
+    Check("revisions_have_evidence", "derived", "its sources do not show it", [faultless(_unfounded)], ("revision",)),
+    Check("compile_waits_for_the_trial", "derived", "the skill is on trial", [faultless(_in_mid_trial)], ("revision",)),
+    Check(
+        "moves_follow_the_lifecycle",
+        "derived",
+        "the lifecycle has no such move",
+        [faultless(_illegal_moves)],
+        ("move",),
+    ),
+    Check("moves_come_with_their_evaluation", "derived", "it comes alone", [faultless(_apart)], _RULED),
+    Check("verdicts_follow_from_outcomes", "derived", "the evidence does not give it", [faultless(_not_due)], _RULED),
 ]

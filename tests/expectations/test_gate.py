@@ -1,13 +1,11 @@
-import re
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from support import column, noon, refused_by, run_steps, said, sleep, snapshot_of, space_of
 
 from slowwave.expectations import gate
-from slowwave.expectations.check import Check, all_checks
+from slowwave.expectations.check import Check, Expectation
 from slowwave.model.access import CYCLE, LOCAL_OWNER
 from slowwave.model.item import Item
 from slowwave.model.times import parse_time
@@ -30,7 +28,8 @@ def _one_message(memory):
         ({"needs_all": ["nowhere"]}, "derived_inputs_exist"),
         ({"needs_all": []}, "derived_text_names_its_inputs"),
         ({"occurred_at": WHEN + timedelta(days=300)}, "derived_is_not_from_the_future"),
-        ({"kind": "outcome"}, "authority_is_never_derived"),
+        ({"kind": "policy"}, "authority_is_never_derived"),
+        ({"kind": "lesosn"}, "kinds_are_declared"),
     ],
 )
 def test_a_bad_item_is_quarantined_with_its_reason_and_the_rest_commits(memory, fault, check):
@@ -89,7 +88,7 @@ def test_a_warning_lets_the_row_through_and_reaches_the_report(memory):
 
 def test_a_check_that_cannot_run_stores_nothing_and_says_so(memory, monkeypatch):
     broken = Check(
-        "broken", "derived", "never", "text", expect="ExpectColumnValuesToBeBetween", arguments={"min_value": 1}
+        "broken", "derived", "never", [Expectation("ExpectColumnValuesToBeBetween", "text", {"min_value": 1})]
     )
     monkeypatch.setattr(gate, "all_checks", lambda: [broken])
     with pytest.raises(gate.GateError, match="broken could not run"):
@@ -97,10 +96,10 @@ def test_a_check_that_cannot_run_stores_nothing_and_says_so(memory, monkeypatch)
     assert column(memory, "select count(*) from derived") == column(memory, "select count(*) from quarantine") == [0]
 
 
-def test_every_blocking_check_is_named_by_some_test():
-    written = {
-        word
-        for path in Path(__file__).parents[1].rglob("test_*.py")
-        for word in re.findall(r"\w+", path.read_text("utf-8"))
-    }
-    assert [check.name for check in all_checks() if check.severity == "block" and check.name not in written] == []
+@pytest.mark.parametrize(
+    ("fault", "reason"), [({}, 'the field "weight" is missing'), ({"weight": "2"}, '"weight" cannot be of type text')]
+)
+def test_a_body_that_does_not_fit_its_kind_is_refused_with_the_field(memory, fault, reason):
+    body = {"roots": 1, "reasons": ["It recurred."], **fault}
+    assert refused_by(memory, items=[replace(SOUND, kind="lesson", body=body)]) == {"bodies_fit_their_kind"}
+    assert reason in column(memory, "select reason from quarantine")[0]

@@ -1,0 +1,62 @@
+"""The frame that Great Expectations validates: a row for each proposed row, and a column for each expectation."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from slowwave.expectations.check import Check, Expectation
+from slowwave.warehouse.catalog import catalog
+from slowwave.warehouse.changes import Row
+from slowwave.warehouse.snapshot import Snapshot
+
+
+def columns_of(check: Check) -> dict[str, Expectation]:
+    """By the name of each one's column in the frame."""
+    first, *others = check.expectations
+    return {check.name: first} | {f"{check.name}_{number}": each for number, each in enumerate(others, 2)}
+
+
+def frame_of(snapshot: Snapshot, table: str, rows: pa.Table, checks: Sequence[Check]) -> pd.DataFrame:
+    """A row of a kind that a check is not about has a null in its columns, which expectations skip."""
+    frame = _queried(snapshot, rows, checks)
+    parsed: list[Row] = []
+    for check in checks:
+        for name, expectation in columns_of(check).items():
+            if callable(expectation.column):
+                parsed = parsed or as_dicts(table, rows)
+                places = [place for place, row in enumerate(parsed) if not check.kinds or row["kind"] in check.kinds]
+                values = expectation.column(snapshot, [parsed[place] for place in places])
+                frame[name] = pd.Series(values, index=places, dtype=object)
+    return frame
+
+
+def as_dicts(table: str, rows: pa.Table) -> list[Row]:
+    found: list[dict[str, Any]] = rows.to_pylist()
+    for name in (name for name, type in catalog()[table].types.items() if type == "JSON"):
+        for row in found:
+            row[name] = row[name] and json.loads(row[name])
+    return found
+
+
+def _queried(snapshot: Snapshot, rows: pa.Table, checks: Sequence[Check]) -> pd.DataFrame:
+    columns = [
+        f'{_of_kinds(expectation.column, check.kinds)} AS "{name}"'
+        for check in checks
+        for name, expectation in columns_of(check).items()
+        if isinstance(expectation.column, str)
+    ]
+    if not columns:
+        return pd.DataFrame(index=range(len(rows)))
+    snapshot.engine.db.register("proposed", rows.append_column("place", pa.array(range(len(rows)), pa.int64())))
+    frame: pd.DataFrame = snapshot.arrow(
+        f"SELECT {', '.join(columns)} FROM proposed ORDER BY proposed.place"
+    ).to_pandas()
+    return frame
+
+
+def _of_kinds(column: str, kinds: Sequence[str]) -> str:
+    listed = ", ".join(f"'{kind}'" for kind in kinds)
+    return f"CASE WHEN proposed.kind IN ({listed}) THEN ({column}) END" if kinds else f"({column})"
