@@ -14,7 +14,7 @@ from slowwave.model.access import LOCAL_OWNER, Caller
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError, StaleError
 from slowwave.model.item import Item
 from slowwave.model.policy import Policy
-from slowwave.model.report import explain
+from slowwave.model.report import explain, listed
 from slowwave.model.settings import Settings
 from slowwave.model.times import When, now, parse_time
 from slowwave.warehouse import inbox
@@ -73,8 +73,8 @@ class Session:
         """For an owner who may have mistyped the space. A token's holder is not told what else the home has."""
         if self.token or self.acting_as or self.space.exists() or not (names := space_names(self.space.home)):
             return None
-        shown = ", ".join(get_close_matches(self.space.name, names, n=8, cutoff=0))
-        return f'There is no space "{self.space.name}" yet. Choose one with --space: {shown}{", …" * (len(names) > 8)}'
+        shown = listed(get_close_matches(self.space.name, names, n=9, cutoff=0), 8)
+        return f'There is no space "{self.space.name}" yet. Choose one with --space: {shown}'
 
     def time(self, when: When) -> datetime:
         """The present, or a time that the user gave. One without a zone is in the space's."""

@@ -49,9 +49,9 @@ class Observation(Report):
     tests: dict[str, int] | None = None
 
     def __str__(self) -> str:
-        facts = [f"exit status {self.exit_status}"] * (self.exit_status is not None)
+        facts = [] if self.exit_status is None else [f"exit status {self.exit_status}"]
         facts += [f"{count:,} {result}" for result, count in (self.tests or {}).items()]
-        head = f"Recorded {self.status} for {self.attempt}" + f" ({', '.join(facts)})" * bool(facts)
+        head = f"Recorded {self.status} for {self.attempt}" + (f" ({', '.join(facts)})" if facts else "")
         head += f', as observed by "{self.observer}".'
         return head if self.grades else f"{head}\nIt is kept, but grades nothing: {self.reason}."
 

@@ -28,7 +28,7 @@ class BackfillReport(Report):
     def __str__(self) -> str:
         if self.error:
             return f"Stopped after {counted(self.ran, 'cycle')}, in {self.error}\nRun the same command to go on."
-        earlier = f" ({self.cycles - self.ran:,} had run before)" * (self.ran < self.cycles)
+        earlier = f" ({self.cycles - self.ran:,} had run before)" if self.ran < self.cycles else ""
         return f'Backfilled {counted(self.cycles, "cycle")} in space "{self.space}"{earlier}.'
 
 

@@ -35,7 +35,7 @@ class Side(Record):
         state = "" if self.state == "accepted" else f"{self.state}; "
         roots = counted(self.roots, "root")
         told = f"{state}said by {', '.join(self.actors)}{scope}; since {self.since:%Y-%m-%d}; {roots}"
-        return f"{'not ' * (self.stance == 'reject')}{one_line(self.value)} ({told}) [#{self.claims[0]}]"
+        return f"{'not ' if self.stance == 'reject' else ''}{one_line(self.value)} ({told}) [#{self.claims[0]}]"
 
 
 class Belief(Report):
@@ -85,7 +85,7 @@ class History(Report):
         rows = (
             [
                 spell.predicate,
-                "not " * (spell.stance == "reject")
+                ("not " if spell.stance == "reject" else "")
                 + one_line(spell.value, 50)
                 + "".join(f" [{c}]" for c in spell.context),
                 f"“{spell.when}” ({day(spell.since)})" if spell.when else day(spell.since),

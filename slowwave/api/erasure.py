@@ -49,14 +49,17 @@ class Forgotten(Report):
             "completed": f"Erased {total}, and checked"
             if self.evidence or self.derived
             else "No erasure is left to do",
-        }[self.status] + ": no copy remains in the space, though ids and paths do." * (self.status == "completed")
+        }[self.status] + (
+            ": no copy remains in the space, though ids and paths do." if self.status == "completed" else ""
+        )
         made = [f"{number:,} {kind.replace('_', ' ')}" for kind, number in self.derived.items()]
-        made += [f"{self.quarantined:,} in quarantine"] * bool(self.quarantined)
+        if self.quarantined:
+            made.append(f"{self.quarantined:,} in quarantine")
         lines = section("Held", self.held, most=20) + section("Remaining", self.remaining)
         lines += section(
             "Evidence", [f"{each.kind} {each.id}  {each.text}".rstrip() for each in self.evidence], most=20
         )
-        lines += section("Made from it (rebuilt where other evidence remains)", [", ".join(made)] * bool(made))
+        lines += section("Made from it (rebuilt where other evidence remains)", [", ".join(made)] if made else [])
         lines += section("Not named, so kept, although it may say the same", self.kept, most=10)
         copies = [f"{copy.what}: {copy.where}" for copy in self.outside]
         lines += section("Copies that this does not erase", copies, most=20)
@@ -144,13 +147,13 @@ def _report(session: Session, snapshot: Snapshot, plan: "Plan", with_text: bool)
         outside += [Copy(**copy.body) for copy in snapshot.of_kind("copy")]
         outside += [Copy(what="space", where=mark.key or "") for mark in snapshot.of_kind("replay_of")]
         outside += [Copy(what="teacher", where=f"{name}, if it was asked about this") for name in settings.teachers]
-        outside += [Copy(what="webhook", where="its receiver")] * bool(
-            settings.webhook.url and settings.webhook.include_text
-        )
+        if settings.webhook.url and settings.webhook.include_text:
+            outside.append(Copy(what="webhook", where="its receiver"))
     return Forgotten(
         status="blocked" if plan.held else "planned",
         evidence=[
-            Doomed(id=id, kind=item.kind, text=one_line(item.text, 70) * with_text) for id, item in evidence.items()
+            Doomed(id=id, kind=item.kind, text=one_line(item.text, 70) if with_text else "")
+            for id, item in evidence.items()
         ],
         derived=dict(Counter(item.kind for id, item in plan.items.items() if id not in evidence).most_common()),
         quarantined=len(plan.refusals),

@@ -6,7 +6,7 @@ from typing import Any
 from slowwave.knowledge.archive import held, latest_marks, tier_of
 from slowwave.knowledge.validity import standings, validities
 from slowwave.model.item import Item, to_json
-from slowwave.model.report import Basis, Record, Report, counted, section
+from slowwave.model.report import Basis, Record, Report, counted, listed, section
 from slowwave.model.times import When
 from slowwave.review.health import Health, health
 from slowwave.session import Session
@@ -82,11 +82,12 @@ class Shown(Report):
             "in": self.conversation,
             "context": ", ".join(self.context),
             "from": self.source and self.source + (f", line {self.position}" if self.position else ""),
-            "rests on": self.sources != [self.id] and ", ".join(self.sources[:12]) + " …" * (len(self.sources) > 12),
+            "rests on": self.sources != [self.id] and listed(self.sources, 12),
             "state": f"{self.standing}, {self.validity}; {', '.join(reached)}",
             "storage": self.archived and f"{self.tier}; bring it back with: slowwave unarchive {self.id}",
-            "strength": f"{self.strength:.2f}" + f", not fading: {self.resists_fading}" * bool(self.resists_fading),
-            "salience": f"{self.salience:.2f}" + f" ({', '.join(self.salient_for)})" * bool(self.salient_for),
+            "strength": f"{self.strength:.2f}"
+            + (f", not fading: {self.resists_fading}" if self.resists_fading else ""),
+            "salience": f"{self.salience:.2f}" + (f" ({', '.join(self.salient_for)})" if self.salient_for else ""),
             "utility": self.uses
             and f"{self.utility:.2f}, used in {counted(self.uses, 'decision')}: {outcomes or 'none graded'}",
             "fields": self.fields and to_json(self.fields),

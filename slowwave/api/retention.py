@@ -6,9 +6,10 @@ from slowwave.forgetting.erasures import refuse_if_being_erased
 from slowwave.knowledge.archive import archived, held, stated_mark
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.item import SYSTEM, Item, make_id
-from slowwave.model.report import Report, counted
+from slowwave.model.report import Report, counted, listed
 from slowwave.model.times import EPOCH, now
 from slowwave.session import Session
+from slowwave.warehouse.filters import Not
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -23,8 +24,10 @@ class Marked(Report):
 
     def __str__(self) -> str:
         named = self.ids[0] if len(self.ids) == 1 else counted(len(self.ids), "item")
-        lines = [f"Now {self.state}: {named}."] * bool(self.ids)
-        return "\n".join(lines + [f"Already {self.state}: {', '.join(self.unchanged[:10])}."] * bool(self.unchanged))
+        lines = [f"Now {self.state}: {named}."] if self.ids else []
+        if self.unchanged:
+            lines.append(f"Already {self.state}: {listed(self.unchanged, 10)}.")
+        return "\n".join(lines)
 
 
 def archive(session: Session, *ids: str, conversation: str | None = None) -> Marked:
@@ -91,7 +94,7 @@ def _chosen(snapshot: Snapshot, ids: Sequence[str], conversation: str | None) ->
     if gone := [id for id, item in items.items() if item.kind == ERASED]:
         raise NotFoundError(f'"{gone[0]}" was forgotten.')
     if conversation:
-        said = snapshot.select("conversation = ? AND origin <> ?", conversation, SYSTEM, derived=False, any_time=True)
+        said = snapshot.find(conversation=conversation, origin=Not(SYSTEM), derived=False, any_time=True)
         if not said:
             raise NotFoundError(f'Space "{snapshot.space.name}" has no conversation "{conversation}".')
         items |= {item.id: item for item in said}

@@ -54,9 +54,7 @@ def merge(session: Session, source: str, target: str) -> Done:
     """Treats two names as one entity, until `unmerge`."""
     with session.read(permission="merge") as snapshot:
         record = merges.merger(snapshot, source, target)
-        unknown = [
-            n for n in (source, target) if not snapshot.select("kind = 'claim' AND key = ?", name_key(n), limit=1)
-        ]
+        unknown = [n for n in (source, target) if not snapshot.exists(kind="claim", key=name_key(n))]
     session.record("merge", record)
     lines = [f'"{source}" is now "{target}". To undo it: slowwave unmerge {record.id}']
     return Done(id=record.id, note="\n".join(lines + [f'Nothing is claimed about "{name}" yet.' for name in unknown]))

@@ -7,24 +7,16 @@ from typing import Any
 from slowwave.knowledge.beliefs import Conflict, conflicts
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.withdrawal import withdrawn_outright
-from slowwave.model.item import to_json
+from slowwave.model.kinds import news, traits
 from slowwave.model.report import Record, Report, counted, one_line, section
-from slowwave.model.times import to_micros
 from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.readers.intake import IngestReport
 from slowwave.tasks.history import CycleRecord, StageRecord
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.filters import Range
+from slowwave.warehouse.snapshot import Snapshot
 
-# The kinds that are news, in the order in which they are told.
-_NEWS = {
-    "claim": "belief",
-    "constraint": "standing rule",
-    "commitment": "promise",
-    "insight": "insight",
-    "lesson": "lesson",
-    "revision": "skill",
-    "digest": "summary",
-}
+# Told by their keys, since their texts are long.
+_NAMED = ("digest", "revision")
 
 
 class Learned(Record):
@@ -33,9 +25,9 @@ class Learned(Record):
     examples: list[str]
 
     def lines(self) -> list[str]:
-        total = counted(self.count, _NEWS[self.kind], "summaries" if self.kind == "digest" else None)
-        names = ", ".join(self.examples) + ", …" * (self.count > len(self.examples))
-        shown = [names] if self.kind in ("digest", "revision") else self.examples[:2]
+        total = counted(self.count, traits(self.kind).label, traits(self.kind).labels)
+        names = ", ".join([*self.examples, "…"] if self.count > len(self.examples) else self.examples)
+        shown = [names] if self.kind in _NAMED else self.examples[:2]
         return [f"{'' if place else total:<18} {one_line(text, 78)}" for place, text in enumerate(shown)]
 
 
@@ -95,7 +87,8 @@ class SleepReport(Report):
         commands = ["wake", 'recall "a question"']
         if digest := next((news for news in self.learned if news.kind == "digest"), None):
             commands.append(f"sql \"select text from digests where period = '{digest.examples[0]}'\"")
-        return [f"slowwave {command}" + f" --space {self.space}" * (self.space != "default") for command in commands]
+        option = "" if self.space == "default" else f" --space {self.space}"
+        return [f"slowwave {command}{option}" for command in commands]
 
 
 def report_on(
@@ -124,16 +117,17 @@ def _learned(snapshot: Snapshot, cycle: CycleRecord) -> list[Learned]:
     before: dict[str, Any] = (
         earlier[0] if earlier else {"watermark": 0, "last_derived": 0, "started_at": cycle.started_at}
     )
-    kinds, arrived = to_json(list(_NEWS)), (cycle.watermark, before["watermark"], to_micros(before["started_at"]))
-    new = snapshot.select(
-        f"kind {ANY_OF} AND +seq <= ? AND (+seq > ? OR +occurred_at > ?)", kinds, *arrived, derived=False
+    kinds = [kind.name for kind in news()]
+    # What arrived since the last cycle, and what was dated after that cycle's clock.
+    new = snapshot.find(kind=kinds, seq=Range(after=before["watermark"], through=cycle.watermark), derived=False)
+    new += snapshot.find(
+        occurred_at=Range(after=before["started_at"]), kind=kinds, seq=Range(through=before["watermark"]), derived=False
     )
-    made = (before["last_derived"], cycle.last_derived)
-    new += snapshot.select(f"+kind {ANY_OF} AND seq > ? AND seq <= ?", kinds, *made, derived=True)
+    new += snapshot.find(seq=Range(after=before["last_derived"], through=cycle.last_derived), kind=kinds, derived=True)
     ended, rules = withdrawn_outright(snapshot, new), {rule.id for rule in constraints_in_force(snapshot, None)}
     told = defaultdict(list)
     for item in sorted(new, key=lambda item: (item.occurred_at, item.seq), reverse=True):
-        text = item.key if item.kind in ("digest", "revision") else item.text
+        text = item.key if item.kind in _NAMED else item.text
         if text and item.id not in ended and (item.kind != "constraint" or item.id in rules):
             told[item.kind].append(text)
-    return [Learned(kind=kind, count=len(told[kind]), examples=told[kind][:3]) for kind in _NEWS if kind in told]
+    return [Learned(kind=kind, count=len(told[kind]), examples=told[kind][:3]) for kind in kinds if kind in told]

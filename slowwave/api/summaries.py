@@ -32,7 +32,7 @@ class Submitted(Report):
     def __str__(self) -> str:
         done = {"made permanent": self.accepted, "rejected": self.rejected, "nominated": self.nominated}
         lessons = ", ".join(f"{len(ids)} {what}" for what, ids in done.items() if ids)
-        lines = [f"Stored {self.stored}." + f" Lessons: {lessons}." * bool(lessons)]
+        lines = [f"Stored {self.stored}. Lessons: {lessons}." if lessons else f"Stored {self.stored}."]
         if self.undecided:
             lines.append(
                 f"Deciding lessons needs the maintain permission, so {counted(len(self.undecided), 'lesson')} "
@@ -58,7 +58,7 @@ class Lessons(Report):
 
 
 def _described(lesson: Lesson) -> list[str]:
-    where = [f"in {', '.join(lesson.context)}"] * bool(lesson.context)
+    where = [f"in {', '.join(lesson.context)}"] if lesson.context else []
     facts = [lesson.id, ", ".join(lesson.reasons), counted(lesson.roots, "root"), *where]
     return [" ".join(lesson.text.split()), f"    {' · '.join(facts)}"]
 

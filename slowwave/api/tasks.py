@@ -20,7 +20,7 @@ class Tasks(Report):
 
     def __str__(self) -> str:
         rows = [(t.id, t.action, t.priority, t.status, one_line(_detail(t), 60)) for t in self.tasks]
-        rest = f"\n… and {self.total - len(rows):,} more" * (self.total > len(rows))
+        rest = f"\n… and {self.total - len(rows):,} more" if self.total > len(rows) else ""
         return table(("id", "action", "priority", "status", "detail"), rows) + rest if rows else "No tasks."
 
 

@@ -17,7 +17,12 @@ class Watches(Report):
 
     def __str__(self) -> str:
         rows = [
-            (each.watch_id, each.kind, each.status + ", seen" * each.acknowledged, one_line(each.text, 90))
+            (
+                each.watch_id,
+                each.kind,
+                f"{each.status}, seen" if each.acknowledged else each.status,
+                one_line(each.text, 90),
+            )
             for each in self.watches
         ]
         return table(("id", "kind", "status", "what"), rows) if rows else "No watches."

@@ -56,10 +56,8 @@ CHECKS = [
         # A version with no text says that the lesson no longer stands.
         [
             between("if(text = '', 1, len(needs_all))", 1, 1),
-            between(
-                "if(text = '', 1, least(coalesce((body->>'roots')::INTEGER, 0), coalesce(json_array_length(body, 'reasons'), 0)))",
-                least=1,
-            ),
+            between("if(text = '', 1, (body->>'roots')::INTEGER)", least=1),
+            between("if(text = '', 1, json_array_length(body, 'reasons'))", least=1),
         ],
         ("lesson",),
     ),

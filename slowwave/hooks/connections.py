@@ -25,7 +25,9 @@ def connect(session: Session, host: str, write: bool) -> Connection:
     edits = edits_for(host, session.space)
     files = {str(edit.path): edit.add("") for edit in edits}
     # Codex has no capture hook of ours, so each cycle reads its sessions instead.
-    capture = f"\nTo remember its sessions too: slowwave sources add {codex_folder() / 'sessions'}" * (host == "codex")
+    capture = (
+        f"\nTo remember its sessions too: slowwave sources add {codex_folder() / 'sessions'}" if host == "codex" else ""
+    )
     if not write:
         note = f"Nothing was written. To merge this into those files: slowwave connect {host} --write{capture}"
         return Connection(host=host, written=False, files=files, note=note)

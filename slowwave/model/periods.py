@@ -61,7 +61,7 @@ def parse_period(text: str, tier: Tier | None = None) -> str:
     tiers: list[Tier] = [tier] if tier else ["week", "month"]
     for name in tiers:
         if found := re.fullmatch(_FORMS[name][0], text.strip(), re.ASCII):
-            period = f"{found[1]}-{'W' * (name == 'week')}{int(found[2]):02}"
+            period = f"{found[1]}-{'W' if name == 'week' else ''}{int(found[2]):02}"
             try:
                 span_of(period, UTC)
             except (ValueError, OverflowError):

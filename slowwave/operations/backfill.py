@@ -11,6 +11,7 @@ from slowwave.model.times import EPOCH, now
 from slowwave.session import Progress
 from slowwave.tasks.history import CycleRecord
 from slowwave.warehouse import inbox
+from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -70,7 +71,7 @@ def check_target(source: Space, target: Space) -> None:
         raise BadInputError("--into must name another space.")
     with Snapshot(target) as snapshot:
         is_replay = snapshot.of_kind("replay_of", key=source.name)
-        if not is_replay and snapshot.select("origin <> 'system'", derived=False, any_time=True, limit=1):
+        if not is_replay and snapshot.exists(origin=Not(SYSTEM), derived=False, any_time=True):
             raise BadInputError(f'Space "{target.name}" already holds other memory. Give --into a new name.')
 
 
@@ -80,7 +81,7 @@ def replay_evidence(source: Space, target: Space, caller: Caller, progress: Prog
     inbox.append(target, [mark], caller)
     note_copy(source, "space", target.name, caller)
     snapshot, after = Snapshot(source), 0
-    while events := snapshot.select("seq > ?", after, derived=False, any_time=True, limit=5000):
+    while events := snapshot.find(seq=Range(after=after), derived=False, any_time=True, limit=5000):
         after = events[-1].seq
         inbox.replay(target, list(filter(_travels, events)))
         progress(f"Copying event {after:,} of {snapshot.last_seq:,}")

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from slowwave.model.kinds.evidence import ToolCall
 from slowwave.model.settings.schedule import Schedule
 from slowwave.model.times import now, parse_span, parse_time
 from slowwave.promises.watches import watches_due, watches_need_full_cycle
@@ -44,7 +45,11 @@ def _reasons_for_a_full_cycle(snapshot: Snapshot, schedule: Schedule) -> dict[st
     live = {item.conversation for item in evidence if item.occurred_at > quiet_since}
     over = [item for item in evidence if item.conversation and item.conversation not in live]
     lengths = Counter(item.conversation for item in over)
-    happenings = Counter(item.conversation for item in over if item.kind in _EVENTFUL or item.body.get("failed"))
+    happenings = Counter(
+        item.conversation
+        for item in over
+        if item.kind in _EVENTFUL or (item.kind == "tool_call" and ToolCall.of(item).failed)
+    )
     return {
         "backlog": len(evidence) >= schedule.backlog,
         "long conversation": max(lengths.values(), default=0) >= schedule.long_conversation,

@@ -119,7 +119,7 @@ def finish_erasures(snapshot: Snapshot, cycle: Cycle) -> Changes:
     if not (orders := unfinished_erasures(Snapshot(snapshot.space))):
         return Changes()
     left = resume(snapshot.space, CYCLE)
-    warnings = ["An erasure is unfinished. See what remains with: slowwave forget --yes"] * bool(left)
+    warnings = ["An erasure is unfinished. See what remains with: slowwave forget --yes"] if left else []
     return Changes(warnings=warnings).count(erasures_resumed=len(orders))
 
 

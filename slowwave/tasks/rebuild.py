@@ -6,12 +6,13 @@ from datetime import datetime
 from slowwave.cycle import Cycle
 from slowwave.expectations.gate import store
 from slowwave.forgetting.erasures import Order
-from slowwave.knowledge.validity import SUMMARISED
 from slowwave.model.access import CYCLE
 from slowwave.model.item import Item
+from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.settings import Settings
 from slowwave.tasks.history import last_cycle
 from slowwave.tasks.stages import STAGES
+from slowwave.warehouse.filters import Range
 from slowwave.warehouse.locks import writer_lock
 from slowwave.warehouse.snapshot import Batch, Snapshot
 from slowwave.warehouse.space import Space
@@ -31,7 +32,7 @@ class _Revisiting(Snapshot):
         self, cursor: str, kinds: Collection[str] = (), *, limit: int | None = None, derived: bool = False
     ) -> Batch:
         items = [item for item in self._again if item.derived == derived and self.processed(cursor, item)]
-        items += self.select("seq > ?", self._derived_since, derived=True) if derived else []
+        items += self.find(seq=Range(after=self._derived_since), derived=True) if derived else []
         wanted = [item for item in items if (not kinds or item.kind in kinds) and item.occurred_at <= self.clock]
         return Batch(wanted, cursor, None, more=False)
 
@@ -62,7 +63,9 @@ def rebuild(space: Space, order: Order) -> None:
 
 def _each_day(snapshot: Snapshot, spans: list[tuple[int, int]]) -> Iterator[Item]:
     """One text a day is enough to have a summary's period summarised again."""
-    where = f"occurred_at >= ? AND occurred_at < ? AND +{SUMMARISED}"
     for start, end in spans:
         for day in range(start, end, _DAY):
-            yield from snapshot.select(where, day, min(day + _DAY, end), derived=False, order="occurred_at", limit=1)
+            within = Range(since=day, before=min(day + _DAY, end))
+            yield from snapshot.find(
+                occurred_at=within, kind=SPOKEN, origin=SPEAKERS, derived=False, order="occurred_at", limit=1
+            )

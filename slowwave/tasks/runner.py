@@ -20,6 +20,7 @@ from slowwave.tasks.stages import QUICK_STAGES, STAGES
 from slowwave.warehouse import inbox
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -80,10 +81,8 @@ class Runner:
         if last.unfinished or (last.scope, self.scope) == ("quick", "full"):
             return True
         # What a cycle itself puts in the inbox, such as its leases and teacher calls, is no new input.
-        where = "seq > ? AND principal <> ?"
-        return bool(
-            Snapshot(self.space).select(where, last.watermark, CYCLE.name, derived=False, any_time=True, limit=1)
-        )
+        newer = Range(after=last.watermark)
+        return Snapshot(self.space).exists(seq=newer, principal=Not(CYCLE.name), derived=False, any_time=True)
 
     def _run(self, number: int, clock: datetime, scope: str, drain: bool = True) -> CycleRecord:
         began, budget = time.monotonic(), Snapshot(self.space).policy.budget
@@ -151,7 +150,7 @@ class Runner:
         """Runs batches until the step has no more to do, or a budget is spent."""
         for batch in range(1, Snapshot(self.space, with_inbox=False).policy.budget.batches + 1):
             doing = ": ".join(dict.fromkeys([stage.name, step.name]))
-            self.progress(doing + f", batch {batch}" * (batch > 1))
+            self.progress(f"{doing}, batch {batch}" if batch > 1 else doing)
             changes, stored = apply_step(self.space, cycle.start, lambda s: step(s, cycle), CYCLE, stage.name, cycle.id)
             _note(stage, changes, stored)
             if not changes.more or time.monotonic() > cycle.deadline:
@@ -194,8 +193,10 @@ class Runner:
 
 
 def _note(stage: StageRecord, changes: Changes, stored: Stored) -> None:
-    refused = len({(refusal.table, refusal.place) for refusal in stored.refusals})
-    for name, value in [*changes.figures.items(), *[("refused", refused)] * bool(refused)]:
+    figures = dict(changes.figures)
+    if stored.refusals:
+        figures["refused"] = len({(refusal.table, refusal.place) for refusal in stored.refusals})
+    for name, value in figures.items():
         stage.figures[name] = stage.figures.get(name, 0) + value
     stage.warnings = list(dict.fromkeys([*stage.warnings, *changes.warnings, *stored.warnings]))
     stage.unfinished |= changes.unfinished
