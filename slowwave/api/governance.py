@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from slowwave.model.access import CYCLE, LOCAL_OWNER, PERMISSIONS
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError
 from slowwave.model.item import Item, make_id, to_json
-from slowwave.model.kinds.governance import Grant
+from slowwave.model.kinds.governance import Granted
 from slowwave.model.policy import Policy
 from slowwave.model.report import Done, Record, Report, explain
 from slowwave.model.times import EPOCH, now
@@ -113,7 +113,7 @@ def renew_token(session: Session, name: str) -> Grant:
     if session.caller is not LOCAL_OWNER:
         raise NotAllowedError("Only the owner renews tokens, since they hold across spaces.")
     held = records.latest(Snapshot(session.space), "grant", name, derived=False)
-    if held is None or not Grant.of(held).permissions or name.startswith(principal_of("")):
+    if held is None or not Granted.of(held).permissions or name.startswith(principal_of("")):
         raise NotFoundError(f'"{name}" has no grant in this space that a token can use.')
     ended = principals.revoke_tokens(session.space.home, name)
     token = principals.issue_token(session.space.home, name)
@@ -176,7 +176,7 @@ def _record_verifier(session: Session, wanted: Verifier) -> None:
 
 
 def _record_grant(session: Session, name: str, permissions: list[str], independent: bool) -> str:
-    body = Grant(permissions=permissions, independent=independent).as_dict()
+    body = Granted(permissions=permissions, independent=independent).as_dict()
     # Dated at the epoch, because grants hold whatever the clock.
     item = Item(id=make_id("grant", name, now()), kind="grant", occurred_at=EPOCH, key=name, body=body)
     session.record("manage_policy", item)

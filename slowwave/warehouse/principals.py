@@ -8,7 +8,7 @@ from pathlib import Path
 
 from slowwave.model.access import LOCAL_OWNER, Caller
 from slowwave.model.errors import NotAllowedError
-from slowwave.model.kinds.governance import Grant
+from slowwave.model.kinds.governance import Granted
 from slowwave.warehouse import keyed
 from slowwave.warehouse.space import Space
 
@@ -43,7 +43,7 @@ def caller_named(space: Space, name: str) -> Caller:
     if space.inbox.exists():
         with closing(keyed.connect(space.inbox)) as db:
             for grant in keyed.select(db, "WHERE kind = 'grant' AND key = ? ORDER BY seq DESC LIMIT 1", [name]):
-                return Caller(name, frozenset(Grant.of(grant).permissions), grant.id, space.name)
+                return Caller(name, frozenset(Granted.of(grant).permissions), grant.id, space.name)
     return Caller(name, frozenset(), space=space.name)
 
 

@@ -3,7 +3,7 @@
 from slowwave.model.kinds.kind import Body, Kind
 
 
-class Grant(Body):
+class Granted(Body):
     """Its key is the principal. The latest one holds, and one with no permissions revokes."""
 
     KIND = Kind("grant")
