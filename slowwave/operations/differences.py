@@ -1,5 +1,6 @@
 """What two snapshots conclude differently."""
 
+from slowwave.model.kinds import news
 from slowwave.model.report import Record
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -17,6 +18,8 @@ _TOPICS = {
     "lessons": "SELECT text, min(status) FROM lessons GROUP BY ALL",
     "skills": "SELECT name, min(status) FROM skills GROUP BY ALL",
 }
+_OWN_TOPIC = ("claim", "constraint", "commitment", "digest", "lesson", "revision")
+_TEXTS = "SELECT DISTINCT text, 'current' FROM items WHERE kind = '{}' AND text <> '' AND id NOT IN (SELECT id FROM withdrawn)"
 
 
 class Difference(Record):
@@ -28,7 +31,8 @@ class Difference(Record):
 
 def differences(left: Snapshot, right: Snapshot) -> list[Difference]:
     found = []
-    for topic, query in _TOPICS.items():
+    others = {kind.labels: _TEXTS.format(kind.name) for kind in news() if kind.name not in _OWN_TOPIC}
+    for topic, query in (_TOPICS | others).items():
         before, after = (dict(side.engine.run(query).fetchall()) for side in (left, right))
         for name in sorted(before.keys() | after.keys()):
             if before.get(name) != after.get(name):
