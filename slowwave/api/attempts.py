@@ -10,6 +10,8 @@ from pydantic import ValidationError
 from slowwave.model import events
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds import skills as kinds
+from slowwave.model.kinds.upkeep import Decision
 from slowwave.model.report import Report, explain
 from slowwave.model.trials import Trial
 from slowwave.session import Session
@@ -84,11 +86,11 @@ def attempt(
         if id and (known := snapshot.fetch([id], any_time=True).get(id)):
             if (known.kind, known.key) != ("attempt", family):
                 raise BadInputError(f'The id "{id}" already names something else.')
-            named = known.body.get("revision")
+            named = Decision.of(known).revision
             return _registered(session, snapshot, known, find_revision(snapshot, named) if named else None)
         revision = find_revision(snapshot, skill) if skill else None
-        if revision and revision.body["family"] != family:
-            raise BadInputError(f'"{skill}" is a skill for "{revision.body["family"]}", not for "{family}".')
+        if revision and kinds.Revision.of(revision).family != family:
+            raise BadInputError(f'"{skill}" is a skill for "{kinds.Revision.of(revision).family}", not for "{family}".')
         if randomise:
             revision, fields["assigned"] = draw(snapshot, family, revision), "chance"
         item = new_attempt(id or make_id("attempt", os.urandom(16).hex()), family, revision, conversation, **fields)
@@ -97,13 +99,13 @@ def attempt(
 
 
 def _registered(session: Session, snapshot: Snapshot, item: Item, revision: Item | None) -> Attempt:
-    status = records.status_of(snapshot, revision.body["digest"]) if revision else None
+    status = records.status_of(snapshot, kinds.Revision.of(revision).digest) if revision else None
     return Attempt(
         id=item.id,
         family=item.key or "",
         arm="skill" if revision else "control",
         skill=revision.key if revision else None,
-        revision=item.body.get("revision"),
+        revision=kinds.Attempt.of(item).revision,
         instructions=instructions(snapshot, revision) if revision and session.caller.can("read") else None,
         note=f"No trial counts it, because the skill is {status}." if status in ("proposed", "revoked") else None,
     )
@@ -138,7 +140,7 @@ def observe(
                 found = verify(arguments, attempt, Path.cwd(), os.fspath(junit) if junit else None, timeout)
             session.record(permission, outcome := outcome_of(made, found))
         elif verifier := records.verifiers(snapshot).get(made.key or ""):
-            outcome = run_verifier(session.space, verifier, made, Path(made.body.get("folder") or Path.cwd()))
+            outcome = run_verifier(session.space, verifier, made, Path(kinds.Attempt.of(made).folder or Path.cwd()))
         else:
             raise NotFoundError(
                 f'The family "{made.key}" has no verifier. Give a command after --, or --junit, or --status; '
@@ -148,22 +150,24 @@ def observe(
     return Observation(
         id=outcome.id,
         attempt=attempt,
-        status=outcome.body["status"],
+        status=kinds.Outcome.of(outcome).status,
         observer=outcome.principal,
         grades=reason is None,
         reason=reason,
-        exit_status=outcome.body.get("exit_status"),
-        tests=outcome.body.get("tests"),
+        exit_status=kinds.Outcome.of(outcome).exit_status,
+        tests=kinds.Outcome.of(outcome).tests,
     )
 
 
 def _standard(snapshot: Snapshot, made: Item, outcome: Item) -> Standard:
     """That of the attempt's trial; for a control, that of a trial which opened now."""
     for revision in records.revisions(snapshot):
-        if revision.body["family"] == made.key and made.body.get("revision") in records.names_of(snapshot, revision):
-            for opened in reversed(snapshot.of_kind("trial", key=revision.body["digest"])):
+        if kinds.Revision.of(revision).family == made.key and kinds.Attempt.of(made).revision in records.names_of(
+            snapshot, revision
+        ):
+            for opened in reversed(snapshot.of_kind("trial", key=kinds.Revision.of(revision).digest)):
                 if (trial := Trial.model_validate(opened.body)).last_event < made.seq:
                     return Standard(trial.observers, trial.verifier, trial.rule.window_days)
     named = records.verifiers(snapshot).get(made.key or "")
-    verifier = named.body["label"] if named else outcome.body.get("verifier")
+    verifier = kinds.NamedVerifier.of(named).label if named else kinds.Outcome.of(outcome).verifier
     return Standard(records.observers(snapshot), verifier, snapshot.policy.trials.window_days)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from slowwave.model.errors import BadInputError, NotFoundError
+from slowwave.model.kinds.awareness import StoredAnswer
 from slowwave.model.report import Done
 from slowwave.session import Session
 
@@ -104,8 +105,9 @@ def rate(session: Session, id: str, *, correct: bool) -> Done:
     answer = session.read(permission="observe").get(id)
     if answer.kind != "answer" or answer.origin != "teacher":
         raise NotFoundError(f'"{id}" is not a teacher\'s answer.')
-    teacher, body = answer.body["teacher"], answer.body
-    rating = assessment(Result(teacher, body["topic"], body["template"], float(correct)), body["call"], "rating")
+    body = StoredAnswer.of(answer)
+    teacher = body.teacher
+    rating = assessment(Result(teacher, body.topic, body.template, float(correct)), body.call, "rating")
     rating.replaces = None if correct else id
     session.record("observe", rating)
     if not correct and answer.replaces and answer.key:

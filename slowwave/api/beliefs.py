@@ -13,6 +13,7 @@ from slowwave.knowledge.explanations import Reason, drawn, explain
 from slowwave.knowledge.slots import load_slots
 from slowwave.knowledge.timeline import Spell, spells
 from slowwave.model.errors import BadInputError
+from slowwave.model.kinds.knowledge import Claim, Merge
 from slowwave.model.report import Basis, Record, Report, counted, one_line, table
 from slowwave.model.times import When
 from slowwave.session import Session
@@ -165,8 +166,8 @@ def _sides(verdict: Verdict) -> list[Side]:
         grouped.setdefault((state, (period.value, period.supports, period.context)), []).append(period)
     return [
         Side(
-            value=first.claim.body["value"],
-            stance=first.claim.body["stance"],
+            value=Claim.of(first.claim).value,
+            stance=Claim.of(first.claim).stance,
             state=state,
             actors=list(dict.fromkeys(period.claim.actor or "?" for period in same)),
             context=sorted(first.context),
@@ -186,7 +187,9 @@ def history(session: Session, subject: str, predicate: str | None = None, *, at:
         found = spells(snapshot, entities, subject, predicate)
         if predicate and not found:
             found = spells(snapshot, entities, subject, _snake_case(predicate))
-        merges = [Merged(id=m.id, source=m.body["source"], target=m.body["target"]) for m in entities.merges(subject)]
+        merges = [
+            Merged(id=m.id, source=Merge.of(m).source, target=Merge.of(m).target) for m in entities.merges(subject)
+        ]
         report = History(subject=subject, spells=found, merges=merges, basis=snapshot.basis())
         report._zone = snapshot.policy.zone
         return report

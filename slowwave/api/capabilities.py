@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from slowwave.explorer.reports import Capabilities, Result, Written
 from slowwave.model.errors import NotFoundError
 from slowwave.model.extras import require_extra
+from slowwave.model.kinds.explorer import AppRecord
 from slowwave.model.report import Done
 from slowwave.session import Session
 
@@ -116,7 +117,9 @@ def app_settle(session: Session, write: str, *, happened: bool) -> Done:
 def _decide(session: Session, write: str, decide: Callable[["Ledger", "Body"], "Body"]) -> "Body":
     from slowwave.explorer.ledger import WRITE, Ledger, app_lock, scope_of
 
-    versions = [item for item in session.read(permission="manage_policy").of_kind(WRITE) if item.body["ref"] == write]
+    versions = [
+        item for item in session.read(permission="manage_policy").of_kind(WRITE) if AppRecord.of(item).ref == write
+    ]
     if not versions:
         raise NotFoundError(f'No write has the id "{write}". `slowwave app status` lists those that wait.')
     ledger = Ledger(session, scope_of(versions[0]), "person", "manage_policy")

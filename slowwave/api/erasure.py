@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.item import SYSTEM
+from slowwave.model.kinds.upkeep import Erasure
 from slowwave.model.report import Record, Report, counted, one_line, section
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
@@ -100,7 +101,7 @@ def forget(
             rewrite_exports(space)  # takes in edits made there, which would otherwise arrive after the plan
         with select.everything(space) as snapshot:
             # An interrupted run of this very command may have freed the id of a derived item.
-            just_erased = {row["was"] for order in interrupted if yes for row in order.body["rows"]}
+            just_erased = {row["was"] for order in interrupted if yes for row in Erasure.of(order).rows}
             named = select.by_id(snapshot, [id for id in ids if id not in just_erased])
             pattern = select.subject_pattern(snapshot, subject) if subject else None
             named += select.by_subject(snapshot, pattern) if pattern else []

@@ -4,6 +4,7 @@ from slowwave.knowledge import merges, revisions
 from slowwave.knowledge.withdrawal import withdrawals
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import SYSTEM, Item
+from slowwave.model.kinds.knowledge import Merge
 from slowwave.model.report import Done, counted, one_line
 from slowwave.session import Session
 from slowwave.text.names import name_key
@@ -66,7 +67,7 @@ def unmerge(session: Session, id: str) -> Revised:
         merged = snapshot.get(id)
         record, *tasks = merges.withdrawal(snapshot, merged)
     session.record("merge", record, *tasks)
-    note = f'The merge of "{merged.body["source"]}" into "{merged.body["target"]}" is withdrawn.'
+    note = f'The merge of "{Merge.of(merged).source}" into "{Merge.of(merged).target}" is withdrawn.'
     if tasks:
         note += f" {counted(len(tasks), 'item')} written meanwhile can be checked with: slowwave review"
     return Revised(id=record.id, target=id, affected=[task.target or "" for task in tasks], note=note)

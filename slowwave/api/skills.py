@@ -4,6 +4,7 @@ from collections import Counter
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.skills import Revision
 from slowwave.model.report import Done, Report, counted, section
 from slowwave.model.times import EPOCH, now
 from slowwave.session import Session
@@ -67,7 +68,7 @@ def retire(session: Session, name: str) -> Done:
 
 def _request(session: Session, name: str, action: str, pointless_when: str, effect: str) -> Done:
     with session.read(permission="maintain") as snapshot:
-        digest = find_revision(snapshot, name).body["digest"]
+        digest = Revision.of(find_revision(snapshot, name)).digest
         if records.status_of(snapshot, digest) == pointless_when and not records.open_request(snapshot, digest):
             cause = "has had no trial yet" if action == "retrial" else "is already revoked"
             raise BadInputError(f'"{name}" {cause}. See what it waits for with: slowwave skills')

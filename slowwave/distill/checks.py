@@ -52,11 +52,12 @@ CHECKS = [
     Check(
         "lessons_have_roots_and_a_reason",
         "derived",
-        "it lacks a root, or the reason why it was nominated",
+        "it lacks a root, a weight, or the reason why it was nominated",
         # A version with no text says that the lesson no longer stands.
         [
             between("if(text = '', 1, len(needs_all))", 1, 1),
             between("if(text = '', 1, (body->>'roots')::INTEGER)", least=1),
+            between("if(text = '', 0, (body->>'weight')::DOUBLE)", least=-100),
             between("if(text = '', 1, json_array_length(body, 'reasons'))", least=1),
         ],
         ("lesson",),

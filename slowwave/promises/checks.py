@@ -2,6 +2,7 @@
 
 from slowwave.expectations.check import Check, faultless, one_of
 from slowwave.model.item import make_id
+from slowwave.model.kinds.promises import Arms, Watch
 from slowwave.model.times import parse_time
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
@@ -28,12 +29,12 @@ def _fault_of_result(snapshot: Snapshot, row: Row) -> str | None:
         return "it is about no watch"
     if row["id"] != make_id("settled", watch.id, body.get("generation")):
         return "it does not have the one id under which its arming can end"
-    armings = {each.body.get("generation", 1): each for each in (watch, *snapshot.targeting([watch.id], "rearm"))}
+    armings = {Arms.of(each).generation: each for each in (watch, *snapshot.targeting([watch.id], "rearm"))}
     if body.get("generation") not in armings:
         return "the watch has no such generation"
-    if (body.get("status") == "fired") != (bool(body.get("event")) == (watch.body["kind"] == "delta")):
+    if (body.get("status") == "fired") != (bool(body.get("event")) == (Watch.of(watch).kind == "delta")):
         return "a delta watch fires on a match, and a silence watch only without one"
-    due = armings[body.get("generation")].body.get("due_at")
+    due = Arms.of(armings[body.get("generation")]).due_at
     return None if body.get("event") or (due and parse_time(due) <= snapshot.clock) else "its deadline has not come"
 
 

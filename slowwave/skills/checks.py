@@ -1,6 +1,7 @@
 """Revisions, trials, verdicts and moves. The gate works out each ruling again and takes no step's word for it."""
 
 from slowwave.expectations.check import Check, faultless
+from slowwave.model.kinds.skills import Revision
 from slowwave.skills import records
 from slowwave.skills.judge import rulings
 from slowwave.skills.trials.lifecycle import MOVES, digest_of, may_move
@@ -41,7 +42,7 @@ def _lacks_evidence(snapshot: Snapshot, row: Row) -> str | None:
 def _in_mid_trial(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
     def on_trial(name: str) -> bool:
         current = records.latest(snapshot, "revision", name)
-        return current is not None and records.status_of(snapshot, current.body["digest"]) == "trialed"
+        return current is not None and records.status_of(snapshot, Revision.of(current).digest) == "trialed"
 
     return ["the skill is on trial" if row["body"].get("compiled") and on_trial(row["key"]) else None for row in rows]
 

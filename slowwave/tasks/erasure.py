@@ -11,6 +11,9 @@ from slowwave.knowledge.archive import tombstoned
 from slowwave.model.access import CYCLE, Caller
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Review
+from slowwave.model.kinds.queue import Task
+from slowwave.model.kinds.upkeep import ErasureReceipt
 from slowwave.model.report import counted
 from slowwave.session import Progress, read_settings, silent
 from slowwave.upkeep.retention import reasons_to_spare
@@ -71,7 +74,7 @@ def _carry_out(space: Space, record: Item, probes: Sequence[str], caller: Caller
     files = dict(_files_with_traces(space, record, probes))
     remaining += [*erasure.left_behind(space, items), *(f"{path} still holds erased words" for path in files)]
     earlier = Snapshot(space).targeting([record.id], RECEIPT)
-    if not earlier or earlier[-1].body["remaining"] != remaining:
+    if not earlier or ErasureReceipt.of(earlier[-1]).remaining != remaining:
         inbox.append(space, [receipt(record, remaining, files)], caller)
     return remaining
 
@@ -104,7 +107,7 @@ def _files_with_traces(space: Space, order: Item, probes: Sequence[str]) -> Iter
         if path.name not in _OWN_WORDS:
             yield path.relative_to(space.folder).as_posix(), _version(path)
     for checked in Snapshot(space).targeting([order.id], RECEIPT)[-1:]:
-        for name, digest in checked.body["files"].items():
+        for name, digest in ErasureReceipt.of(checked).files.items():
             if (path := space.folder / name).exists() and _version(path) == digest:
                 yield name, digest
 
@@ -130,12 +133,12 @@ def purge_approved(snapshot: Snapshot, cycle: Cycle) -> Changes:
         return Changes()
     batch = snapshot.pending("purge_reviews", ("review",))
     changes, tasks = Changes().processed(batch), snapshot.fetch(review.target or "" for review in batch.items)
-    for review in (review for review in batch.items if review.body["decision"] == "accept"):
+    for review in (review for review in batch.items if Review.of(review).decision == "accept"):
         task = tasks.get(review.target or "")
-        if task is None or not task.derived or task.body.get("action") != "review_retention":
+        if task is None or not task.derived or task.kind != "task" or Task.of(task).action != "review_retention":
             continue
         if (approver := caller_named(snapshot.space, review.principal)).can("purge"):
-            changes.figures["purged"] += _purge(snapshot.space, task.body["items"], approver, changes.warnings)
+            changes.figures["purged"] += _purge(snapshot.space, Task.of(task).items, approver, changes.warnings)
         else:
             changes.warnings.append(
                 "A purge was accepted without the purge permission. Run: slowwave forget --tombstoned"

@@ -1,6 +1,8 @@
 """What holds for scores and for retention."""
 
 from slowwave.expectations.check import Check, between, faultless, one_of
+from slowwave.model.kinds.governance import Granted
+from slowwave.model.kinds.upkeep import Decision
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -16,11 +18,11 @@ def _must_stay(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
 
 def _ungraded(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
     inputs = snapshot.fetch(id for row in rows for id in row["needs_all"])
-    independent = {grant.id for grant in snapshot.of_kind("grant") if grant.body["independent"]}
+    independent = {grant.id for grant in snapshot.of_kind("grant") if Granted.of(grant).independent}
 
     def fault(row: Row) -> str | None:
         cited = [inputs[id] for id in row["needs_all"] if id in inputs]
-        if not any(item.kind == "decision" and row["target"] in item.body["used"] for item in cited):
+        if not any(item.kind == "decision" and row["target"] in Decision.of(item).used for item in cited):
             return "it cites no decision that used the memory"
         graded = any(item.kind == "outcome" and item.grant_id in independent for item in cited)
         return None if graded or row["kind"] == "use" else "it cites no outcome from an independent observer"

@@ -97,9 +97,13 @@ def test_a_check_that_cannot_run_stores_nothing_and_says_so(memory, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [({}, 'the field "weight" is missing'), ({"weight": "2"}, '"weight" cannot be of type text')]
+    ("body", "reason"), [({}, 'the field "reason" is missing'), ({"reason": 2}, '"reason" cannot be of type integer')]
 )
-def test_a_body_that_does_not_fit_its_kind_is_refused_with_the_field(memory, fault, reason):
-    body = {"roots": 1, "reasons": ["It recurred."], **fault}
-    assert refused_by(memory, items=[replace(SOUND, kind="lesson", body=body)]) == {"bodies_fit_their_kind"}
+def test_a_body_that_does_not_fit_its_kind_is_refused_with_the_field(memory, body, reason):
+    assert refused_by(memory, items=[replace(SOUND, kind="spared", body=body)]) == {"bodies_fit_their_kind"}
     assert reason in column(memory, "select reason from quarantine")[0]
+
+
+def test_a_lesson_with_no_weight_is_refused(memory):
+    lesson = replace(SOUND, kind="lesson", body={"roots": 1, "reasons": ["marked"]})
+    assert refused_by(memory, items=[lesson]) == {"lessons_have_roots_and_a_reason"}
