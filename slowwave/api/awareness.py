@@ -107,7 +107,7 @@ def rate(session: Session, id: str, *, correct: bool) -> Done:
         raise NotFoundError(f'"{id}" is not a teacher\'s answer.')
     body = StoredAnswer.of(answer)
     teacher = body.teacher
-    rating = assessment(Result(teacher, body.topic, body.template, float(correct)), body.call, "rating")
+    rating = assessment(Result(teacher, body.topic, body.template, float(correct)), body.call or "", "rating")
     rating.replaces = None if correct else id
     session.record("observe", rating)
     if not correct and answer.replaces and answer.key:

@@ -29,7 +29,7 @@ def frame_of(snapshot: Snapshot, table: str, rows: pa.Table, checks: Sequence[Ch
                 parsed = parsed or as_dicts(table, rows)
                 places = [place for place, row in enumerate(parsed) if not check.kinds or row["kind"] in check.kinds]
                 values = expectation.column(snapshot, [parsed[place] for place in places])
-                frame[name] = pd.Series(values, index=places, dtype=object)
+                frame[name] = pd.Series(list(values), index=places, dtype=object)
     return frame
 
 

@@ -19,7 +19,9 @@ _TOPICS = {
     "skills": "SELECT name, min(status) FROM skills GROUP BY ALL",
 }
 _OWN_TOPIC = ("claim", "constraint", "commitment", "digest", "lesson", "revision")
-_TEXTS = "SELECT DISTINCT text, 'current' FROM items WHERE kind = '{}' AND text <> '' AND id NOT IN (SELECT id FROM withdrawn)"
+_TEXTS = """
+    SELECT DISTINCT text, 'current' FROM items
+    WHERE kind = '{}' AND text <> '' AND id NOT IN (SELECT id FROM withdrawn)"""
 
 
 class Difference(Record):
