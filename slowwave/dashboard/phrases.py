@@ -41,7 +41,8 @@ def excerpt(text: str, marked: Iterable[str | None], room: int) -> list[str]:
     if len(text) > room:
         first = pattern.search(text) if pattern else None
         start = max(first.start() - _LEAD, 0) if first and first.end() > room else 0
-        text = "…" * bool(start) + text[start : start + room] + "…" * (start + room < len(text))
+        before, after = "…" if start else "", "…" if start + room < len(text) else ""
+        text = before + text[start : start + room] + after
     return pattern.split(text) if pattern else [text]
 
 

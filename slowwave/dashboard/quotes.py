@@ -7,6 +7,7 @@ from slowwave.explorer.ledger import SAMPLE
 from slowwave.knowledge.archive import latest_marks, tier_of
 from slowwave.knowledge.withdrawal import standings
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.recall.entries import text_of
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
@@ -22,12 +23,12 @@ class Quote:
 
 def quotes(snapshot: Snapshot, items: Iterable[Item]) -> dict[str, Quote]:
     listed = list(items)
-    standing, marks = standings(snapshot, listed), latest_marks(snapshot, (item.id for item in listed))
+    fates, marks = standings(snapshot, listed), latest_marks(snapshot, (item.id for item in listed))
     found = {}
     for item in listed:
         tier = "forgotten" if item.kind == ERASED else tier_of(marks.get(item.id))
         withheld = tier in ("forgotten", "tombstoned") or item.kind == SAMPLE
-        states: list[str] = [state for state in (standing[item.id], tier) if state != "active"]
+        states: list[str] = [state for state in (fates[item.id], tier) if state != "active"]
         found[item.id] = Quote(item, "" if withheld else _words(item), states, withheld)
     return found
 
@@ -43,5 +44,6 @@ def _words(item: Item) -> str:
     if text := text_of(item):
         return text
     if item.kind == "claim":
-        return f"{item.body['subject']} not {item.body['predicate']} {item.body['value']}"
+        claim = Claim.of(item)
+        return f"{claim.subject} not {claim.predicate} {claim.value}"
     return ", ".join(f"{name}: {value}" for name, value in item.body.items() if isinstance(value, str))

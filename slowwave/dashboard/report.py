@@ -10,8 +10,10 @@ from slowwave.dashboard.pages import SECTIONS
 from slowwave.dashboard.quotes import Quote, quotes, quotes_by_id
 from slowwave.dashboard.visit import Paged, T, Visit
 from slowwave.model.item import fingerprint
+from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.model.report import counted
 from slowwave.session import Session
+from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.snapshot import Snapshot
 
 # How a report begins, and so how one is told from other files.
@@ -60,7 +62,7 @@ class _Reporting(Visit):
             if not self._room:
                 self.leave_out(f"cited items after the first {MOST_CITED:,}")
                 return None
-            if not self.snapshot.count("id = ?", id) + self.snapshot.count("id = ?", id, derived=True):
+            if not self.snapshot.exists(id=id):
                 return None
             self.cited[id], self._room = None, self._room - 1
         return f"#{self.anchor(id)}"
@@ -95,8 +97,10 @@ def _evidence(visit: _Reporting) -> list[Quote]:
             held[quote.item.id] = quote
             for source in quote.item.sources if quote.item.kind != "digest" else ():
                 visit.item_href(source)
-    spoken = "+kind IN ('message', 'note') AND origin <> 'injected'"
-    recent = snapshot.select(spoken, derived=False, order="seq DESC", limit=MOST_RECENT + 1)
+    # Leading with seq reads back from the end, and stops at the limit.
+    recent = snapshot.find(
+        seq=Range(), kind=SPOKEN, origin=Not("injected"), derived=False, order="-seq", limit=MOST_RECENT + 1
+    )
     if len(recent) > MOST_RECENT:
         visit.leave_out(f"messages and notes before the latest {MOST_RECENT:,}, unless they are cited")
     held |= quotes(snapshot, recent[:MOST_RECENT])

@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
 from slowwave.session import Session
-from slowwave.warehouse import keyed
 from slowwave.warehouse.snapshot import Snapshot
 
 T = TypeVar("T")
@@ -69,20 +68,8 @@ class Visit:
         space = self.session.space.name
         return shlex.join(["slowwave", *words, *(["--space", space] if space != "default" else [])])
 
-    def newest(self, limit: int, where: str, *parameters: object) -> list[Item]:
-        """The latest items that meet an indexed condition, events and derived items together."""
-        found = self.snapshot.select(where, *parameters, order="+occurred_at DESC, seq DESC", limit=limit)
-        return sorted(found, key=lambda item: (item.occurred_at, item.derived, item.seq), reverse=True)[:limit]
 
-    def views_of(self, kinds: str) -> Snapshot:
-        """For SQL over views that read only some kinds. Of the inbox, which may be huge, only those are loaded."""
-        from slowwave.warehouse.engine import Engine
-        from slowwave.warehouse.parquet import from_keyed
-
-        seen = self.snapshot
-        waiting = seen.select(f"({kinds}) AND +seq > ?", seen.manifest.watermark, derived=False, any_time=True)
-        rows = from_keyed([keyed.to_row(item) for item in waiting]) if waiting else None
-        narrowed = Snapshot(seen.space, seen.clock)
-        narrowed.manifest, narrowed.last_seq = seen.manifest, seen.last_seq
-        narrowed.engine = Engine(seen.space, seen.manifest, seen.clock, lambda: rows)
-        return narrowed
+def latest_first(find: Callable[..., list[Item]], limit: int) -> list[Item]:
+    """Events and derived items together. `find` takes `order` and `limit`, as `Snapshot.find` does."""
+    found = find(order="-occurred_at -seq", limit=limit)
+    return sorted(found, key=lambda item: (item.occurred_at, item.derived, item.seq), reverse=True)[:limit]

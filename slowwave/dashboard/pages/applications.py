@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from slowwave.dashboard.visit import Context, Paged, Visit
 from slowwave.explorer.atlas import Row, in_menu_order
 from slowwave.explorer.ledger import app_names
+from slowwave.warehouse.filters import Prefix
+from slowwave.warehouse.lookups_expl import narrowed
 from slowwave.warehouse.snapshot import Snapshot
 
 _DOMAINS_OF_PAGES = """
@@ -32,7 +34,7 @@ class Explored:
 def read(visit: Visit) -> Context:
     if not app_names(visit.snapshot):
         return {"scopes": [], "shown": None, "explored": []}
-    with visit.views_of("kind GLOB 'app_*'") as views:
+    with narrowed(visit.snapshot, kind=Prefix("app_")) as views:
         scopes = views.sql("FROM app_coverage ORDER BY app, role")
         shown = visit.paged("applications", 1, lambda _: scopes)
         return {"scopes": scopes, "shown": shown, "explored": [_explored(visit, views, scope) for scope in shown]}

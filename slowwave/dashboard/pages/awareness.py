@@ -4,8 +4,9 @@ from slowwave.awareness.body import Body
 from slowwave.awareness.story import tell
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.knowledge.archive import tombstoned
+from slowwave.warehouse.lookups_expl import narrowed
 
-_KINDS = "kind IN ('teacher_call', 'assessment', 'outcome', 'experience')"
+_KINDS = ("teacher_call", "assessment", "outcome", "experience")
 _TEACHERS = """
     SELECT t.*, coalesce(topics, []) AS topics FROM teachers t LEFT JOIN (
         SELECT teacher AS name, list({'topic': topic, 'trust': trust} ORDER BY trust DESC, topic) AS topics
@@ -14,8 +15,8 @@ _TEACHERS = """
 
 
 def read(visit: Visit) -> Context:
-    with visit.views_of(_KINDS) as views:
-        teachers = views.sql(_TEACHERS) if views.select("kind = 'teacher_call'", order="NULL", limit=1) else []
+    with narrowed(visit.snapshot, kind=_KINDS) as views:
+        teachers = views.sql(_TEACHERS) if views.exists(kind="teacher_call") else []
         story = tell(views, Body())
     abilities = [*story.strengths, *story.limits, *story.undecided]
     return {

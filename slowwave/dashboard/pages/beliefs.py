@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from slowwave.dashboard.grounds import Grounds, grounds_of
-from slowwave.dashboard.visit import Context, Paged, Visit
+from slowwave.dashboard.visit import Context, Paged, Visit, latest_first
 from slowwave.knowledge.archive import tombstoned
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.slots import load_slots, slot_name
 from slowwave.knowledge.timeline import Spell, slot_spells
 from slowwave.model.errors import NotFoundError
-from slowwave.model.item import Item, to_json
+from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.times import to_micros
 from slowwave.text.names import name_key
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.lookups_expl import last_of_each_key
+from slowwave.warehouse.snapshot import Snapshot
 
 _SUBJECTS, _CLAIMS_EACH, _CLAIMS_ALONE = 8, 12, 60
 
@@ -44,12 +47,7 @@ def read(visit: Visit) -> Context:
 def _subjects(snapshot: Snapshot, entities: Entities, count: int) -> list[str]:
     """The one with the latest news first."""
     limit = count + len(snapshot.of_kind("merge"))  # merged names are listed once
-    latest = []
-    for derived, last in ((False, snapshot.last_seq), (True, snapshot.manifest.last_derived)):
-        refused = to_json([] if derived else snapshot.manifest.refused)
-        each = f"""seq IN (SELECT max(seq) FROM items WHERE kind = 'claim'
-            AND +seq <= {last} AND +occurred_at <= {to_micros(snapshot.clock)} AND NOT +seq {ANY_OF} GROUP BY key)"""
-        latest += snapshot.select(each, refused, derived=derived, order="+occurred_at DESC, key", limit=limit)
+    latest = last_of_each_key(snapshot, "claim", limit)
     latest.sort(key=lambda claim: (-to_micros(claim.occurred_at), claim.key))
     entities.load(claim.key or "" for claim in latest)
     return list(dict.fromkeys(entities(claim.key or "") for claim in latest))
@@ -58,17 +56,17 @@ def _subjects(snapshot: Snapshot, entities: Entities, count: int) -> list[str]:
 def _timeline(visit: Visit, entities: Entities, subject: str, size: int) -> Timeline:
     """The spells of one page of the subject's claims. A subject may have thousands, so the rest are not weighed."""
     snapshot, keys = visit.snapshot, entities.keys(subject)
-    about = f"kind = 'claim' AND key {ANY_OF}", to_json(keys)
-    claims = visit.paged("claims about a subject", size, lambda count: visit.newest(count, *about))
+    about = partial(snapshot.find, kind="claim", key=keys)
+    claims = visit.paged("claims about a subject", size, lambda count: latest_first(about, count))
     ids = {claim.id for claim in claims}
     ids -= tombstoned(snapshot, ids)
-    values = {name_key(claim.body["value"]) for claim in claims}
+    values = {name_key(Claim.of(claim).value) for claim in claims}
     slots = load_slots(snapshot, entities, {slot_name(entities, claim) for claim in claims}, values)
     spells = [s for slot in slots.values() for s in slot_spells(slot, snapshot.clock) if not ids.isdisjoint(s.claims)]
     spells.sort(key=lambda spell: (spell.predicate, spell.since, spell.value))
     end = max([snapshot.clock, *(spell.since for spell in spells)])
     return Timeline(
-        subject=next((claim.body["subject"] for claim in claims if claim.key == keys[0]), subject),
+        subject=next((Claim.of(claim).subject for claim in claims if claim.key == keys[0]), subject),
         claims=claims,
         rows=list(zip(spells, grounds_of(snapshot, [spell.claims for spell in spells]), strict=True)),
         start=min([end - timedelta(days=2), *(spell.since for spell in spells)]),

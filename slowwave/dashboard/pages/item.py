@@ -1,20 +1,21 @@
 """One item, with what it rests on and what rests on it."""
 
 import json
+from functools import partial
 
 from slowwave.dashboard.quotes import quotes, quotes_by_id
-from slowwave.dashboard.visit import Context, Visit
+from slowwave.dashboard.visit import Context, Visit, latest_first
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.validity import validities
 from slowwave.knowledge.withdrawal import withdrawals
 from slowwave.model.item import Item
+from slowwave.warehouse.filters import Not, Range
+from slowwave.warehouse.lookups_expl import resting_on
 from slowwave.warehouse.snapshot import Snapshot
 
 _PART = 20_000  # characters of text on one page
 _TURNS = 2
-# The rest of what names an input is bookkeeping.
-_RESTING = """id IN (SELECT item FROM needs WHERE input = ?) AND text <> ''
-    AND +kind NOT IN ('working_state', 'nomination')"""
+_BOOKKEEPING = ("working_state", "nomination")  # and whatever has no text
 
 
 def read(visit: Visit) -> Context:
@@ -23,7 +24,8 @@ def read(visit: Visit) -> Context:
     quote = quotes(snapshot, [item])[item.id]
     parts = [quote.text[start : start + _PART] for start in range(0, len(quote.text), _PART)]
     sources = visit.paged("sources", 20, lambda _: [id for id in dict.fromkeys(item.sources) if id != item.id])
-    resting = visit.paged("dependents", 20, lambda count: visit.newest(count, _RESTING, item.id))
+    dependents = partial(resting_on, snapshot, item.id, text=Not(""), kind=Not(_BOOKKEEPING))
+    resting = visit.paged("dependents", 20, lambda count: latest_first(dependents, count))
     claims = [item] if item.kind == "claim" else []
     states = [*claim_statuses(snapshot, claims).values(), *quote.states, validities(snapshot, [item])[item.id]]
     return {
@@ -43,7 +45,6 @@ def read(visit: Visit) -> Context:
 def _around(snapshot: Snapshot, item: Item) -> list[Item]:
     if item.derived or not item.conversation:
         return []
-    turn, place = "conversation = ? AND seq", (item.conversation, item.seq)
-    before = snapshot.select(f"{turn} < ?", *place, derived=False, order="seq DESC", limit=_TURNS)
-    after = snapshot.select(f"{turn} > ?", *place, derived=False, limit=_TURNS)
+    turns = partial(snapshot.find, conversation=item.conversation, derived=False, limit=_TURNS)
+    before, after = turns(seq=Range(before=item.seq), order="-seq"), turns(seq=Range(after=item.seq))
     return [*before[::-1], item, *after] if before or after else []

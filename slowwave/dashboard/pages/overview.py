@@ -7,9 +7,11 @@ from urllib.parse import quote, urlsplit
 from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.model.errors import NotFoundError
+from slowwave.model.kinds import news
 from slowwave.operations.alarms import stalled
 from slowwave.review.health import Health, health
 from slowwave.tasks.history import CycleRecord
+from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
 
 _PLOTTED = 60  # cycles
@@ -24,15 +26,6 @@ _FIGURES = {
     "skills_due": "skills",
     "quarantined": "gate",
     "failed_operations": None,
-}
-_MADE = {
-    "claim": ("belief", "beliefs"),
-    "constraint": ("standing rule", "standing rules"),
-    "lesson": ("lesson", "lessons"),
-    "commitment": ("promise", "promises"),
-    "insight": ("insight", "insights"),
-    "revision": ("skill", "skills"),
-    "digest": ("summary", "summaries"),
 }
 
 
@@ -83,12 +76,12 @@ def _chosen(visit: Visit, recent: list[CycleRecord]) -> CycleRecord | None:
 
 def _made(snapshot: Snapshot, cycle: CycleRecord) -> list[Made]:
     after = snapshot.value("SELECT min(last_derived) FROM cycle_log WHERE id = ?", cycle.id)
-    where, found = f"kind = ? AND +seq > {after} AND +seq <= {cycle.last_derived}", []
-    for kind, nouns in _MADE.items():
-        if count := snapshot.count(where, kind, derived=True):
-            latest = snapshot.select(where, kind, derived=True, order="+seq DESC", limit=10)
+    during, found = Range(after=after, through=cycle.last_derived), []
+    for kind in news():
+        if count := snapshot.tally(kind=kind.name, seq=during, derived=True):
+            latest = snapshot.find(kind=kind.name, seq=during, derived=True, order="-seq", limit=10)
             examples = [each for each in quotes(snapshot, latest).values() if not each.states]
-            found.append(Made(nouns, count, examples[:3]))
+            found.append(Made((kind.label, kind.labels), count, examples[:3]))
     return found
 
 

@@ -2,23 +2,14 @@
 
 from slowwave.dashboard.quotes import quotes
 from slowwave.dashboard.visit import Context, Visit
+from slowwave.model.kinds import news, traits
+from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.recall.answer import Choice
 from slowwave.recall.marks import marked
 from slowwave.recall.search import find
 from slowwave.text.stems import CHINESE, listed, pairs, words
 
 _SIZE, _MOST_PAGES = 20, 25
-_KINDS = {
-    "message": "Messages",
-    "note": "Notes",
-    "claim": "Beliefs",
-    "constraint": "Rules",
-    "digest": "Summaries",
-    "lesson": "Lessons",
-    "skill": "Skills",
-    "commitment": "Promises",
-    "tool_call": "Tool calls",
-}
 
 
 def read(visit: Visit) -> Context:
@@ -34,11 +25,17 @@ def read(visit: Visit) -> Context:
     return {
         "query": query,
         "kind": kind,
-        "kinds": _KINDS,
+        "kinds": _tabs(),
         "results": results,
         "found": [(result, quoted[result.id]) for result in marked(snapshot, results.rows, None)],
         "terms": _terms(query),
     }
+
+
+def _tabs() -> dict[str, str]:
+    """What was said, what cycles learn from it, and what tools returned."""
+    offered = [*map(traits, SPOKEN), *news(), traits("tool_call")]
+    return {kind.name: kind.labels.capitalize() for kind in offered if kind.search_weight is not None}
 
 
 def _terms(query: str) -> list[str]:

@@ -1,10 +1,11 @@
-"""Each skill's standing, and its trial."""
+"""Each skill's status, and its trial."""
 
 from dataclasses import dataclass
 
 from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.model.item import Item
+from slowwave.model.kinds.skills import Revision
 from slowwave.model.trials import Trial
 from slowwave.skills import records
 from slowwave.skills.progress import Progress, progress_of
@@ -15,7 +16,7 @@ _ORDER = ("trialed", "adopted", "proposed", "revoked")
 
 
 @dataclass(frozen=True)
-class Standing:
+class SkillCard:
     progress: Progress
     revision: Quote
     trial: Trial | None
@@ -32,13 +33,13 @@ class Standing:
 def read(visit: Visit) -> Context:
     snapshot = visit.snapshot
     ranked = sorted(
-        newest_revisions(snapshot), key=lambda r: _ORDER.index(records.status_of(snapshot, r.body["digest"]))
+        newest_revisions(snapshot), key=lambda r: _ORDER.index(records.status_of(snapshot, Revision.of(r).digest))
     )
     revisions = visit.paged("skills", 10, lambda _: ranked)
-    return {"revisions": revisions, "skills": [_standing(snapshot, r) for r in quotes(snapshot, revisions).values()]}
+    return {"revisions": revisions, "skills": [_card(snapshot, r) for r in quotes(snapshot, revisions).values()]}
 
 
-def _standing(snapshot: Snapshot, revision: Quote) -> Standing:
+def _card(snapshot: Snapshot, revision: Quote) -> SkillCard:
     progress = progress_of(snapshot, revision.item)
     trial = Trial.model_validate(snapshot.get(progress.trial).body) if progress.trial else None
-    return Standing(progress, revision, trial, snapshot.of_kind("move", key=progress.digest))
+    return SkillCard(progress, revision, trial, snapshot.of_kind("move", key=progress.digest))
