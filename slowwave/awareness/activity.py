@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 from slowwave.awareness.world import Situation
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.evidence import Experience, ToolCall
 from slowwave.model.times import now
 from slowwave.readers import limits
 from slowwave.readers.clips import clip, read_arguments
@@ -39,13 +40,13 @@ class Doing:
             key=tool,
             target=self.id,
             text=clip(result, limits.RESULT_CHARACTERS)[0],
-            body={"tool": tool, "arguments": read_arguments(arguments), "failed": failed, "step": self.steps},
+            body=ToolCall(tool=tool, arguments=read_arguments(arguments), failed=failed, step=self.steps).as_dict(),
         )
 
     def experience(self, goal: str, outcome: Outcome | None, family: str | None) -> Item:
         if outcome not in (None, *get_args(Outcome)):
             raise BadInputError(f'"{outcome}" is no outcome. Use success, partial, failure or aborted.')
-        body = {name: value for name, value in {"outcome": outcome, "family": family}.items() if value}
+        body = {name: value for name, value in Experience(outcome=outcome, family=family).as_dict().items() if value}
         return Item(
             id=self.id,
             kind="experience",

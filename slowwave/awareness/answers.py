@@ -5,6 +5,8 @@ from typing import Literal
 
 from slowwave.knowledge.withdrawal import standings
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.awareness import FiledQuestion, StoredAnswer
+from slowwave.model.kinds.knowledge import Review
 from slowwave.model.report import Record, Report, one_line, section
 from slowwave.model.times import now
 from slowwave.teachers.panel import Consultation, Opinion
@@ -71,11 +73,11 @@ def _opinion_line(opinion: TeacherAnswer) -> str:
     return f"{opinion.teacher}: {one_line(opinion.answer or 'no answer')}{score}"
 
 
-def standing_answer(snapshot: Snapshot, key: str) -> Item | None:
+def current_answer(snapshot: Snapshot, key: str) -> Item | None:
     """A teacher's latest answer to the question, unless it was withdrawn."""
     earlier = [answer for answer in snapshot.of_kind("answer", key=key) if answer.origin == "teacher" and answer.text]
-    standing = standings(snapshot, earlier)
-    return next((answer for answer in reversed(earlier) if standing[answer.id] == "active"), None)
+    states = standings(snapshot, earlier)
+    return next((answer for answer in reversed(earlier) if states[answer.id] == "active"), None)
 
 
 def taught(
@@ -92,8 +94,15 @@ def taught(
         linked.append(make_id("answer", found.chosen.call))
     if linked:
         linked.append(opinion.call or "")  # keeps it valid once the others are superseded
-    body = {"question": question, "answer": opinion.text, "teacher": opinion.teacher, "topic": found.topic}
-    body |= {"template": opinion.template, "call": opinion.call}
+    body = StoredAnswer(
+        question=question,
+        answer=opinion.text or "",
+        teacher=opinion.teacher,
+        topic=found.topic,
+        template=opinion.template,
+        call=opinion.call,
+        sources=list(opinion.sources),
+    )
     return Item(
         id=make_id("answer", opinion.call),
         kind="answer",
@@ -105,14 +114,15 @@ def taught(
         target=filed.id if filed else None,
         replaces=ended.id if ended and settles else None,
         needs_any=linked,
-        body={**body, "sources": list(opinion.sources)},
+        body=body.as_dict(),
     )
 
 
 def told(snapshot: Snapshot, reviews: list[Item]) -> list[Item]:
     """What people answered in review, as items that recall finds."""
-    noted = [review for review in reviews if review.body.get("decision") == "accept" and review.body.get("note")]
-    questions = snapshot.fetch(review.target or "" for review in noted)
+    accepted = [review for review in reviews if Review.of(review).decision == "accept"]
+    noted = [(review, note) for review in accepted if (note := Review.of(review).note)]
+    questions = snapshot.fetch(review.target or "" for review, _ in noted)
     return [
         Item(
             id=make_id("answer", review.id),
@@ -120,13 +130,13 @@ def told(snapshot: Snapshot, reviews: list[Item]) -> list[Item]:
             occurred_at=max(review.occurred_at, question.occurred_at),
             origin="person",
             actor=review.actor or review.principal,
-            text=f"{question.text}\n{review.body['note']}",
+            text=f"{question.text}\n{note}",
             key=question.key,
             target=question.id,
             needs_all=[review.id],
             needs_any=[review.id, question.id],
-            body={"question": question.text, "answer": review.body["note"], "topic": question.body["topic"]},
+            body=StoredAnswer(question=question.text, answer=note, topic=FiledQuestion.of(question).topic).as_dict(),
         )
-        for review in noted
+        for review, note in noted
         if (question := questions.get(review.target or "")) and question.kind == "question"
     ]

@@ -9,6 +9,7 @@ from slowwave.awareness.phases import Day, change_points
 from slowwave.awareness.replay import latest
 from slowwave.forgetting.erasures import ORDER
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.awareness import Autobiography
 from slowwave.model.times import from_micros, to_micros
 from slowwave.warehouse import frontier
 from slowwave.warehouse.changes import Changes, Row
@@ -81,10 +82,10 @@ SELECT epoch(occurred_at)::BIGINT // 900 * 900, coalesce(context[1], ''), min(id
 FROM items WHERE kind IN ('message', 'note') AND origin IN ('person', 'agent') GROUP BY ALL
 """
 _SAME_THREAD = {
-    "first_task": "task",
-    "first_success": "task",
-    "failure": "task",
-    "recovery": "task",
+    "first_task": "work",
+    "first_success": "work",
+    "failure": "work",
+    "recovery": "work",
     "skill_lost": "skill_gained",
     "taught": "first_person",
 }
@@ -104,7 +105,7 @@ def refresh_self(snapshot: Snapshot) -> Changes:
     episodes = _episodes(snapshot)
     phases, cited = _phases(snapshot, episodes)
     dated = [{**phase, "began_at": phase["began_at"].isoformat()} for phase in phases]
-    body = {"episodes": _linked(episodes, phases), "phases": dated}
+    body = Autobiography(episodes=_linked(episodes, phases), phases=dated).as_dict()
     if not episodes or (previous and previous.body == body):
         return changes
     story = Item(

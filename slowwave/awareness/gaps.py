@@ -9,6 +9,9 @@ from slowwave.awareness.replay import recent_runs
 from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.validity import standings, validities
 from slowwave.model.item import Item, fingerprint
+from slowwave.model.kinds.awareness import Surprise
+from slowwave.model.kinds.evidence import ToolCall
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.report import one_line
 from slowwave.teachers import questions
 from slowwave.text.names import name_key
@@ -33,15 +36,18 @@ class Gap:
 def contested_beliefs(snapshot: Snapshot) -> Iterator[Gap]:
     for conflict in conflicts(snapshot):
         claims = snapshot.fetch(conflict.claims).values()
-        sides = dict.fromkeys(
-            f'{claim.actor} says {"not " * (claim.body.get("stance") == "reject")}"{one_line(claim.body["value"], 80)}"'
-            for claim in claims
-        )
+        sides = dict.fromkeys(map(_side, claims))
         text = f"Which is right for {conflict.subject} {conflict.predicate}? {'; '.join(list(sides)[:8])}."
         key = fingerprint(
             "contested", name_key(conflict.subject), conflict.predicate, sorted(map(name_key, conflict.values))
         )
         yield Gap("contested", key, text, 0.9, tuple(conflict.claims), private=True)
+
+
+def _side(item: Item) -> str:
+    claim = Claim.of(item)
+    says = "says not" if claim.stance == "reject" else "says"
+    return f'{item.actor} {says} "{one_line(claim.value, 80)}"'
 
 
 def failed_recall(query: str, private: bool) -> Gap:
@@ -51,9 +57,9 @@ def failed_recall(query: str, private: bool) -> Gap:
 
 
 def stale_summaries(snapshot: Snapshot) -> Iterator[Gap]:
-    digests = snapshot.select("kind = 'digest'", derived=True, order="seq DESC", limit=_LATEST)
-    standing = standings(snapshot, digests)
-    current = [digest for digest in digests if standing[digest.id] == "active"]
+    digests = snapshot.find(kind="digest", derived=True, order="-seq", limit=_LATEST)
+    states = standings(snapshot, digests)
+    current = [digest for digest in digests if states[digest.id] == "active"]
     validity = validities(snapshot, current)
     for digest in (digest for digest in current if validity[digest.id] != "current"):
         text = f"Evidence for {digest.key} changed after it was summarised. Does the summary still hold?"
@@ -63,8 +69,8 @@ def stale_summaries(snapshot: Snapshot) -> Iterator[Gap]:
 def recurring_errors(snapshot: Snapshot) -> Iterator[Gap]:
     met: defaultdict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
     for experience, calls in recent_runs(snapshot).items():
-        for call in (call for call in calls if call.body["failed"]):
-            met[call.body["tool"], _pattern(call)][experience] = call
+        for call in (call for call in calls if ToolCall.of(call).failed):
+            met[ToolCall.of(call).tool, _pattern(call)][experience] = call
     for (tool, pattern), by_experience in met.items():
         if (count := len(by_experience)) >= snapshot.policy.awareness.recurring_after:
             cited = list(by_experience.values())[-_CITED:]
@@ -75,23 +81,23 @@ def recurring_errors(snapshot: Snapshot) -> Iterator[Gap]:
 
 
 def prediction_errors(snapshot: Snapshot) -> Iterator[Gap]:
-    surprises = snapshot.select("kind = 'surprise'", derived=True, order="seq DESC", limit=_LATEST)
+    surprises = snapshot.find(kind="surprise", derived=True, order="-seq", limit=_LATEST)
     calls = snapshot.fetch(surprise.target or "" for surprise in surprises)
     for surprise in surprises:
         if (call := calls.get(surprise.target or "")) and call.kind == "tool_call":
-            yield surprised_by(call, surprise.body["error"])
+            yield surprised_by(call, Surprise.of(surprise).error)
 
 
 def surprised_by(call: Item, error: float) -> Gap:
     """One question a tool and direction, however often it surprises."""
-    tool, failed = call.body["tool"], call.body["failed"]
+    tool, failed = ToolCall.of(call).tool, ToolCall.of(call).failed
     what = f'failed with "{one_line(call.text, 300)}"' if failed else "worked"
     text = f"The tool {tool} {what} when it was expected to {'work' if failed else 'fail'}. Why?"
     return Gap("surprise", fingerprint("surprise", tool, failed), text, 0.4 * error, (call.id,), "error", tool=tool)
 
 
 def unexplained_pages(snapshot: Snapshot) -> Iterator[Gap]:
-    if not snapshot.select("kind = 'app_page'", order="kind", limit=1):  # spares most spaces a costly query
+    if not snapshot.exists(kind="app_page"):  # spares most spaces a costly query
         return
     for page in snapshot.sql("SELECT id, app, path FROM unexplained_pages ORDER BY app, path"):
         path = " > ".join(page["path"])

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from slowwave.awareness import gaps, memory_answers
-from slowwave.awareness.answers import Answer, TeacherAnswer, cite, standing_answer, taught
+from slowwave.awareness.answers import Answer, TeacherAnswer, cite, current_answer, taught
 from slowwave.awareness.memory_answers import Asked
 from slowwave.awareness.questions import Question, file_gaps, question_id, reopen, unanswered
 from slowwave.awareness.world import WorldModel
 from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.awareness import FiledQuestion, StoredAnswer
 from slowwave.model.times import now
 from slowwave.session import Session
 from slowwave.teachers import Media, questions
@@ -118,13 +119,15 @@ class Inquiry:
         """Sends an open question where it is routed."""
         item = self.session.read().get(question.id)
         if question.route == "teacher":
-            return self._keep(self.panel.consult(item.text, item.body["topic"]), item.text, item.key or "", item)
+            return self._keep(
+                self.panel.consult(item.text, FiledQuestion.of(item).topic), item.text, item.key or "", item
+            )
         if question.route == "world_model":
             return self._explain(item, model)
         return Inquired(Answer(question=item.id), "referred", item.id)
 
     def _explain(self, question: Item, model: WorldModel) -> Inquired:
-        tool = question.body["tool"]
+        tool = FiledQuestion.of(question).tool or ""
         (failed, calls), then = model.record(tool), model.after_failure(tool)
         text = f"It is no one-off: {tool} failed {failed:,} of its last {calls:,} calls."
         text += f" After a failure, {then} usually follows." if then else ""
@@ -137,7 +140,7 @@ class Inquiry:
             target=question.id,
             replaces=question.id,
             needs_any=[*question.needs_any, question.id],
-            body={"answer": text, "topic": question.body["topic"]},
+            body=StoredAnswer(answer=text, topic=FiledQuestion.of(question).topic).as_dict(),
         )
         self.session.record("observe", record)
         answer = Answer(answer=text, status="answered", source="world_model", id=record.id, sources=question.needs_any)
@@ -145,7 +148,7 @@ class Inquiry:
 
     def _keep(self, found: Consultation, text: str, key: str, filed: Item | None = None) -> Inquired:
         """Stores what the teachers said."""
-        earlier = standing_answer(self.session.read(), key)
+        earlier = current_answer(self.session.read(), key)
         stored = {each.teacher: taught(text, key, found, each, filed, earlier) for each in found.opinions if each.text}
         answer = Answer(notes=[each.problem for each in found.opinions if each.problem])
         answer.opinions = [

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from slowwave.awareness.answer_spans import answering, is_no_chance
-from slowwave.awareness.answers import Answer, cite, standing_answer, told
+from slowwave.awareness.answers import Answer, cite, current_answer, told
 from slowwave.knowledge.beliefs import belief_of, claim_statuses
 from slowwave.knowledge.validity import standings, validities
-from slowwave.model.item import OWNER, Item, to_json
+from slowwave.model.item import OWNER, Item
+from slowwave.model.kinds.awareness import StoredAnswer
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.recall.search import Hit, find
 from slowwave.teachers.questions import has_cue, is_personal, key_terms, plain, question_key
 from slowwave.text.cues import cues
 from slowwave.text.names import name_key
 from slowwave.text.terms import CJK
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.lookups_expl import keyed_by_own_actor
+from slowwave.warehouse.snapshot import Snapshot
 
 _TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
 _LONGEST_NAME = 5  # words, or Chinese characters
@@ -34,18 +37,16 @@ def from_beliefs(snapshot: Snapshot, asked: Asked) -> Answer | None:
     """For a question that names a subject and a predicate, and nothing else but values that it has had."""
     for subject, claims in _subjects(snapshot, asked).items():
         rest = key_terms(asked.text, with_pairs=False) - key_terms(subject)
-        for predicate in sorted({claim.body["predicate"] for claim in claims}, key=lambda name: (-len(name), name)):
+        for predicate in sorted({Claim.of(claim).predicate for claim in claims}, key=lambda name: (-len(name), name)):
             if (extra := _beyond(predicate, rest, asked.text)) is None:
                 continue
             verdict = belief_of(snapshot, subject, predicate, context=asked.context)
-            values = list(dict.fromkeys(claim.body["value"] for claim in verdict.claims))
-            ever = " ".join(claim.body["value"] for claim in claims if claim.body["predicate"] == predicate)
+            values = list(dict.fromkeys(Claim.of(claim).value for claim in verdict.claims))
+            ever = " ".join(Claim.of(claim).value for claim in claims if Claim.of(claim).predicate == predicate)
             if verdict.status not in ("accepted", "contested") or not extra <= key_terms(ever):
                 continue
-            shown = claims[0].body["subject"]
             citations = [
-                cite(c, f"{shown} {'not ' * (c.body.get('stance') == 'reject')}{predicate} {c.body['value']}")
-                for c in verdict.claims
+                cite(claim, _stated(Claim.of(claims[0]).subject, predicate, claim)) for claim in verdict.claims
             ]
             answer = Answer(source="belief", sources=[claim.id for claim in verdict.claims], citations=citations)
             if verdict.status == "accepted":
@@ -54,6 +55,11 @@ def from_beliefs(snapshot: Snapshot, asked: Asked) -> Answer | None:
                 answer.status, answer.answer = "contested", f"People disagree: {' or '.join(values)}."
             return answer
     return None
+
+
+def _stated(subject: str, predicate: str, item: Item) -> str:
+    claim = Claim.of(item)
+    return f"{subject} {'not ' if claim.stance == 'reject' else ''}{predicate} {claim.value}"
 
 
 def _beyond(predicate: str, terms: frozenset[str], question: str) -> frozenset[str] | None:
@@ -71,7 +77,7 @@ def _subjects(snapshot: Snapshot, asked: Asked) -> dict[str, list[Item]]:
     if is_personal(asked.text):
         names += [name_key(asked.actor)] if asked.actor else _the_person(snapshot)
     found: dict[str, list[Item]] = {}
-    for claim in snapshot.select(f"kind = 'claim' AND key {ANY_OF}", to_json(names)):
+    for claim in snapshot.find(kind="claim", key=names):
         found.setdefault(claim.key or "", []).append(claim)
     return dict(sorted(found.items(), key=lambda subject: -len(subject[0])))
 
@@ -87,7 +93,7 @@ def _names_in(text: str) -> list[str]:
 
 def _the_person(snapshot: Snapshot) -> list[str]:
     """Whom "I" means when nobody says: the one person who has spoken of themselves, else the owner."""
-    speakers = {claim.key or "" for claim in snapshot.select("kind = 'claim' AND lower(actor) = key", limit=500)}
+    speakers = {claim.key or "" for claim in keyed_by_own_actor(snapshot, "claim", limit=500)}
     return list(speakers) if len(speakers) == 1 else [OWNER]
 
 
@@ -95,21 +101,22 @@ def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
     """The same question, answered before: by a person at any time, or by a teacher lately."""
     key = question_key(asked.text)
     reviews = snapshot.targeting((question.id for question in snapshot.of_kind("question", key=key)), "review")
-    standing = standings(snapshot, reviews)
-    if said := told(snapshot, [review for review in reviews if standing[review.id] == "active"]):
-        text, review = said[-1].body["answer"], said[-1].needs_all[0]
+    states = standings(snapshot, reviews)
+    if said := told(snapshot, [review for review in reviews if states[review.id] == "active"]):
+        text, review = StoredAnswer.of(said[-1]).answer, said[-1].needs_all[0]
         citation = cite(said[-1], text).model_copy(update={"id": review})
         return Answer(answer=text, status="answered", source="person", sources=[review], citations=[citation])
     oldest = snapshot.clock - timedelta(days=min(snapshot.policy.awareness.answer_days, 36_500))
-    if not (last := standing_answer(snapshot, key)) or last.occurred_at <= oldest:
+    if not (last := current_answer(snapshot, key)) or last.occurred_at <= oldest:
         return None
+    taught = StoredAnswer.of(last)
     return Answer(
-        answer=last.body["answer"],
+        answer=taught.answer,
         status="answered",
         source="teacher",
         id=last.id,
-        teacher=last.body["teacher"],
-        sources=[last.id, *last.body["sources"]],
+        teacher=taught.teacher,
+        sources=[last.id, *(taught.sources or ())],
         notes=[f"Remembered from {last.occurred_at:%Y-%m-%d}; --fresh asks again."],
     )
 

@@ -9,15 +9,14 @@ from slowwave.awareness import questions
 from slowwave.awareness.questions import Question
 from slowwave.awareness.replay import current_model
 from slowwave.awareness.world import WorldModel
-from slowwave.model.item import to_json
 from slowwave.model.policy.awareness import Awareness as Limits
-from slowwave.model.times import to_micros
 from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.session import Session
 from slowwave.teachers.panel import Panel
 from slowwave.teachers.record import daily_budget, learned_trust
 from slowwave.warehouse.backlog import CONSOLIDATED
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.filters import Not, Range
+from slowwave.warehouse.snapshot import Snapshot
 
 _LOOK_SECONDS = 1.0  # between looks for what others wrote
 _SURVEY_SECONDS = 60.0  # between searches for gaps, and between readings of what only time changes
@@ -86,14 +85,15 @@ class Outlook:
 
     def _catch_up(self, snapshot: Snapshot) -> None:
         """Looks only at what has arrived since, so that it costs the same in a space of any size."""
-        self.backlog += snapshot.count("seq > ? AND origin <> 'system'", self._last_seq, any_time=True)
-        if snapshot.count("seq > ? AND +kind IN ('commitment', 'resolve', 'retract')", self._last_seq):
+        arrived = Range(after=self._last_seq)
+        self.backlog += snapshot.tally(seq=arrived, origin=Not("system"), derived=False, any_time=True)
+        if snapshot.exists(seq=arrived, kind=("commitment", "resolve", "retract"), derived=False):
             self._read_duties(snapshot)
 
     def _read_duties(self, snapshot: Snapshot) -> None:
         self.overdue = [commitment for commitment in open_commitments(snapshot) if commitment.overdue]
-        ids, since = to_json([commitment.id for commitment in self.overdue]), to_micros(snapshot.clock - _REMIND_EVERY)
-        frames = snapshot.select(f"kind = 'frame' AND key {ANY_OF} AND +occurred_at > ?", ids, since, derived=False)
+        ids, lately = [commitment.id for commitment in self.overdue], Range(after=snapshot.clock - _REMIND_EVERY)
+        frames = snapshot.find(kind="frame", key=ids, occurred_at=lately, derived=False)
         self.reminded = {frame.key or "" for frame in frames}
 
     def _rank(self, snapshot: Snapshot) -> None:

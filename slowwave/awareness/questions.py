@@ -11,6 +11,7 @@ from slowwave.awareness.gaps import Gap
 from slowwave.awareness.world import WorldModel
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.awareness import FiledQuestion, StoredFrame
 from slowwave.model.report import Record, one_line
 from slowwave.session import Session
 from slowwave.warehouse import inbox
@@ -51,10 +52,16 @@ def file_gaps(session: Session, snapshot: Snapshot, found: Iterable[Gap]) -> Non
 
 
 def _as_question(gap: Gap, at: datetime) -> Item:
-    body = {"gap": gap.kind, "stake": round(gap.stake, 3), "topic": gap.topic, "private": gap.private, "tool": gap.tool}
+    body = FiledQuestion(gap=gap.kind, stake=round(gap.stake, 3), topic=gap.topic, private=gap.private, tool=gap.tool)
     id = question_id(gap.key)
     return Item(
-        id=id, kind="question", occurred_at=at, text=gap.text, key=gap.key, needs_any=list(gap.inputs), body=body
+        id=id,
+        kind="question",
+        occurred_at=at,
+        text=gap.text,
+        key=gap.key,
+        needs_any=list(gap.inputs),
+        body=body.as_dict(),
     )
 
 
@@ -72,9 +79,9 @@ def reopen(session: Session, snapshot: Snapshot, key: str, cause: str) -> None:
 
 def unanswered(snapshot: Snapshot, key: str | None = None) -> list[Item]:
     asked = snapshot.of_kind("question", key=key)
-    standing = standings(snapshot, asked)
-    decided = {review.target for review in snapshot.targeting(standing, "review")}
-    return [question for question in asked if standing[question.id] == "active" and question.id not in decided]
+    states = standings(snapshot, asked)
+    decided = {review.target for review in snapshot.targeting(states, "review")}
+    return [question for question in asked if states[question.id] == "active" and question.id not in decided]
 
 
 def survey(session: Session, snapshot: Snapshot) -> None:
@@ -85,7 +92,7 @@ def survey(session: Session, snapshot: Snapshot) -> None:
         inbox.append(session.space, closed, session.require("observe"))
     moot = {closure.replaces for closure in closed}
     room = Counter(dict.fromkeys(found, snapshot.policy.awareness.open_questions))
-    room.subtract(question.body["gap"] for question in waiting if question.id not in moot)
+    room.subtract(FiledQuestion.of(question).gap for question in waiting if question.id not in moot)
     recurring = {gap.tool for gap in found["recurring_error"]}
     found["surprise"] = [gap for gap in found["surprise"] if gap.tool not in recurring]
     chosen: list[Gap] = []
@@ -101,14 +108,14 @@ def closures(snapshot: Snapshot, waiting: list[Item], found: Mapping[str, list[G
 
     A cycle has not `found` the gaps beforehand. Its records go to another table, and so need other ids.
     """
-    kinds = {question.body["gap"] for question in waiting} & gaps.CLOSING.keys()
+    kinds = {FiledQuestion.of(question).gap for question in waiting} & gaps.CLOSING.keys()
     still = {gap.key for kind in kinds for gap in (found[kind] if found else gaps.CLOSING[kind](snapshot))}
     return [
         Item(
             id=make_id("moot", question.id, bool(found)), kind="moot", occurred_at=snapshot.clock, replaces=question.id
         )
         for question in waiting
-        if question.body["gap"] in kinds and question.key not in still
+        if FiledQuestion.of(question).gap in kinds and question.key not in still
     ]
 
 
@@ -119,27 +126,29 @@ def ranked(snapshot: Snapshot, model: WorldModel, best_trust: Callable[[str], fl
     for record in snapshot.targeting((question.id for question in waiting), "frame", "failed_recall"):
         history[record.target].append(record)
     found = [
-        _weighed(item, history[item.id], model, best_trust(item.body["topic"]), snapshot.clock) for item in waiting
+        _weighed(item, history[item.id], model, best_trust(FiledQuestion.of(item).topic), snapshot.clock)
+        for item in waiting
     ]
     return sorted(found, key=lambda question: (-question.value, question.asked_at, question.id))
 
 
 def _weighed(item: Item, history: list[Item], model: WorldModel, trust: float | None, clock: datetime) -> Question:
-    results = Counter(record.body.get("result") for record in history if record.kind == "frame")
+    filed = FiledQuestion.of(item)
+    results = Counter(StoredFrame.of(record).result for record in history if record.kind == "frame")
     misses = sum(record.kind == "failed_recall" for record in history)
-    stake = 1 - (1 - item.body["stake"]) ** max(1, misses)
+    stake = 1 - (1 - filed.stake) ** max(1, misses)
     route: Route
-    if item.body["gap"] == "surprise" and model.record(item.body["tool"])[0] >= _ENOUGH_CASES:
+    if filed.gap == "surprise" and model.record(filed.tool or "")[0] >= _ENOUGH_CASES:
         route, chance, waiting = "world_model", 1.0, False
-    elif trust is None or item.body["private"] or results["unknown"] or results["failed"] >= _MOST_FAILURES:
+    elif trust is None or filed.private or results["unknown"] or results["failed"] >= _MOST_FAILURES:
         route, chance, waiting = "person", _PERSON, bool(results["referred"] or results["unknown"])
     else:
         lately = (record for record in history if clock - record.occurred_at < _PATIENCE)
-        route, chance, waiting = "teacher", trust, any(r.body.get("result") in ("failed", "spent") for r in lately)
+        route, chance, waiting = "teacher", trust, any(StoredFrame.of(r).result in ("failed", "spent") for r in lately)
     return Question(
         id=item.id,
         text=item.text,
-        gap=item.body["gap"],
+        gap=filed.gap,
         route=route,
         value=round(stake * chance, 3),
         sources=item.needs_any,

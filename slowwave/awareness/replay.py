@@ -8,6 +8,8 @@ from slowwave.awareness.body import Body
 from slowwave.awareness.world import END, Situation, WorldModel
 from slowwave.forgetting.erasures import ORDER
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.awareness import StoredWorldModel, Surprise
+from slowwave.model.kinds.evidence import ToolCall
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -38,7 +40,7 @@ def replay(runs: Iterable[Sequence[Item]]) -> Replayed:
     for calls in runs:
         situation = Situation()
         for call in calls:
-            tool, failed, error = call.body["tool"], bool(call.body["failed"]), None
+            tool, failed, error = ToolCall.of(call).tool, bool(ToolCall.of(call).failed), None
             if found.model.record(tool)[1] >= FAMILIAR:
                 error = abs(failed - found.model.failure_chance(situation, tool))
                 found.errors.append((call, error))
@@ -52,7 +54,7 @@ def replay(runs: Iterable[Sequence[Item]]) -> Replayed:
 def recent_runs(snapshot: Snapshot, also: Collection[str] = ()) -> dict[str, list[Item]]:
     """The calls of the experiences named and of the latest others, up to the policy's window. Oldest first."""
     runs, room = _calls_of(snapshot, also), snapshot.policy.awareness.window_calls
-    newest = snapshot.select("kind = 'experience'", derived=False, order="seq DESC", limit=_MOST_EXPERIENCES)
+    newest = snapshot.find(kind="experience", derived=False, order="-seq", limit=_MOST_EXPERIENCES)
     others = [experience.id for experience in newest if experience.id not in runs]
     for start in range(0, len(others), _AT_ONCE):
         if sum(map(len, runs.values())) >= room:
@@ -64,14 +66,14 @@ def recent_runs(snapshot: Snapshot, also: Collection[str] = ()) -> dict[str, lis
 def _calls_of(snapshot: Snapshot, experiences: Collection[str]) -> dict[str, list[Item]]:
     runs: defaultdict[str, list[Item]] = defaultdict(list)
     for call in snapshot.targeting(experiences, "tool_call"):
-        if call.body.get("answered", True):
+        if ToolCall.of(call).answered:
             runs[call.target or ""].append(call)
-    return {id: sorted(calls, key=lambda call: call.body.get("step", 0)) for id, calls in runs.items()}
+    return {id: sorted(calls, key=lambda call: ToolCall.of(call).step) for id, calls in runs.items()}
 
 
 def latest(snapshot: Snapshot, kind: str) -> Item | None:
     """The present version of something that cycles replace as a whole."""
-    found = snapshot.select("kind = ? AND key = 'latest'", kind, derived=True, order="seq DESC", limit=1)
+    found = snapshot.find(kind=kind, key="latest", derived=True, order="-seq", limit=1)
     return found[0] if found else None
 
 
@@ -84,7 +86,7 @@ def current_model(snapshot: Snapshot) -> WorldModel:
 def waking_body(snapshot: Snapshot) -> Body:
     """A new process starts from how the work had been going at the last cycle."""
     stored = latest(snapshot, MODEL)
-    return Body(**stored.body["lately"]) if stored else Body()
+    return Body(**StoredWorldModel.of(stored).lately) if stored else Body()
 
 
 def learn_world(snapshot: Snapshot) -> Changes:
@@ -99,7 +101,8 @@ def learn_world(snapshot: Snapshot) -> Changes:
     replayed, least = replay(runs.values()), snapshot.policy.awareness.surprise_above
     surprises = [_surprise(call, error) for call, error in replayed.errors if error >= least and call.id in new]
     changes.derive(surprises).count(calls_replayed=len(new), surprises=len(surprises))
-    body, previous = {**replayed.model.dump(), "lately": replayed.lately()}, latest(snapshot, MODEL)
+    body = StoredWorldModel(**replayed.model.dump(), lately=replayed.lately()).as_dict()
+    previous = latest(snapshot, MODEL)
     if batch.more or (previous and previous.body == body):
         return changes
     model = Item(
@@ -112,7 +115,7 @@ def learn_world(snapshot: Snapshot) -> Changes:
     )
     # The model holds tools' names, so it also cites a call of each, and each experience that can be cited.
     model.needs_any = sorted(
-        {*snapshot.fetch(runs), *{c.body["tool"]: c.id for run in runs.values() for c in run}.values()}
+        {*snapshot.fetch(runs), *{ToolCall.of(c).tool: c.id for run in runs.values() for c in run}.values()}
     )
     return changes.derive([model])
 
@@ -124,5 +127,5 @@ def _surprise(call: Item, error: float) -> Item:
         occurred_at=call.occurred_at,
         target=call.id,
         needs_all=[call.id],
-        body={"error": round(error, 3)},
+        body=Surprise(error=round(error, 3)).as_dict(),
     )

@@ -99,8 +99,8 @@ class Story(Report):
 def tell(snapshot: Snapshot, body: Body) -> Story:
     rows, zone = snapshot.sql("FROM self_episodes"), snapshot.policy.zone
     shown = snapshot.fetch(row["id"] for row in rows)
-    standing = standings(snapshot, shown.values())
-    rows = [row for row in rows if standing.get(row["id"], "retracted") != "retracted"]
+    states = standings(snapshot, shown.values())
+    rows = [row for row in rows if states.get(row["id"], "retracted") != "retracted"]
     phases = [
         Phase(
             **phase,

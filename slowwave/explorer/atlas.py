@@ -5,14 +5,15 @@ from collections.abc import Collection
 from typing import Any
 
 from slowwave.explorer.ledger import MENU, latest
+from slowwave.model.kinds.explorer import AppMenu
 from slowwave.warehouse.snapshot import Snapshot
 
 Row = dict[str, Any]
 
 
 def in_menu_order(snapshot: Snapshot, app: str, nodes: list[Row]) -> list[Row]:
-    bodies = sorted((item.body for item in latest(snapshot, MENU, app)), key=lambda body: body["place"])
-    places = {tuple(body["path"]): body["place"] for body in bodies}
+    entries = sorted(map(AppMenu.of, latest(snapshot, MENU, app)), key=lambda entry: entry.place)
+    places = {tuple(entry.path): entry.place for entry in entries}
 
     def order(node: Row) -> list[tuple[int, str]]:
         path = node["path"]

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from slowwave.explorer.ledger import CONTROL, DEMONSTRATION, DOCUMENT, MENU, PAGE, READING, VALUES, latest
+from slowwave.explorer.ledger import CONTROL, DEMONSTRATION, DOCUMENT, MENU, PAGE, READING, VALUES, latest, ref_of
 from slowwave.explorer.words import spaced, stem
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.explorer import AppPage, LedgerRecord, Placed
 from slowwave.text.cues import cues
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -23,8 +24,8 @@ class Evidence:
 
     def __init__(self, snapshot: Snapshot, app: str):
         def by_ref(kind: str) -> dict[str, Item]:
-            found = sorted(latest(snapshot, kind, app), key=lambda item: (item.body.get("present", True), item.seq))
-            return {item.body["ref"]: item for item in found}
+            found = sorted(latest(snapshot, kind, app), key=lambda item: (LedgerRecord.of(item).present, item.seq))
+            return {ref_of(item): item for item in found}
 
         self.app = app
         self.menus, self.pages, self.controls, self.values = map(by_ref, (MENU, PAGE, CONTROL, VALUES))
@@ -32,24 +33,32 @@ class Evidence:
         self.entries: dict[str, list[Item]] = {}  # by page
         self.held: dict[str, list[Item]] = {}  # controls, by page
         for index, items in ((self.entries, self.menus), (self.held, self.controls)):
-            for item in sorted(items.values(), key=lambda item: item.body["place"]):
-                if item.body["present"] and item.body["page"] in self.pages:
-                    index.setdefault(item.body["page"], []).append(item)
+            for item in sorted(items.values(), key=lambda item: Placed.of(item).place):
+                placed = Placed.of(item)
+                if placed.present and placed.page and placed.page in self.pages:
+                    index.setdefault(placed.page, []).append(item)
         self.families: dict[str, list[Item]] = {}  # each entry's page, with those reached from it
         for page in self.pages.values():
             root, steps = page, 0
-            while root.body["ref"] not in self.entries and root.body["parent"] in self.pages and steps < 9:
-                root, steps = self.pages[root.body["parent"]], steps + 1
-            if root.body["ref"] in self.entries:
-                family = self.families.setdefault(root.body["ref"], [root])
+            while (
+                ref_of(root) not in self.entries
+                and (parent := self.pages.get(AppPage.of(root).parent or ""))
+                and steps < 9
+            ):
+                root, steps = parent, steps + 1
+            if ref_of(root) in self.entries:
+                family = self.families.setdefault(ref_of(root), [root])
                 family += [] if page is root else [page]
 
+    def page(self, ref: str) -> AppPage:
+        return AppPage.of(self.pages[ref])
+
     def controls_in(self, root: str) -> list[Item]:
-        return [control for page in self.families[root] for control in self.held.get(page.body["ref"], [])]
+        return [control for page in self.families[root] for control in self.held.get(ref_of(page), [])]
 
     def labels_in(self, root: str) -> list[str]:
-        pages = (page.body for page in self.families[root])
-        return list(dict.fromkeys(label for page in pages for label in [*page["columns"], *page["fields"]]))
+        pages = map(AppPage.of, self.families[root])
+        return list(dict.fromkeys(label for page in pages for label in [*page.columns, *page.fields]))
 
 
 @dataclass
@@ -104,7 +113,7 @@ class Findings:
     ) -> None:
         """The subject is evidence too, unless the others stand `alone`."""
         evidence = list(more) if alone else [subject, *more]
-        link = make_id("link", subject.body["ref"], relation, concept.ref)
+        link = make_id("link", ref_of(subject), relation, concept.ref)
         self.citations.append(Citation(link, relation, subject, concept, reason, evidence, source, stance))
         if stance == "supports":
             concept.evidence += evidence

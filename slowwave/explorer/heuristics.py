@@ -6,6 +6,7 @@ from slowwave.explorer.findings import Concept, Evidence, Findings, lexicon, wor
 from slowwave.explorer.routes import stem_of
 from slowwave.explorer.words import cue, holds, singular, spaced, starts, stem
 from slowwave.model.item import Item
+from slowwave.model.kinds.explorer import AppControl, AppMenu, AppPage, AppValues
 
 _TITLE, _ROUTE, _MOST_FROM_LABELS, _ENOUGH = 3, 2, 4, 3
 
@@ -29,7 +30,7 @@ def _route_words(route: str) -> list[str]:
 
 def _common_words(evidence: Evidence) -> set[str]:
     """Words in most routes, such as "admin", say nothing about one page."""
-    counts = Counter(word for root in evidence.families for word in _route_words(evidence.pages[root].body["route"]))
+    counts = Counter(word for root in evidence.families for word in _route_words(evidence.page(root).route))
     return {word for word, count in counts.items() if count > max(3, 0.6 * len(evidence.families))}
 
 
@@ -37,16 +38,16 @@ def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> None:
     """Pages on one route show one object. A page with neither columns nor fields is left unexplained."""
     routes: defaultdict[str, list[str]] = defaultdict(list)
     for root in filter(evidence.labels_in, evidence.families):
-        seen = evidence.pages[root].body
-        if seen["type"] != "dashboard":
-            routes[root if seen["dialog"] else stem_of(seen["route"])].append(root)
-    titles = Counter(evidence.pages[root].body["title"] for root in evidence.families)
+        seen = evidence.page(root)
+        if seen.type != "dashboard":
+            routes[root if seen.dialog else stem_of(seen.route)].append(root)
+    titles = Counter(evidence.page(root).title for root in evidence.families)
     named = {route: _shared_name([_name(evidence, root, titles) for root in roots]) for route, roots in routes.items()}
     repeats = Counter(named.values())
     for route, roots in routes.items():
         name = named[route]
-        seen = evidence.pages[roots[0]].body
-        own = ["dialog"] if seen["dialog"] else _route_words(route)
+        seen = evidence.page(roots[0])
+        own = ["dialog"] if seen.dialog else _route_words(route)
         apart = [word for word in own if word not in common and word not in stem(name).split()]
         thing = findings.concept(
             "object", route, f"{name} ({' '.join(apart)})" if repeats[name] > 1 and apart else name
@@ -54,10 +55,9 @@ def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> None:
         for root in roots:
             findings.objects[root] = thing
             for page in evidence.families[root]:
-                shows = ", ".join([*page.body["columns"], *page.body["fields"]][:5])
-                blank = page.body["type"] in ("form", "dialog") and starts(
-                    page.body["opened_by"] or "", cue("labels.new")
-                )
+                member = AppPage.of(page)
+                shows = ", ".join([*member.columns, *member.fields][:5])
+                blank = member.type in ("form", "dialog") and starts(member.opened_by or "", cue("labels.new"))
                 reason = f"it shows {shows}" if shows else "the pages that it opens show its fields"
                 findings.cite(page, "page creates object" if blank else "page shows object", thing, reason)
             for entry in evidence.entries[root]:
@@ -68,9 +68,9 @@ def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> None:
 
 def _name(evidence: Evidence, root: str, titles: Counter[str]) -> str:
     """The page's title, or the part of it that its entry repeats: "Select user to change" is about users."""
-    title, label = evidence.pages[root].body["title"], evidence.entries[root][0].body["path"][-1]
+    title, label = evidence.page(root).title, AppMenu.of(evidence.entries[root][0]).path[-1]
     # A dialog's title is often a prompt, and some applications give every page the same one.
-    vague = evidence.pages[root].body["dialog"] or titles[title] > max(2, len(evidence.families) / 2)
+    vague = evidence.page(root).dialog or titles[title] > max(2, len(evidence.families) / 2)
     wordy = ":" in title or (len(title.split()) > 3 and holds(stem(title), [stem(label)]))
     name: str = label if vague or wordy else title
     head, of, tail = name.partition(" of ")
@@ -88,27 +88,27 @@ def _shared_name(names: list[str]) -> str:
 def _control(
     evidence: Evidence, findings: Findings, control: Item, thing: Concept, names: dict[str, list[Concept]]
 ) -> None:
-    seen, label = control.body, control.body["label"]
-    page = evidence.pages[seen["page"]].body
-    sliced = page["type"] == "list" and any(spaced(tab) in cue("labels.every") for tab in page["tabs"])
-    if seen["control"] == "tab" and sliced and spaced(label) not in cue("labels.every"):
+    seen = AppControl.of(control)
+    label, page = seen.label, evidence.page(seen.page)
+    sliced = page.type == "list" and any(spaced(tab) in cue("labels.every") for tab in page.tabs)
+    if seen.control == "tab" and sliced and spaced(label) not in cue("labels.every"):
         state = findings.concept("state", spaced(label), label, object=thing.ref)
         findings.cite(control, "control offers state", state, "a tab of the list selects it")
     # The columns inside a form belong to its lines, not to the object.
-    if seen["control"] not in ("field", "filter", "column") or (seen["control"] == "column" and page["type"] != "list"):
+    if seen.control not in ("field", "filter", "column") or (seen.control == "column" and page.type != "list"):
         return
-    if seen["control"] == "filter" and starts(label, ["search", "搜索", "搜尋"]):
+    if seen.control == "filter" and starts(label, ["search", "搜索", "搜尋"]):
         return
     meant = findings.concept("field", spaced(label), label, object=thing.ref)
-    meant.meaning = meant.meaning or seen["help"]
-    findings.cite(control, "control presents field", meant, f'a {seen["control"]} of "{page["title"]}" has this label')
+    meant.meaning = meant.meaning or seen.help
+    findings.cite(control, "control presents field", meant, f'a {seen.control} of "{page.title}" has this label')
     if len(others := names.get(stem(label), [])) == 1 and others[0] is not thing:
         findings.cite(control, "control refers to object", others[0], "its label is that object's name")
-    if seen["required"]:
+    if seen.required:
         rule = findings.concept("rule", ("required", spaced(label)), f"{thing.name} needs {label}", object=thing.ref)
         findings.cite(control, "control enforces rule", rule, "the form marks it as required")
-    if spaced(label) in cue("labels.state") and (values := evidence.values.get(seen["ref"])):
-        for value in (v for v in values.body["observed_values"] if spaced(v) not in cue("labels.every")):
+    if spaced(label) in cue("labels.state") and (values := evidence.values.get(seen.ref)):
+        for value in (v for v in AppValues.of(values).observed_values if spaced(v) not in cue("labels.every")):
             state = findings.concept("state", spaced(value), value, object=thing.ref)
             findings.cite(control, "control offers state", state, "the value was seen; there may be others", values)
 
@@ -118,13 +118,13 @@ def _flow(evidence: Evidence, findings: Findings, root: str, thing: Concept) -> 
     buttons = [
         control
         for control in evidence.controls_in(root)
-        if control.body["control"] == "button"
-        and evidence.pages[control.body["page"]].body["type"] in ("form", "detail")
-        and starts(control.body["label"], moving)
+        if AppControl.of(control).control == "button"
+        and evidence.page(AppControl.of(control).page).type in ("form", "detail")
+        and starts(AppControl.of(control).label, moving)
     ]
     if buttons and (states := findings.of_type("state", thing)):
         flow = findings.concept("flow", "life", f"Life of {thing.name}", object=thing.ref)
-        actions = ", ".join(dict.fromkeys(button.body["label"] for button in buttons))
+        actions = ", ".join(dict.fromkeys(AppControl.of(button).label for button in buttons))
         flow.meaning = f"States seen: {', '.join(state.name for state in states)}. Buttons that may move it: {actions}."
         for button in buttons:
             findings.cite(button, "control advances flow", flow, "it is an action on a record that has states")
@@ -135,12 +135,12 @@ def _domains(evidence: Evidence, findings: Findings, common: set[str]) -> None:
     known, loose = lexicon(), []
     for root in findings.objects:
         page, labels = evidence.pages[root], evidence.labels_in(root)
-        route = " ".join(word for word in stem(page.body["route"]).split() if word not in common)
+        route = " ".join(word for word in stem(AppPage.of(page).route).split() if word not in common)
         scored = []
         for domain, cues in known.items():
-            in_title, in_route = holds(stem(page.body["title"]), cues), holds(route, cues)
+            in_title, in_route = holds(stem(AppPage.of(page).title), cues), holds(route, cues)
             in_labels = {word: label for label in reversed(labels) if (word := holds(stem(label), cues))}
-            score = _TITLE * bool(in_title) + _ROUTE * bool(in_route) + min(len(in_labels), _MOST_FROM_LABELS)
+            score = (_TITLE if in_title else 0) + (_ROUTE if in_route else 0) + min(len(in_labels), _MOST_FROM_LABELS)
             if (in_route or in_labels) and score + bool(in_route) >= _ENOUGH + (len(labels) > 20 and not in_route):
                 parts = [in_title and f'its title has "{in_title}"', in_route and f'its route has "{in_route}"']
                 parts.append((in_labels and f"it shows {', '.join(sorted(in_labels.values())[:4])}") or None)
@@ -158,7 +158,7 @@ def _emergent_domains(evidence: Evidence, findings: Findings, roots: list[str], 
     """In a trade that the lexicon lacks, a term that several objects share names their domain."""
     users: defaultdict[str, list[str]] = defaultdict(list)
     for root in roots:
-        terms = {*map(stem, evidence.labels_in(root)), *_route_words(evidence.pages[root].body["route"])}
+        terms = {*map(stem, evidence.labels_in(root)), *_route_words(evidence.page(root).route)}
         for term in terms - common - set(words("generic")):
             users[term].append(root)
     left = set(roots)

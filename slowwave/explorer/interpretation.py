@@ -1,16 +1,43 @@
 """Turns an application's evidence into derived items: concepts, citations, and a searchable guide to each page."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from slowwave.explorer.changes import shown
 from slowwave.explorer.findings import Citation, Concept, Evidence, Findings
 from slowwave.explorer.heuristics import interpret_pages
-from slowwave.explorer.ledger import CITATION, CONCEPT, CONFIRMATION, GUIDE, MENU, PAGE, Body, Ledger, latest
+from slowwave.explorer.ledger import (
+    CITATION,
+    CONCEPT,
+    CONFIRMATION,
+    CONTROL,
+    DEMONSTRATION,
+    DOCUMENT,
+    GUIDE,
+    MENU,
+    PAGE,
+    Body,
+    Ledger,
+    latest,
+    ref_of,
+    scope_of,
+)
 from slowwave.explorer.testimony import interpret_testimony
 from slowwave.explorer.words import holds, stem
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.explorer import (
+    AppCitation,
+    AppConfirmation,
+    AppControl,
+    AppDemonstration,
+    AppDocument,
+    AppMenu,
+    AppPage,
+    AppRecord,
+    LedgerRecord,
+)
 from slowwave.session import Session
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
@@ -32,12 +59,12 @@ def entries_in(ledger: Ledger, wanted: Sequence[str]) -> list[Body]:
     for name in wanted:
         found = [c for c in of_pages if c.concept.type == "domain" and stem(c.concept.name) == stem(name)]
         found = found or [
-            c for c in of_pages if holds(stem(f"{c.concept.name} {c.subject.body['title']}"), [stem(name)])
+            c for c in of_pages if holds(stem(f"{c.concept.name} {AppPage.of(c.subject).title}"), [stem(name)])
         ]
         if not found:
             domains = ", ".join(sorted(domain.name for domain in findings.of_type("domain"))) or "none"
             raise BadInputError(f'No domain or object is called "{name}". Run again with one of these: {domains}.')
-        pages |= {citation.subject.body["ref"] for citation in found}
+        pages |= {ref_of(citation.subject) for citation in found}
     return sorted((node for page, node in nodes.items() if page in pages), key=lambda node: node["place"])
 
 
@@ -60,22 +87,28 @@ def propose(snapshot: Snapshot, app: str) -> Changes:
 
 
 def name_of(subject: Item) -> str:
-    body = subject.body
-    if subject.kind == PAGE and body["parent"]:
-        return f"{body['title']} ({', '.join(filter(None, [body['type'], body['tab']]))})"
-    return shown(body["path"]) if subject.kind == MENU else body.get("label") or body.get("title") or ""
+    if subject.kind == MENU:
+        return shown(AppMenu.of(subject).path)
+    if subject.kind == CONTROL:
+        return AppControl.of(subject).label
+    if subject.kind == DOCUMENT:
+        return AppDocument.of(subject).title
+    if subject.kind == DEMONSTRATION:
+        return AppDemonstration.of(subject).title
+    page = AppPage.of(subject)
+    return f"{page.title} ({', '.join(filter(None, [page.type, page.tab]))})" if page.parent else page.title
 
 
 class _Writer:
     def __init__(self, snapshot: Snapshot, app: str):
         self.snapshot, self.app, self.clock = snapshot, app, snapshot.clock
-        self.last = {item.body["ref"]: item for kind in (CONCEPT, GUIDE) for item in latest(snapshot, kind, app)}
-        self.cited = {(i.body["ref"], i.body["source"]): i for i in snapshot.of_kind(CITATION, key=app)}
+        self.last = {ref_of(item): item for kind in (CONCEPT, GUIDE) for item in latest(snapshot, kind, app)}
+        self.cited = {(ref_of(i), AppCitation.of(i).source): i for i in snapshot.of_kind(CITATION, key=app)}
         self.known = {item.id for item in snapshot.of_kind(CITATION, key=app)}
-        self.words = {item.body["ref"]: item for item in latest(snapshot, CONFIRMATION, app)}
+        self.words = {ref_of(item): item for item in latest(snapshot, CONFIRMATION, app)}
 
     def _item(self, kind: str, id: str, evidence: Sequence[Item], text: str = "", **body: Any) -> Item:
-        stamps = {name: evidence[0].body[name] for name in ("app", "site", "company", "role")}
+        stamps = asdict(scope_of(evidence[0]))
         needs = list(dict.fromkeys(item.id for item in evidence))
         made = Item(id=id, kind=kind, occurred_at=self.clock, key=self.app, text=text, body=stamps | body)
         made.needs_all, made.needs_any = ([], needs) if kind == CONCEPT else (needs, [])
@@ -83,12 +116,13 @@ class _Writer:
 
     def _version(self, kind: str, ref: str, evidence: Sequence[Item], text: str, **body: Any) -> Item | None:
         last = self.last.get(ref)
-        version = last.body["version"] + 1 if last else 1
+        version = AppRecord.of(last).version + 1 if last else 1
         item = self._item(kind, make_id(kind, ref, version, self.clock), evidence, text, ref=ref, **body)
-        same = last and last.text == text and all(last.body[name] == value for name, value in body.items())
+        same = last and last.text == text and (last.body | body) == last.body
         if last and same and set(last.sources) == set(item.sources):
             return None
-        item.body["version"], item.replaces = version, last.id if last else None
+        item.body |= {"version": version}
+        item.replaces = last.id if last else None
         return item
 
     def concept(self, concept: Concept) -> Item | None:
@@ -107,7 +141,7 @@ class _Writer:
             citation.evidence,
             ref=citation.link,
             version=1,
-            subject=citation.subject.body["ref"],
+            subject=ref_of(citation.subject),
             subject_name=name_of(citation.subject),
             concept=citation.concept.ref,
             **{name: getattr(citation, name) for name in ("relation", "stance", "reason", "source")},
@@ -115,38 +149,43 @@ class _Writer:
 
     def second_thoughts(self, evidence: Evidence, findings: Findings) -> Iterator[Item]:
         """A link that newer observations no longer bear out is opposed by them. Nothing is deleted."""
-        standing = {citation.link for citation in findings.citations if citation.source == "heuristic"}
+        borne_out = {citation.link for citation in findings.citations if citation.source == "heuristic"}
         subjects = evidence.menus | evidence.pages | evidence.controls
         for (link, source), last in self.cited.items():
-            subject = subjects.get(last.body["subject"])
-            dropped = source == "heuristic" and last.body["stance"] == "supports" and link not in standing
+            subject = subjects.get(AppCitation.of(last).subject)
+            dropped = source == "heuristic" and AppCitation.of(last).stance == "supports" and link not in borne_out
             if dropped and subject and self._contradicts(subject, last):
-                reason = "it no longer shows this" if subject.body.get("present", True) else "it is gone"
+                reason = "it no longer shows this" if LedgerRecord.of(subject).present else "it is gone"
                 body = {**last.body, "stance": "opposes", "reason": reason}
                 yield self._item(CITATION, make_id(CITATION, link, "opposes", subject.id), [subject], **body)
 
     def _contradicts(self, subject: Item, citation: Item) -> bool:
         """A page that only shows more than it did takes nothing back, though the guess about it may differ now."""
-        if subject.id in citation.needs_all or subject.body.get("merged"):
+        if subject.id in citation.needs_all or LedgerRecord.of(subject).merged:
             return False
         if subject.kind != PAGE:
             return True
-        cited = self.snapshot.fetch(citation.needs_all[:1], any_time=True).values()
-        return any(set(old.body[part]) - set(subject.body[part]) for old in cited for part in ("columns", "fields"))
+        cited, new = self.snapshot.fetch(citation.needs_all[:1], any_time=True).values(), AppPage.of(subject)
+        return any(
+            set(old.columns) - set(new.columns) or set(old.fields) - set(new.fields) for old in map(AppPage.of, cited)
+        )
 
     def guide(self, evidence: Evidence, findings: Findings, root: str) -> Item | None:
         """What recall finds. It holds the words of the system, and none of its records."""
         page, entries, family = evidence.pages[root], evidence.entries[root], evidence.families[root]
         thing = findings.objects.get(root)
         links = [c for c in findings.citations if c.subject is page and self._stands(c.link)]
-        lines = [f"In {self.app}, open {' or '.join(shown(entry.body['path']) for entry in entries)}"]
-        lines[0] += f': the {page.body["type"]} "{page.body["title"]}".'
+        lines = [f"In {self.app}, open {' or '.join(shown(AppMenu.of(entry).path) for entry in entries)}"]
+        lines[0] += f': the {AppPage.of(page).type} "{AppPage.of(page).title}".'
         said = [self.words[c.link] for c in findings.citations if c.subject is page and c.link in self.words]
         if thing and any(link.concept is thing for link in links):
             word = self.words.get(thing.ref)
-            name, meaning = (word and word.body["name"]) or thing.name, (word and word.body["meaning"]) or thing.meaning
+            name, meaning = thing.name, thing.meaning
+            if word:
+                confirmed = AppConfirmation.of(word)
+                name, meaning = confirmed.name or name, confirmed.meaning or meaning
             lines.append(f"It {'shows' if word else 'seems to show'} {name}. {meaning}".strip())
-            makers = [p.body["opened_by"] for p in family[1:] if p.body["type"] == "form" and not p.body["tab"]]
+            makers = [p.opened_by for p in map(AppPage.of, family[1:]) if p.type == "form" and not p.tab]
             lines += [f'To enter or create a new {name}, press "{maker}".' for maker in makers[:1]]
             said += [*filter(None, [word]), *(item for item in thing.evidence if item.origin != "tool" and meaning)]
         if domains := sorted({link.concept.name for link in links if link.concept.type == "domain"}):
@@ -157,4 +196,4 @@ class _Writer:
         return self._version(GUIDE, ref, [*family, *entries, *said], " ".join(lines), page=root, source="heuristic")
 
     def _stands(self, link: str) -> bool:
-        return link not in self.words or self.words[link].body["decision"] != "rejected"
+        return link not in self.words or AppConfirmation.of(self.words[link]).decision != "rejected"

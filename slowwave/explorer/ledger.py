@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from slowwave.model.errors import BadInputError, NotFoundError, SlowwaveError
 from slowwave.model.item import SYSTEM, Item, fingerprint, make_id
+from slowwave.model.kinds.explorer import AppRecord, AppSite
 from slowwave.model.times import now
 from slowwave.session import Session
 from slowwave.warehouse.inbox import scrub
@@ -41,12 +42,17 @@ class Scope:
     company: str | None = None
 
 
+def ref_of(item: Item) -> str:
+    return AppRecord.of(item).ref
+
+
 def latest(snapshot: Snapshot, kind: str, app: str) -> list[Item]:
     """The newest version of each record, for every role."""
     newest = {}
     for item in snapshot.of_kind(kind, key=app, any_time=True):
-        owner = () if kind in _SHARED or item.derived else (item.body["role"], item.body["company"])
-        newest[item.body["ref"], owner] = item
+        record = AppRecord.of(item)
+        owner = () if kind in _SHARED or item.derived else (record.role, record.company)
+        newest[record.ref, owner] = item
     return list(newest.values())
 
 
@@ -64,14 +70,15 @@ def find_app(snapshot: Snapshot, app: str | None, role: str | None = None) -> It
     if app is not None and app not in names:
         raise NotFoundError(f'"{app}" has not been explored. These have: {", ".join(names)}.')
     sites = latest(snapshot, APP, app or names[0])
-    if not (chosen := [site for site in sites if role in (None, site.body["role"], site.body["user"])]):
-        roles = ", ".join(sorted({site.body["role"] for site in sites}))
+    if not (chosen := [site for site in sites if role in (None, AppSite.of(site).role, AppSite.of(site).user)]):
+        roles = ", ".join(sorted({AppSite.of(site).role for site in sites}))
         raise NotFoundError(f'"{sites[0].key}" has not been explored as "{role}", only as: {roles}.')
     return max(chosen, key=lambda site: site.seq)
 
 
 def scope_of(item: Item) -> Scope:
-    return Scope(*(item.body[name] for name in ("app", "site", "role", "company")))
+    record = AppRecord.of(item)
+    return Scope(record.app, record.site, record.role, record.company)
 
 
 @contextmanager
@@ -110,9 +117,9 @@ class Ledger:
         if kind not in self._current:
             mine = (self.scope.role, self.scope.company)
             self._current[kind] = {
-                item.body["ref"]: item
+                ref_of(item): item
                 for item in latest(self.read(), kind, self.scope.app)
-                if kind in _SHARED or (item.body["role"], item.body["company"]) == mine
+                if kind in _SHARED or (AppRecord.of(item).role, AppRecord.of(item).company) == mine
             }
         return self._current[kind]
 
@@ -125,7 +132,7 @@ class Ledger:
     def put(self, kind: str, ref: str, /, *, text: str = "", needs: tuple[str, ...] = (), **fields: Any) -> Body:
         """Lays the fields over the record's last version. If that changes nothing, no version is added."""
         last, time = self.items(kind).get(ref), now()
-        version = last.body["version"] + 1 if last else 1
+        version = AppRecord.of(last).version + 1 if last else 1
         item = Item(
             id=make_id(kind, ref, self.scope.role, self.scope.company, version, time),
             kind=kind,

@@ -46,7 +46,9 @@ def _line(claim: Row, wording: str) -> str:
 
 
 def _concept(concept: Row, required: bool = False) -> str:
-    return _line(concept, f"**{_text(concept['name'])}**{' (required)' * required}: {_text(concept['meaning'])}")
+    return _line(
+        concept, f"**{_text(concept['name'])}**{' (required)' if required else ''}: {_text(concept['meaning'])}"
+    )
 
 
 def _link(link: Row) -> str:
@@ -74,7 +76,7 @@ def manual(atlas: Atlas) -> str:
     cases = [v for v in atlas.verifications if not v["capability"]]
     lines += _section("## Other flows", list(map(_concept, flows)))
     lines += _section(
-        "## Checked", [f"- {v['outcome']}{', stale' * v['stale']}: {_text(v['proposition'])}" for v in cases]
+        "## Checked", [f"- {v['outcome']}{', stale' if v['stale'] else ''}: {_text(v['proposition'])}" for v in cases]
     )
     return "\n".join(lines) + "\n"
 

@@ -2,6 +2,7 @@
 
 from slowwave.explorer.ledger import VERIFICATION, Scope, latest
 from slowwave.explorer.reports import Coverage, Exploration
+from slowwave.model.kinds.explorer import AppVerification
 from slowwave.warehouse.snapshot import Snapshot
 
 
@@ -11,7 +12,7 @@ def exploration(snapshot: Snapshot, scope: Scope, round: str | None = None) -> E
     rounds = snapshot.sql("FROM app_rounds WHERE app = ? AND role = ? ORDER BY started_at", *both)
     state = next((each for each in rounds if each["id"] == round), rounds[-1])
     counts = next(iter(snapshot.sql("FROM app_coverage WHERE app = ? AND role = ?", *both)), {})
-    ran = {item.id for item in latest(snapshot, VERIFICATION, app) if round in (None, item.body["round"])}
+    ran = {item.id for item in latest(snapshot, VERIFICATION, app) if round in (None, AppVerification.of(item).round)}
     cases = snapshot.sql(
         "FROM app_verifications WHERE app = ? AND role = ? AND capability IS NULL ORDER BY checked_at", *both
     )

@@ -5,11 +5,24 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from slowwave.explorer.ledger import CONFIRMATION, JOB, OBSTACLE, ORDER, REQUEST, ROUND, Body, Ledger, latest, scope_of
+from slowwave.explorer.ledger import (
+    CONFIRMATION,
+    JOB,
+    OBSTACLE,
+    ORDER,
+    REQUEST,
+    ROUND,
+    Body,
+    Ledger,
+    latest,
+    ref_of,
+    scope_of,
+)
 from slowwave.explorer.requests import Call
 from slowwave.explorer.words import stem
 from slowwave.model.errors import NotFoundError
 from slowwave.model.item import make_id
+from slowwave.model.kinds.explorer import AppConfirmation, AppObstacle, AppOrder, AppRound
 from slowwave.model.times import now
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
@@ -35,15 +48,15 @@ class Spent:
         return time.monotonic() - self.began
 
 
-def orders(snapshot: Snapshot, app: str, round: str) -> list[Body]:
-    return [item.body for item in latest(snapshot, ORDER, app) if item.body["for_round"] == round]
+def orders(snapshot: Snapshot, app: str, round: str) -> list[AppOrder]:
+    return [order for order in map(AppOrder.of, latest(snapshot, ORDER, app)) if order.for_round == round]
 
 
 def unfinished(ledger: Ledger, walk: bool = True) -> Body | None:
     """The role's round that is paused, or whose process died. Rounds of cases alone do not `walk`."""
     for round in (round for round in reversed(ledger.all(ROUND)) if round["walk"] == walk):
         given = orders(ledger.read(), ledger.scope.app, round["ref"])
-        if round["status"] in ("running", "paused") and not any(order["order"] == "cancel" for order in given):
+        if round["status"] in ("running", "paused") and not any(order.order == "cancel" for order in given):
             return round
     return None
 
@@ -63,9 +76,9 @@ def plan(ledger: Ledger, budget: dict[str, float | None], **scope: Any) -> str:
 
 def resume(session: Session, round: str) -> Ledger:
     """For a run that is given nothing but the id of a round."""
-    versions = [item for item in session.read(permission="maintain").of_kind(ROUND) if item.body["ref"] == round]
+    versions = [item for item in session.read(permission="maintain").of_kind(ROUND) if ref_of(item) == round]
     ledger = Ledger(session, scope_of(versions[-1])) if versions else None
-    if not ledger or (unfinished(ledger, versions[-1].body["walk"]) or {}).get("ref") != round:
+    if not ledger or (unfinished(ledger, AppRound.of(versions[-1]).walk) or {}).get("ref") != round:
         raise NotFoundError(f'"{round}" is not a round that is waiting to go on.')
     ledger.round = round
     ledger.put(ROUND, round, status="running", reason=None)
@@ -103,10 +116,10 @@ class Round:
     def next_job(self) -> Body | None:
         """Raises PauseError when there is work left and no budget for it."""
         given = orders(self.ledger.read(), self.ledger.scope.app, self.ref)
-        if any(order["order"] == "cancel" for order in given):
+        if any(order.order == "cancel" for order in given):
             self.close("cancelled", "It was cancelled.")
             return None
-        wanted = [*self.state["focus"], *(order["words"] for order in given if order["order"] == "focus")]
+        wanted = [*self.state["focus"], *(order.words for order in given if order.order == "focus")]
         words = set(stem(" ".join(wanted)).split())
 
         def urgency(job: Body) -> tuple[int, ...]:
@@ -151,9 +164,9 @@ class Round:
 
     def is_unsafe(self, subject: str) -> bool:
         obstacle, word = self.ledger.items(OBSTACLE).get(subject), self.ledger.items(CONFIRMATION).get(subject)
-        if not (obstacle and obstacle.body["open"] and obstacle.body["unsafe"]):
+        if not (obstacle and AppObstacle.of(obstacle).open and AppObstacle.of(obstacle).unsafe):
             return False
-        return not (word and word.seq > obstacle.seq > 0 and word.body["decision"] == "confirmed")
+        return not (word and word.seq > obstacle.seq > 0 and AppConfirmation.of(word).decision == "confirmed")
 
     def clear(self, subject: str) -> None:
         if self.ledger.get(OBSTACLE, subject):

@@ -7,6 +7,7 @@ from slowwave.explorer.findings import Evidence, lexicon
 from slowwave.explorer.ledger import MENU, PAGE, READING, Body, Ledger
 from slowwave.explorer.rounds import PauseError
 from slowwave.model.item import to_json
+from slowwave.model.kinds.explorer import AppPage
 from slowwave.teachers import BudgetError, TeacherError, chat_teacher
 
 _SYSTEM = (
@@ -43,7 +44,10 @@ class Tutor:
         page = self.ledger.items(PAGE)[ref]
         labels = evidence.labels_in(ref)[:80]
         about = tuple(dict.fromkeys([page.id, *(member.id for member in evidence.families[ref])]))
-        prompt = to_json({**{name: page.body[name] for name in ("title", "route", "type", "tabs")}, "labels": labels})
+        seen = AppPage.of(page)
+        prompt = to_json(
+            {"title": seen.title, "route": seen.route, "type": seen.type, "tabs": seen.tabs, "labels": labels}
+        )
         try:
             said = self.teacher.ask(prompt, system=_SYSTEM + ", ".join(lexicon()), schema=PageReading).parsed
         except BudgetError:
@@ -51,5 +55,5 @@ class Tutor:
         except TeacherError as error:
             raise StuckError(str(error)) from None
         meanings = {label: meaning[:300] for label, meaning in said.fields.items() if label in labels}
-        fields = {**said.model_dump(), "fields": meanings, "page_version": page.body["version"]}
+        fields = {**said.model_dump(), "fields": meanings, "page_version": seen.version}
         self.ledger.put(READING, ref, needs=about, source_name=self.teacher.name, **fields)

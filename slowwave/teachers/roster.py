@@ -7,7 +7,7 @@ from slowwave.teachers.registry import open_teacher
 from slowwave.teachers.tool import TeacherError
 
 
-class TeacherStanding(Record):
+class RosterEntry(Record):
     name: str
     kind: str | None = None  # None if it is not in the settings: it was given in code, or has been removed
     role: str | None = None
@@ -29,7 +29,7 @@ class TeacherStanding(Record):
 
 
 class Teachers(Report):
-    teachers: list[TeacherStanding]
+    teachers: list[RosterEntry]
     calls_left: int
     tokens_left: int
     settings: str
@@ -57,13 +57,13 @@ def roster(session: Session, check: bool) -> Teachers:
     checked = [name for name, own in settings.items() if check and own.kind != "speech"]
     problems = {name: _problem(session, name) for name in checked}
     with session.read() as snapshot:
-        found = {row["name"]: TeacherStanding(**row) for row in snapshot.sql("FROM teachers")}
+        found = {row["name"]: RosterEntry(**row) for row in snapshot.sql("FROM teachers")}
         for row in snapshot.sql("FROM teacher_trust ORDER BY trust DESC"):
-            found.setdefault(row["teacher"], TeacherStanding(name=row["teacher"])).by_topic[row["topic"]] = row["trust"]
+            found.setdefault(row["teacher"], RosterEntry(name=row["teacher"])).by_topic[row["topic"]] = row["trust"]
         left = daily_budget(snapshot)
     for name, own in settings.items():
-        standing = found.setdefault(name, TeacherStanding(name=name))
-        standing.kind, standing.role, standing.problem = own.kind, own.role, problems.get(name)
+        entry = found.setdefault(name, RosterEntry(name=name))
+        entry.kind, entry.role, entry.problem = own.kind, own.role, problems.get(name)
     return Teachers(
         teachers=sorted(found.values(), key=lambda teacher: (-teacher.trust, teacher.name)),
         calls_left=max(0, left.calls),

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from slowwave.model.access import CYCLE, Caller
 from slowwave.model.item import Item, fingerprint, to_json
+from slowwave.model.kinds.teachers import TeacherCall
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.model.times import now
 from slowwave.teachers import cache, replies
@@ -168,14 +169,14 @@ class Teacher:
     def _log(self, usage: _Usage, at: datetime, seconds: float, status: str) -> None:
         prices = self.settings
         cost = (usage.sent * prices.input_price + usage.received * prices.output_price) / 1e6 + prices.call_price
-        body = {
-            "tool": self.kind,
-            "purpose": self.purpose,
-            "status": status,
-            "tokens": usage.sent + usage.received,
-            "seconds": round(seconds, 3),
-            "cost": cost if usage.sent or status != "failed" else 0,
-        }
+        body = TeacherCall(
+            tool=self.kind,
+            purpose=self.purpose,
+            status=status,
+            tokens=usage.sent + usage.received,
+            seconds=round(seconds, 3),
+            cost=cost if usage.sent or status != "failed" else 0,
+        ).as_dict()
         self.last_call = f"call-{uuid.uuid4().hex[:14]}"
         inbox.append(
             self.space, [Item(id=self.last_call, kind=CALL, occurred_at=at, key=self.name, body=body)], self.caller
