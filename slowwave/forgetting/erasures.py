@@ -1,19 +1,23 @@
 """The durable record of each erasure: an order before anything is touched, and a receipt once it is checked."""
 
-import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 
 from slowwave.model.errors import StaleError
-from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.knowledge import Review
+from slowwave.model.kinds.promises import Resolve
+from slowwave.model.kinds.upkeep import ErasureReceipt
 from slowwave.model.report import Record
 from slowwave.model.times import EPOCH, now
+from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.inbox import ERASED
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.lookups_know import LiveInbox, find_live, live_inbox
+from slowwave.warehouse.snapshot import Snapshot
 
 ORDER, RECEIPT = "erasure", "erasure_checked"
-# A decision about something that will be rebuilt keeps these fields, and loses its words.
-DECISIONS = {"review": "decision", "resolve": "status"}
+# A decision about something that will be rebuilt is kept, and loses its words.
+DECISIONS = ("review", "resolve")
 
 
 class Row(Record):
@@ -49,7 +53,7 @@ class Order(Record):
 
 
 def _marker(row: Row, order: Item) -> Item:
-    """It has no digest, which could confirm a guess, and only the time and author of the erasure."""
+    """It has no checksum, which could confirm a guess, and only the time and author of the erasure."""
     return Item(
         id=row.id,
         kind=ERASED,
@@ -66,38 +70,40 @@ def _marker(row: Row, order: Item) -> Item:
 def _stripped(decision: Item) -> Item:
     if decision.kind == ERASED:
         return decision
-    field = DECISIONS[decision.kind]
-    kept = replace(decision, text="", body={field: decision.body[field]})
+    if decision.kind == "review":
+        body = Review(decision=Review.of(decision).decision).as_dict()
+    else:
+        body = Resolve(status=Resolve.of(decision).status).as_dict()
+    kept = replace(decision, text="", body=body)
     kept.digest = kept.content_digest()
     return kept
 
 
 def receipt(order: Item, remaining: Sequence[str], files: dict[str, str]) -> Item:
-    """`files` still held erased words; each has its digest, since the words cannot be kept to search for again."""
-    body = {"remaining": list(remaining), "files": files}
+    """`files` still held erased words; each has its checksum, since the words cannot be kept to search for again."""
+    body = ErasureReceipt(remaining=list(remaining), files=files).as_dict()
     status = "partial" if remaining else "completed"
     return Item(
         id=make_id(RECEIPT, order.id, now()), kind=RECEIPT, occurred_at=EPOCH, key=status, target=order.id, body=body
     )
 
 
-_UNFINISHED = f"""kind = '{ORDER}' AND id NOT IN (
-    SELECT target FROM items WHERE kind = '{RECEIPT}' AND key = 'completed')"""
+def _completed(db: LiveInbox) -> set[str | None]:
+    return {receipt.target for receipt in find_live(db, kind=RECEIPT, key="completed")}
 
 
 def unfinished_erasures(snapshot: Snapshot) -> list[Item]:
-    return snapshot.select(_UNFINISHED, derived=False)
+    return snapshot.find(kind=ORDER, id=Not(_completed(live_inbox(snapshot))), derived=False)
 
 
-def refuse_if_being_erased(db: sqlite3.Connection, ids: Sequence[str]) -> None:
+def refuse_if_being_erased(db: LiveInbox, ids: Sequence[str]) -> None:
     """A guard for holds. With `refuse_if_held_since`, whichever of a hold and an order is written first wins."""
-    ordered = f"""SELECT json_extract(value, '$.was') AS was FROM (SELECT body FROM items WHERE {_UNFINISHED}),
-        json_each(body, '$.rows') WHERE was {ANY_OF}"""
-    if row := db.execute(ordered, [to_json(list(ids))]).fetchone():
-        raise StaleError(f'"{row[0]}" is being forgotten, so it can no longer be held.')
+    orders = find_live(db, kind=ORDER, id=Not(_completed(db)))
+    ordered = {row.was for order in orders for row in Order.model_validate(order.body).rows}
+    if going := [id for id in ids if id in ordered]:
+        raise StaleError(f'"{going[0]}" is being forgotten, so it can no longer be held.')
 
 
-def refuse_if_held_since(db: sqlite3.Connection, ids: Sequence[str], seq: int) -> None:
-    query = f"SELECT target FROM items WHERE seq > ? AND +kind = 'hold' AND +target {ANY_OF}"
-    if row := db.execute(query, [seq, to_json(list(ids))]).fetchone():
-        raise StaleError(f'"{row[0]}" has just been held. Nothing was erased.')
+def refuse_if_held_since(db: LiveInbox, ids: Sequence[str], seq: int) -> None:
+    if holds := find_live(db, seq=Range(after=seq), kind="hold", target=ids):
+        raise StaleError(f'"{holds[0].target}" has just been held. Nothing was erased.')

@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 from slowwave.forgetting.erasures import DECISIONS, Order, Row
 from slowwave.forgetting.selection import PERMANENT, echoes, probes_of, strings_in
 from slowwave.knowledge.archive import held
-from slowwave.model.item import SYSTEM, Item, to_json
+from slowwave.model.item import SYSTEM, Item
+from slowwave.model.kinds.distill import Coverage
+from slowwave.model.kinds.knowledge import Covering
 from slowwave.model.times import parse_time, to_micros
 from slowwave.text.names import name_key
+from slowwave.warehouse.filters import Not
 from slowwave.warehouse.inbox import ERASED
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.snapshot import Snapshot
 
 
 @dataclass
@@ -71,10 +74,10 @@ def _other_versions(snapshot: Snapshot, layer: list[Item], derived: bool) -> Ite
     """An edited note, a corrected message or a lesson says much the same in each of its versions."""
     seen = {item.id for item in layer}
     while layer:
-        ids, earlier = to_json([item.id for item in layer]), to_json([item.replaces for item in layer if item.replaces])
-        where = f"""seq IN (SELECT seq FROM items WHERE replaces {ANY_OF} AND replaces IS NOT NULL
-            UNION SELECT seq FROM items WHERE id {ANY_OF})"""
-        found = snapshot.select(where, ids, earlier, derived=derived, any_time=True)
+        earlier = [item.replaces for item in layer if item.replaces]
+        found = snapshot.find(id=earlier, derived=derived, any_time=True)
+        found += snapshot.find(replaces=[item.id for item in layer], id=Not(earlier), derived=derived, any_time=True)
+        found.sort(key=lambda item: item.seq)
         layer = [item for item in found if item.id not in seen and item.kind != ERASED]
         seen.update(item.id for item in layer)
         yield from layer
@@ -85,7 +88,7 @@ def _follow(snapshot: Snapshot, plan: Plan, start: Sequence[Item], gone: Collect
     plan.items |= {item.id: item for item in start}
     layer = [*(item.id for item in start), *gone]
     while layer:
-        about = snapshot.select(f"target {ANY_OF} AND target IS NOT NULL", to_json(layer), any_time=True)
+        about = snapshot.find(target=layer, any_time=True)
         found, layer = [*snapshot.dependents(layer, any_time=True), *about], []
         for item in (item for item in found if item.kind not in PERMANENT):
             if item.derived:
@@ -150,18 +153,18 @@ def order_for(snapshot: Snapshot, plan: Plan) -> Order:
         if id not in plan.items
     ]
     rebuilt = [plan.items[id] for id in sorted(plan.rebuilt)]
-    covers = (item.body["covers"] for item in rebuilt if "covers" in item.body)
+    covers = (Coverage.over(span) for item in rebuilt if (span := Covering.of(item).covers))
     return Order(
         rows=rows,
         refusals=plan.refusals,
         revisit=sorted({*plan.kept, *(id for item in rebuilt for id in item.sources)} - plan.items.keys()),
-        spans=sorted({(to_micros(parse_time(span["from"])), to_micros(parse_time(span["until"]))) for span in covers}),
+        spans=sorted({(to_micros(parse_time(span.from_)), to_micros(parse_time(span.until))) for span in covers}),
     )
 
 
 def _succeeded(snapshot: Snapshot, plan: Plan) -> set[str]:
     """Those with a later version that stays. They stay in the chain, or an earlier version would be current again."""
-    newer = snapshot.select(f"replaces {ANY_OF} AND replaces IS NOT NULL", to_json(list(plan.items)), any_time=True)
+    newer = snapshot.find(replaces=list(plan.items), any_time=True)
     found: set[str] = set()
     for id in (item.replaces for item in newer if item.id not in plan.items):
         while id in plan.items and id not in found:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.upkeep import Archive
 from slowwave.model.times import EPOCH, parse_time
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -24,27 +25,27 @@ def tombstoned(snapshot: Snapshot, ids: Iterable[str]) -> set[str]:
 def latest_marks(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, Item]:
     """A cycle's mark names the last stated mark that it saw, so one stated meanwhile outranks it."""
     marks = snapshot.targeting(ids, "archive")
-    marks.sort(key=lambda mark: (mark.body.get("after", 0), mark.seq) if mark.derived else (mark.seq, 0))
+    marks.sort(key=lambda mark: (Archive.of(mark).after, mark.seq) if mark.derived else (mark.seq, 0))
     return {mark.target or "": mark for mark in marks}
 
 
 def tier_of(mark: Item | None) -> Tier:
-    return mark.body.get("tier", "archived") if mark else "active"
+    return Archive.of(mark).tier if mark else "active"
 
 
 def marked_at(mark: Item) -> datetime:
-    return mark.occurred_at if mark.derived else parse_time(mark.body["at"])
+    return mark.occurred_at if mark.derived else parse_time(Archive.of(mark).at)
 
 
 def stated_mark(id: str, tier: Tier, at: datetime) -> Item:
     """A person's move, which holds whatever the clock."""
-    body = {"tier": tier, "at": at}
+    body = Archive(tier=tier, at=at.isoformat()).as_dict()
     return Item(id=make_id("archive", id, tier, at), kind="archive", occurred_at=EPOCH, target=id, body=body)
 
 
 def policy_mark(id: str, tier: Tier, before: Item | None, clock: datetime) -> Item:
-    after = 0 if before is None else before.body.get("after", 0) if before.derived else before.seq
-    body = {"tier": tier, "after": after}
+    after = 0 if before is None else Archive.of(before).after if before.derived else before.seq
+    body = Archive(tier=tier, after=after).as_dict()
     return Item(
         id=make_id("archive", id, tier, after), kind="archive", occurred_at=clock, key=tier, target=id, body=body
     )

@@ -3,17 +3,18 @@
 from collections.abc import Collection
 
 from slowwave.model.item import OWNER, SYSTEM, Item
+from slowwave.model.kinds.knowledge import Extracted
 from slowwave.text.names import name_key
 
 
 def is_extracted(item: Item) -> bool:
     """Whether it only restates the quoted words of one piece of evidence."""
-    return "quote" in item.body and len(item.needs_all) == 1
+    return Extracted.of(item).quote is not None and len(item.needs_all) == 1
 
 
 def writer(item: Item) -> str:
     """The principal that stored it, or that stored the evidence from which it was extracted."""
-    return str(item.body.get("writer", item.principal))
+    return Extracted.of(item).writer or item.principal
 
 
 def may_retract(retraction: Item, target: Item) -> bool:

@@ -9,8 +9,9 @@ from slowwave.knowledge.claims import State, Verdict
 from slowwave.knowledge.conflicts import Conflict, conflicts
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.slots import Slot, SlotName, load_slots, slot_name
-from slowwave.knowledge.withdrawal import standing_after
+from slowwave.knowledge.withdrawal import status_after
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -49,7 +50,7 @@ def claim_statuses(
     asked: defaultdict[tuple[SlotName, frozenset[str]], list[Item]] = defaultdict(list)
     for claim in claims:
         asked[slot_name(entities, claim), frozenset((*claim.context, *context))].append(claim)
-    values = {name_key(claim.body["value"]) for claim in claims}
+    values = {name_key(Claim.of(claim).value) for claim in claims}
     slots = load_slots(snapshot, entities, (name for name, _ in asked), values)
     found: dict[str, ClaimStatus] = {}
     for (name, request), its_claims in asked.items():
@@ -63,5 +64,5 @@ def slot_statuses(slot: Slot, at: datetime, context: Collection[str]) -> dict[st
     statuses: dict[str, ClaimStatus] = {period.claim.id: "uncertain" for period in slot.periods if period.start > at}
     statuses |= {period.claim.id: _STATUS[state] for period, state in slot.judge(at, context).states.items()}
     for id, cause in slot.withdrawn.items():
-        statuses[id] = "retracted" if standing_after(cause) == "retracted" else "superseded"
+        statuses[id] = "retracted" if status_after(cause) == "retracted" else "superseded"
     return statuses

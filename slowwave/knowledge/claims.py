@@ -1,13 +1,14 @@
 """What is believed, computed from immutable claims. warehouse/sql/beliefs.sql states the same rules in SQL."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from slowwave.knowledge.authority import is_extracted
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Claim, Extracted
 from slowwave.model.times import parse_time
 from slowwave.text.cues import cues
 from slowwave.text.names import name_key
@@ -19,18 +20,19 @@ State = Literal["accepted", "contested", "uncertain", "outranked", "overruled"]
 Order = tuple[datetime, int, int, str, int, str]
 
 
-def claim_text(body: Mapping[str, Any]) -> str:
+def claim_text(body: dict[str, Any]) -> str:
     """The claim as a sentence, which ends with its value."""
-    words = body["predicate"].replace("_", " ")
-    affirmed, denied = cues("claims").get(body["predicate"], (f" {words}", f" {words}: not"))
-    return f"{body['subject']}{denied if body['stance'] == 'reject' else affirmed} {body['value']}"
+    claim = Claim.over(body)
+    words = claim.predicate.replace("_", " ")
+    affirmed, denied = cues("claims").get(claim.predicate, (f" {words}", f" {words}: not"))
+    return f"{claim.subject}{denied if claim.stance == 'reject' else affirmed} {claim.value}"
 
 
 def said_order(item: Item) -> Order:
     """Which of two statements came later, whichever arrived first."""
     said_in = item.needs_all[0] if is_extracted(item) else item.id
     line = 0 if item.time_exact else item.position or 0  # with a guessed time, the place in the file tells
-    return item.occurred_at, line, len(said_in), said_in, item.body.get("offset", 0), item.id
+    return item.occurred_at, line, len(said_in), said_in, Extracted.of(item).offset, item.id
 
 
 @dataclass(slots=True, eq=False)
@@ -61,7 +63,7 @@ class Verdict:
         spelt: dict[str, str] = {}
         for period, its_state in self.states.items():
             if its_state == state and period.supports == supports:
-                spelt.setdefault(period.value, period.claim.body["value"])
+                spelt.setdefault(period.value, Claim.of(period.claim).value)
         return list(spelt.values())
 
     @property
@@ -92,26 +94,26 @@ def periods(
     for period in found:
         own = running[period.actor, period.context]
         contradicted = [(period.value, not period.supports)]
-        if period.supports and (one_value or "sole" in period.claim.body):
+        if period.supports and (one_value or Claim.of(period.claim).sole):
             contradicted += [(value, True) for value, supports in own if supports and value != period.value]
         for earlier in (each for side in contradicted for each in own.pop(side, ())):
             if period.start < earlier.end:
                 earlier.end, earlier.ended_by = period.start, period.claim
         own.setdefault((period.value, period.supports), []).append(period)
-    return [period for period in found if period.start < period.end and "only_ends" not in period.claim.body]
+    return [period for period in found if period.start < period.end and not Claim.of(period.claim).only_ends]
 
 
 def _claimed(claim: Item, sound: bool, entity: Callable[[str], str]) -> list[Period]:
     """ "I moved here last year" is perhaps true during that year, true after it, and vouched for again when said."""
-    body = claim.body
-    start = parse_time(body["valid_from"]) if "valid_from" in body else claim.occurred_at
-    end = parse_time(body["valid_until"]) if "valid_until" in body else FOREVER
+    body = Claim.of(claim)
+    start = parse_time(body.valid_from) if body.valid_from else claim.occurred_at
+    end = parse_time(body.valid_until) if body.valid_until else FOREVER
     spans = [(start, end, sound)]
-    if body.get("ongoing") and start < claim.occurred_at < end:
+    if body.ongoing and start < claim.occurred_at < end:
         spans = [(start, claim.occurred_at, sound), (claim.occurred_at, end, sound)]
-    if "perhaps_from" in body:
-        spans.append((parse_time(body["perhaps_from"]), start, False))
-    about = (entity(claim.actor or ""), name_key(body["value"]), body["stance"] == "support", frozenset(claim.context))
+    if body.perhaps_from:
+        spans.append((parse_time(body.perhaps_from), start, False))
+    about = (entity(claim.actor or ""), name_key(body.value), body.stance == "support", frozenset(claim.context))
     return [Period(claim, *about, *span) for span in spans if span[0] < span[1]]
 
 

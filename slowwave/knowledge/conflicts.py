@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from slowwave.knowledge.entities import Entities
-from slowwave.knowledge.slots import PREDICATE, Slot, SlotName, load_slots, slot_name
-from slowwave.model.item import Item, make_id, to_json
+from slowwave.knowledge.slots import Slot, SlotName, load_slots, slot_name
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.knowledge import Claim, Rival
+from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.report import Record
-from slowwave.warehouse.snapshot import ANY_OF, Batch, Snapshot
+from slowwave.warehouse.lookups_know import slot_has_other_actor
+from slowwave.warehouse.snapshot import Batch, Snapshot
 
-# Marks a claim that came into a slot where another actor had spoken. It may or may not be contested now.
-RIVAL = "rival"
 _DENIED = "not"
 
 
@@ -35,16 +36,16 @@ def conflicts(snapshot: Snapshot) -> list[Conflict]:
     entities = Entities(snapshot)
     unseen = [item for batch in unmarked(snapshot, sys.maxsize) for item in batch.items]
     wanted = [_DENIED, *snapshot.policy.beliefs.one_value]
-    marks = snapshot.select(f"kind = '{RIVAL}' AND key {ANY_OF}", to_json(wanted), derived=True, order="NULL")
+    marks = snapshot.find(kind="rival", key=wanted, derived=True, order=None)
     marks += [mark for mark in rival_marks(snapshot, entities, unseen) if mark.key in wanted]
-    entities.load(mark.body["subject"] for mark in marks)
-    names = sorted({(entities(mark.body["subject"]), mark.body["predicate"]) for mark in marks})
+    entities.load(Rival.of(mark).subject for mark in marks)
+    names = sorted({(entities(Rival.of(mark).subject), Rival.of(mark).predicate) for mark in marks})
     slots = load_slots(snapshot, entities, names)
     return [conflict for name, slot in slots.items() for conflict in _in_slot(name, slot, snapshot.clock)]
 
 
 def conflict_task(conflict: Conflict, at: datetime) -> Item:
-    body = {"action": "review_conflict", "priority": 2}
+    body = TaskBody(action="review_conflict", priority=2).as_dict()
     text, claims = str(conflict), conflict.claims
     return Item(id=conflict.id, kind="task", occurred_at=at, text=text, target=claims[0], needs_any=claims, body=body)
 
@@ -63,28 +64,23 @@ def rival_marks(snapshot: Snapshot, entities: Entities, new: Collection[Item]) -
     claims = [item for item in new if item.kind == "claim"]
     # A merge may be withdrawn and its claims remain, so these go by the names that it joins.
     if merged := [key for item in new if item.kind == "merge" for key in entities.keys(item.key or "")]:
-        claims += snapshot.select(f"kind = 'claim' AND key {ANY_OF}", to_json(merged))
+        claims += snapshot.find(kind="claim", key=merged)
     slots: defaultdict[SlotName, dict[str, Item]] = defaultdict(dict)
     for claim in claims:
         slots[slot_name(entities, claim)][claim.id] = claim
     marks = []
     for (entity, predicate), arrived in slots.items():
-        inside = f"kind = 'claim' AND key {ANY_OF} AND {PREDICATE} = ?", to_json(entities.keys(entity)), predicate
-        actor = next(iter(arrived.values())).actor
-        if _exists(snapshot, *inside, "(actor < ? OR actor > ?)", actor, actor):
-            denied = _exists(snapshot, *inside, "json_extract(body, '$.stance') = 'reject'")
+        keys, actor = entities.keys(entity), next(iter(arrived.values())).actor
+        if slot_has_other_actor(snapshot, keys, predicate, actor):
+            denied = snapshot.exists(kind="claim", key=keys, body={"predicate": predicate, "stance": "reject"})
             marks += [_mark(claim, _DENIED if denied else predicate) for claim in arrived.values()]
     return marks
 
 
-def _exists(snapshot: Snapshot, slot: str, keys: str, predicate: str, condition: str, *parameters: object) -> bool:
-    return bool(snapshot.select(f"{slot} AND {condition}", keys, predicate, *parameters, order="NULL", limit=1))
-
-
 def _mark(claim: Item, key: str) -> Item:
-    body = {"subject": claim.key, "predicate": claim.body["predicate"]}
-    id = make_id(RIVAL, claim.id, key)
-    return Item(id=id, kind=RIVAL, occurred_at=claim.occurred_at, key=key, needs_all=[claim.id], body=body)
+    body = Rival(subject=claim.key or "", predicate=Claim.of(claim).predicate).as_dict()
+    id = make_id("rival", claim.id, key)
+    return Item(id=id, kind="rival", occurred_at=claim.occurred_at, key=key, needs_all=[claim.id], body=body)
 
 
 def _in_slot(name: SlotName, slot: Slot, at: datetime) -> Iterator[Conflict]:
@@ -95,15 +91,15 @@ def _in_slot(name: SlotName, slot: Slot, at: datetime) -> Iterator[Conflict]:
         spelt: dict[str, str] = {}
         sides: defaultdict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
         for period in contested:
-            spelt.setdefault(period.value, period.claim.body["value"])
+            spelt.setdefault(period.value, Claim.of(period.claim).value)
             sides[period.value, period.supports][period.claim.actor or "?"] = None
-        subject = next((p.claim for p in contested if p.claim.key == name[0]), contested[0].claim).body["subject"]
+        named = next((p.claim for p in contested if p.claim.key == name[0]), contested[0].claim)
         yield Conflict(
             id=make_id("conflict", name, context, sorted(sides)),
-            subject=subject,
+            subject=Claim.of(named).subject,
             predicate=name[1],
             context=list(context),
             values=sorted(spelt.values()),
-            sides=[f"{'not ' * (not yes)}{spelt[value]} ({', '.join(who)})" for (value, yes), who in sides.items()],
+            sides=[f"{'' if yes else 'not '}{spelt[value]} ({', '.join(who)})" for (value, yes), who in sides.items()],
             claims=sorted(period.claim.id for period in contested),
         )

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from slowwave.knowledge.withdrawal import withdrawn_outright
-from slowwave.model.item import Item, to_json
+from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Merge
 from slowwave.text.names import name_key
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.filters import Not
+from slowwave.warehouse.snapshot import Snapshot
 
 
 def merge_record(id: str, source: str, target: str, at: datetime, inputs: Iterable[str] = ()) -> Item:
-    body = {"source": source, "target": target, "into": name_key(target)}
+    body = Merge(source=source, target=target, into=name_key(target)).as_dict()
     return Item(id=id, kind="merge", occurred_at=at, key=name_key(source), body=body, needs_all=list(inputs))
 
 
@@ -19,7 +21,7 @@ class Entities:
 
     def __init__(self, snapshot: Snapshot):
         self._snapshot = snapshot
-        self._any = bool(snapshot.select("kind = 'merge'", order="NULL", limit=1))
+        self._any = snapshot.exists(kind="merge")
         self._groups: dict[str, list[str]] = {}
         self._merges: dict[str, Item] = {}
 
@@ -37,21 +39,25 @@ class Entities:
         keys = self.keys(name)
         return [merge for merge in self._merges.values() if merge.key in keys]
 
+    def _naming(self, keys: set[str]) -> list[Item]:
+        """The merges from or into one of the keys, in order of arrival."""
+        found = self._snapshot.find(kind="merge", key=keys)
+        found += self._snapshot.find(kind="merge", key=Not(keys), body={"into": keys})
+        return sorted(found, key=lambda merge: (merge.derived, merge.seq))
+
     def load(self, keys: Iterable[str]) -> None:
         """Looks up many names at once."""
         reached = {key for key in keys if key not in self._groups} if self._any else set()
         touched = set(reached)
         self._groups |= {key: [key] for key in reached}
         while reached:
-            listed = to_json(list(reached))
-            where = f"kind = 'merge' AND (+key {ANY_OF} OR json_extract(body, '$.into') {ANY_OF})"
-            found = [merge for merge in self._snapshot.select(where, listed, listed) if merge.id not in self._merges]
+            found = [merge for merge in self._naming(reached) if merge.id not in self._merges]
             # A merge made on a strong key lasts as long as the two claims that gave it.
             gone = withdrawn_outright(self._snapshot, found, also=[id for merge in found for id in merge.needs_all])
             reached = set()
             for merge in (merge for merge in found if gone.keys().isdisjoint([merge.id, *merge.needs_all])):
                 self._merges[merge.id] = merge
-                ends = [merge.key or "", merge.body["into"]]
+                ends = [merge.key or "", Merge.of(merge).into]
                 reached.update(key for key in ends if key not in self._groups)
                 joined = list({key for end in ends for key in self._groups.get(end, [end])})
                 self._groups |= dict.fromkeys(joined, joined)

@@ -8,8 +8,9 @@ from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.revisions import repetitions
 from slowwave.knowledge.slots import load_slots, slot_name
 from slowwave.knowledge.validity import has_late_evidence, validities
-from slowwave.knowledge.withdrawal import standing_after, withdrawals
+from slowwave.knowledge.withdrawal import status_after, withdrawals
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Claim, Extracted, Merge, Retract
 from slowwave.model.report import Record, one_line
 from slowwave.text.names import name_key
 from slowwave.warehouse.inbox import ERASED
@@ -79,7 +80,8 @@ def explain(snapshot: Snapshot, root: Item, most: int) -> list[Reason]:
         items[id] = item
         cause = withdrawals(snapshot, [item]).get(id)
         branches = [] if id in opened else _branches(item, cause)
-        shown = branches[:most] + (related[:most] if not depth else [])
+        beside = [] if depth else related
+        shown = branches[:most] + beside[:most]
         opened.add(id)
         tree.append(
             Reason(
@@ -88,9 +90,8 @@ def explain(snapshot: Snapshot, root: Item, most: int) -> list[Reason]:
                 relation=relation,
                 text=_words(item),
                 quote=quote,
-                state=statuses.get(id)
-                or (standing_after(cause) if cause else "late evidence" * has_late_evidence(snapshot, item)),
-                omitted=len(branches) + len(related) * (not depth) - len(shown),
+                state=statuses.get(id) or _state(snapshot, item, cause),
+                omitted=len(branches) + len(beside) - len(shown),
             )
         )
         stack += [(depth + 1, *branch) for branch in reversed(shown)]
@@ -100,16 +101,22 @@ def explain(snapshot: Snapshot, root: Item, most: int) -> list[Reason]:
     return tree
 
 
+def _state(snapshot: Snapshot, item: Item, cause: Item | None) -> str:
+    if cause:
+        return status_after(cause)
+    return "late evidence" if has_late_evidence(snapshot, item) else ""
+
+
 def _words(item: Item) -> str:
     if item.kind == "claim":
         return claim_text(item.body)
     if item.kind == "merge":
-        return f"{item.body['source']} is {item.body['target']}"
-    return item.text or str(item.body.get("reason") or "")
+        return f"{Merge.of(item).source} is {Merge.of(item).target}"
+    return item.text or Retract.of(item).reason or ""
 
 
 def _branches(item: Item, cause: Item | None) -> list[tuple[str, str, str | None]]:
-    quote = item.body.get("quote") if len(item.needs_all) == 1 else None
+    quote = Extracted.of(item).quote if len(item.needs_all) == 1 else None
     branches = [("needs", id, quote) for id in item.needs_all]
     branches += [("one of" if len(item.needs_any) > 1 else "needs", id, None) for id in item.needs_any]
     if cause and (cause.target or cause.replaces) not in item.needs_all:
@@ -131,10 +138,10 @@ def _around(snapshot: Snapshot, item: Item) -> tuple[dict[str, str], list[tuple[
     holding = slot.judge(snapshot.clock, item.context).claims
     if any(claim.id == item.id for claim in holding):
         for other in holding:
-            same_value = name_key(other.body["value"]) == name_key(item.body["value"])
-            if same_value and other.body["stance"] == item.body["stance"]:
+            same_value = name_key(Claim.of(other).value) == name_key(Claim.of(item).value)
+            if same_value and Claim.of(other).stance == Claim.of(item).stance:
                 related[other.id] = "said again" if other.actor == item.actor else "agrees"
-            elif same_value or (slot.one_value and other.body["stance"] == item.body["stance"] == "support"):
+            elif same_value or (slot.one_value and Claim.of(other).stance == Claim.of(item).stance == "support"):
                 related[other.id] = "against"
     related |= {merge.id: "through" for merge in entities.merges(item.key or "")}
     ordered = sorted(related.items(), key=lambda pair: pair[1] == "said again")

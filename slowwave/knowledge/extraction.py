@@ -1,15 +1,16 @@
 """Turns what a message states into claims, constraints and insights, each citing its exact words."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.knowledge.claims import claim_text
 from slowwave.knowledge.statements import Statement, statements_of_each
 from slowwave.knowledge.statements.positions import positions
 from slowwave.knowledge.supersession import meaning
-from slowwave.knowledge.withdrawal import RULE_READING
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.evidence import SPOKEN
+from slowwave.model.kinds.knowledge import Claim, Constraint, Extracted, RuleReading
+from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.policy import Policy
 from slowwave.text.names import name_key
 
@@ -21,7 +22,7 @@ _MOST_STATEMENTS = 200  # more than this in one message is a pasted document
 
 def is_spoken(item: Item) -> bool:
     """Whether it is a named person's words, or those of a principal with maintain."""
-    if item.kind not in ("message", "note") or not item.actor:
+    if item.kind not in SPOKEN or not item.actor:
         return False
     return item.origin == "person" or speaks_with_authority(item, ())
 
@@ -61,7 +62,7 @@ def as_items(evidence: Item, stated: Iterable[Statement], policy: Policy, origin
             _fill_claim(item, statement)
         elif statement.kind == "constraint":
             item.context = [] if statement.everywhere else item.context
-            item.body["positions"] = positions(statement.value, changed=statement.correction)
+            Constraint.of(item).positions = positions(statement.value, changed=statement.correction)
             direct = origin != "teacher" and evidence.kind == "message"
             if not direct or not speaks_with_authority(evidence, policy.beliefs.owners):
                 item = nomination(item, evidence)
@@ -70,9 +71,9 @@ def as_items(evidence: Item, stated: Iterable[Statement], policy: Policy, origin
 
 
 def _citing(evidence: Item, statement: Statement, origin: str) -> Item:
-    body: dict[str, Any] = {"quote": statement.quote, "offset": statement.offset, "writer": evidence.principal}
+    body = Extracted(quote=statement.quote, offset=statement.offset, writer=evidence.principal)
     if statement.correction:
-        body["correction"] = True
+        body.correction = True
     return Item(
         id=make_id(statement.kind, evidence.id, statement.identity),
         kind=statement.kind,
@@ -83,7 +84,7 @@ def _citing(evidence: Item, statement: Statement, origin: str) -> Item:
         origin=origin,
         context=evidence.context,
         needs_all=[evidence.id],
-        body=body,
+        body=body.as_dict(),
         source=evidence.source,
         position=evidence.position,
         trusted=evidence.trusted and origin != "teacher",
@@ -92,28 +93,29 @@ def _citing(evidence: Item, statement: Statement, origin: str) -> Item:
 
 def _fill_claim(claim: Item, statement: Statement) -> None:
     subject = statement.subject or claim.actor or ""
-    stance = "reject" if statement.denied else "support"
     claim.key = name_key(subject)
     claim.context = claim.context if statement.predicate in _SCOPED else []
-    claim.body |= {"subject": subject, "predicate": statement.predicate, "value": statement.value, "stance": stance}
+    body = Claim.of(claim)
+    body.subject, body.predicate, body.value = subject, statement.predicate, statement.value
+    body.stance = "reject" if statement.denied else "support"
     claim.text = "" if statement.implied else claim_text(claim.body)
     if statement.implied:
-        claim.body["only_ends"] = True
+        body.only_ends = True
     if statement.sole:
-        claim.body["sole"] = True
+        body.sole = True
     if statement.until:
-        claim.body["valid_until"] = statement.until.isoformat()
+        body.valid_until = statement.until.isoformat()
     if since := statement.since:
-        claim.body["when"] = since.words
+        body.when = since.words
         if since.earliest and since.latest:
-            claim.body |= {"valid_from": since.latest.isoformat(), "ongoing": True}
+            body.valid_from, body.ongoing = since.latest.isoformat(), True
             if since.earliest < since.latest:
-                claim.body["perhaps_from"] = since.earliest.isoformat()
+                body.perhaps_from = since.earliest.isoformat()
 
 
 def nomination(rule: Item, evidence: Item) -> Item:
     """A task for a person. A rule is nominated once, however often and by whomever it is asked for."""
-    gist = meaning(rule.body.get("positions", {})) or name_key(rule.text)
+    gist = meaning(Constraint.of(rule).positions or {}) or name_key(rule.text)
     return Item(
         id=make_id("task", "review_constraint", gist, sorted(rule.context)),
         kind="task",
@@ -122,7 +124,9 @@ def nomination(rule: Item, evidence: Item) -> Item:
         context=rule.context,
         target=evidence.id,
         needs_all=[evidence.id],
-        body={"action": "review_constraint", "priority": 0 if evidence.kind == "constraint" else -1, "rule": rule.text},
+        body=TaskBody(
+            action="review_constraint", priority=0 if evidence.kind == "constraint" else -1, rule=rule.text
+        ).as_dict(),
     )
 
 
@@ -130,15 +134,15 @@ def read_constraint(rule: Item) -> list[Item]:
     """A declared rule is read for what it is about, so that later ones can replace it."""
     if not rule.trusted:
         return [nomination(rule, rule)]
-    if "positions" in rule.body:
+    if Constraint.of(rule).positions is not None:
         return []
     reading = Item(
-        id=make_id(RULE_READING, rule.id),
-        kind=RULE_READING,
+        id=make_id("rule_reading", rule.id),
+        kind="rule_reading",
         occurred_at=rule.occurred_at,
         context=rule.context,
         target=rule.id,
-        body={"positions": positions(rule.text)},
+        body=RuleReading(positions=positions(rule.text)).as_dict(),
         trusted=True,
     )
     return [reading]

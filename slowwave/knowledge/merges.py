@@ -3,10 +3,12 @@
 from slowwave.knowledge.entities import Entities, merge_record
 from slowwave.knowledge.withdrawal import standings
 from slowwave.model.errors import BadInputError
-from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.knowledge import Merge
+from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.report import one_line
 from slowwave.text.names import name_key
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.snapshot import Snapshot
 
 
 def merger(snapshot: Snapshot, source: str, target: str) -> Item:
@@ -34,17 +36,16 @@ def withdrawal(snapshot: Snapshot, merge: Item) -> list[Item]:
 
 
 def _written_since(snapshot: Snapshot, merge: Item) -> list[Item]:
-    keys = to_json(Entities(snapshot).keys(merge.key or ""))
-    claims = snapshot.select(f"kind = 'claim' AND key {ANY_OF}", keys)
+    claims = snapshot.find(kind="claim", key=Entities(snapshot).keys(merge.key or ""))
     insights = [item for item in snapshot.dependents(claim.id for claim in claims) if item.kind == "insight"]
     # What was extracted dates from the arrival of its message, not from the cycle that read it.
     sources = snapshot.fetch(item.sources[0] for item in claims if item.derived)
-    standing = standings(snapshot, [*claims, *insights])
+    liveness = standings(snapshot, [*claims, *insights])
     return [
         item
         for item in (*claims, *insights)
         if item.text
-        and standing[item.id] == "active"
+        and liveness[item.id] == "active"
         and (sources.get(item.sources[0], item) if item.derived else item).received_at > merge.received_at
     ]
 
@@ -54,8 +55,8 @@ def _task(snapshot: Snapshot, merge: Item, item: Item) -> Item:
         id=make_id("task", "review_unmerged", merge.id, item.id),
         kind="task",
         occurred_at=snapshot.clock,
-        text=f'Written while "{merge.body["source"]}" was "{merge.body["target"]}": {one_line(item.text, 200)}',
+        text=f'Written while "{Merge.of(merge).source}" was "{Merge.of(merge).target}": {one_line(item.text, 200)}',
         target=item.id,
         needs_all=[item.id, merge.id],
-        body={"action": "review_unmerged", "priority": 1},
+        body=TaskBody(action="review_unmerged", priority=1).as_dict(),
     )

@@ -11,13 +11,14 @@ from slowwave.knowledge.validity import validities
 from slowwave.model.access import Caller
 from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.knowledge import Claim, Constraint, Extracted, Retract
 from slowwave.model.report import one_line
 from slowwave.text.names import name_key
 from slowwave.warehouse.inbox import scrub
 from slowwave.warehouse.snapshot import Snapshot
 
 CORRECTABLE = ("message", "note", "claim", "constraint", "insight")
-_OF_EXTRACTION = ("quote", "offset", "writer", "correction")
+_OF_EXTRACTION = tuple(Extracted.__annotations__)
 
 
 def retraction(snapshot: Snapshot, caller: Caller, target: Item, reason: str | None, actor: str | None = None) -> Item:
@@ -30,7 +31,7 @@ def retraction(snapshot: Snapshot, caller: Caller, target: Item, reason: str | N
         actor=actor,
         origin="agent",
         target=target.id,
-        body={"reason": reason} if reason else {},
+        body=Retract(reason=reason).as_dict() if reason else {},
         principal=caller.name,
         trusted=caller.can("maintain"),
     )
@@ -77,10 +78,10 @@ def correction(snapshot: Snapshot, caller: Caller, wrong: Item, text: str) -> li
     first = min([wrong, *repeated], key=lambda item: item.occurred_at) if wrong.kind == "claim" else wrong
     right = _successor(snapshot, caller, wrong, first, text)
     if wrong.kind == "claim":
-        right.body["value"] = _value_in(snapshot, wrong, text)
+        Claim.of(right).value = _value_in(snapshot, wrong, text)
         right.text = claim_text(right.body)
     elif wrong.kind == "constraint":
-        right.body["positions"] = positions(text)
+        Constraint.of(right).positions = positions(text)
     elif wrong.kind == "insight" and not is_extracted(wrong):
         right.needs_all, right.needs_any = wrong.needs_all, wrong.needs_any
     if right.text == wrong.text:
@@ -118,7 +119,7 @@ def _value_in(snapshot: Snapshot, claim: Item, text: str) -> str:
     from slowwave.knowledge.statements import statements
 
     for statement in statements(text, snapshot.clock):
-        if statement.predicate == claim.body["predicate"] and not statement.denied:
+        if statement.predicate == Claim.of(claim).predicate and not statement.denied:
             return statement.value
     lead = claim_text(claim.body | {"value": ""})
     return text[len(lead) :].strip(" .") if name_key(text).startswith(name_key(lead) + " ") else text

@@ -9,16 +9,13 @@ from slowwave.knowledge.claims import Period, Verdict, judge, periods
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.validity import validities
 from slowwave.knowledge.withdrawal import withdrawn_outright
-from slowwave.model.item import Item, to_json
+from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.text.names import name_key
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.lookups_know import find_in_slot
+from slowwave.warehouse.snapshot import Snapshot
 
 SlotName = tuple[str, str]  # the entity's key, and the predicate
-
-PREDICATE = "json_extract(body, '$.predicate')"
-_VALUE = "json_extract(body, '$.value')"
-# SQLite can compute the key of a plain ASCII value only, so every other value is fetched and compared here.
-_AMONG_VALUES = f"(lower(trim({_VALUE})) {ANY_OF} OR {_VALUE} GLOB '*[^ -~]*' OR {_VALUE} GLOB '*  *')"
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Slot:
 
 
 def slot_name(entities: Entities, claim: Item) -> SlotName:
-    return entities(claim.key or ""), claim.body["predicate"]
+    return entities(claim.key or ""), Claim.of(claim).predicate
 
 
 def slot_claims(
@@ -46,13 +43,11 @@ def slot_claims(
     for entity, predicate in found:
         keys[predicate] += entities.keys(entity)
     for predicate, subjects in keys.items():
-        where = f"kind = 'claim' AND key {ANY_OF} AND {PREDICATE} = ?"
         if values is None or predicate in snapshot.policy.beliefs.one_value:
-            claims = snapshot.select(where, to_json(subjects), predicate, order="NULL")
+            claims = find_in_slot(snapshot, subjects, predicate)
         else:
-            where += f" AND ({_AMONG_VALUES} OR json_extract(body, '$.sole'))"
-            near = snapshot.select(where, to_json(subjects), predicate, to_json(list(values)), order="NULL")
-            claims = [claim for claim in near if "sole" in claim.body or name_key(claim.body["value"]) in values]
+            near = find_in_slot(snapshot, subjects, predicate, values)
+            claims = [claim for claim in near if Claim.of(claim).sole or name_key(Claim.of(claim).value) in values]
         for claim in claims:
             found[slot_name(entities, claim)].append(claim)
     return found

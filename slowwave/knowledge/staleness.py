@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 
 from slowwave.knowledge.validity import standings, validities
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.knowledge import Recheck
+from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.report import one_line
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -27,13 +29,13 @@ def rechecks(snapshot: Snapshot, events: Iterable[Item]) -> list[Item]:
 
 
 def _recheck(snapshot: Snapshot, id: str, cause: str) -> Item:
-    body = {"item": id, "cause": cause}
+    body = Recheck(item=id, cause=cause).as_dict()
     return Item(id=make_id(RECHECK, id, cause), kind=RECHECK, occurred_at=snapshot.clock, body=body)
 
 
 def walk(snapshot: Snapshot, derived: Collection[Item], limit: int) -> tuple[list[Item], list[Item]]:
     """From marks and new versions: the invalid items found, and marks for whatever lies past the limit."""
-    layer = {item.body["item"]: item.body["cause"] for item in derived if item.kind == RECHECK}
+    layer = {Recheck.of(item).item: Recheck.of(item).cause for item in derived if item.kind == RECHECK}
     layer |= {item.replaces: item.id for item in derived if item.replaces}
     seen, invalid = set(layer), list[Item]()
     while layer:
@@ -53,7 +55,7 @@ def walk(snapshot: Snapshot, derived: Collection[Item], limit: int) -> tuple[lis
 
 def review_tasks(snapshot: Snapshot, invalid: Collection[Item]) -> list[Item]:
     declared = [item for item in invalid if item.kind in _DECLARED]
-    standing = standings(snapshot, declared)
+    liveness = standings(snapshot, declared)
     return [
         Item(
             id=make_id("task", "review_derived", item.id),
@@ -63,8 +65,8 @@ def review_tasks(snapshot: Snapshot, invalid: Collection[Item]) -> list[Item]:
             context=item.context,
             target=item.id,
             needs_all=[item.id],
-            body={"action": "review_derived", "priority": 3 if item.kind == "constraint" else 1},
+            body=TaskBody(action="review_derived", priority=3 if item.kind == "constraint" else 1).as_dict(),
         )
         for item in declared
-        if standing[item.id] == "active"
+        if liveness[item.id] == "active"
     ]

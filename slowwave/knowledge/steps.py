@@ -7,6 +7,7 @@ from slowwave.knowledge.extraction import extracted, is_spoken, read_constraint
 from slowwave.knowledge.staleness import rechecks
 from slowwave.knowledge.withdrawal import standings
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Batch, Snapshot
@@ -37,11 +38,11 @@ def consult_teacher(snapshot: Snapshot, cycle: Cycle) -> Changes:
     from slowwave.knowledge.teacher import teach
     from slowwave.teachers import chat_teacher
 
-    new = snapshot.pending(TAUGHT, ("message", "note"))
+    new = snapshot.pending(TAUGHT, SPOKEN)
     again = snapshot.pending(TAUGHT_AGAIN, (_UNTAUGHT,), derived=True)
     retried = snapshot.fetch(mark.target or "" for mark in again.items)
-    standing = standings(snapshot, [*new.items, *retried.values()])
-    waiting = [item for item in (*new.items, *retried.values()) if is_spoken(item) and standing[item.id] == "active"]
+    liveness = standings(snapshot, [*new.items, *retried.values()])
+    waiting = [item for item in (*new.items, *retried.values()) if is_spoken(item) and liveness[item.id] == "active"]
     if not waiting or not (
         teacher := chat_teacher(snapshot, cycle.settings, settings.teacher, max_tokens=settings.max_tokens)
     ):
@@ -69,7 +70,7 @@ def consult_teacher(snapshot: Snapshot, cycle: Cycle) -> Changes:
 def _before(snapshot: Snapshot, batch: Batch, first_left: Item) -> Batch | None:
     """The part of the batch that comes before an item."""
     count = next((place for place, item in enumerate(batch.items) if item is first_left), len(batch.items))
-    return snapshot.pending(batch.cursor, ("message", "note"), limit=count) if count else None
+    return snapshot.pending(batch.cursor, SPOKEN, limit=count) if count else None
 
 
 def _untaught(message: Item, cycle: Cycle) -> Item:

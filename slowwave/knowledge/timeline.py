@@ -7,10 +7,11 @@ from slowwave.knowledge.beliefs import slot_statuses
 from slowwave.knowledge.claims import FOREVER, Period
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.slots import Slot, weigh_slots
-from slowwave.model.item import Item, to_json
+from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.report import Record
 from slowwave.model.times import parse_time
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.snapshot import Snapshot
 
 
 class Spell(Record):
@@ -31,9 +32,9 @@ class Spell(Record):
 def spells(snapshot: Snapshot, entities: Entities, subject: str, predicate: str | None) -> list[Spell]:
     """By predicate, then by time. Withdrawn claims are listed too."""
     slots: dict[tuple[str, str], list[Item]] = {}
-    for claim in snapshot.select(f"kind = 'claim' AND key {ANY_OF}", to_json(entities.keys(subject))):
-        if predicate in (None, claim.body["predicate"]):
-            slots.setdefault((entities(subject), claim.body["predicate"]), []).append(claim)
+    for claim in snapshot.find(kind="claim", key=entities.keys(subject)):
+        if predicate in (None, Claim.of(claim).predicate):
+            slots.setdefault((entities(subject), Claim.of(claim).predicate), []).append(claim)
     found = [
         spell for slot in weigh_slots(snapshot, entities, slots).values() for spell in slot_spells(slot, snapshot.clock)
     ]
@@ -58,19 +59,21 @@ def slot_spells(slot: Slot, clock: datetime) -> Iterator[Spell]:
         yield _spell(run[0].claim, run[0].start, None if end == FOREVER else end, status, ids)
     spoken = {period.claim.id for period in slot.periods}
     for claim in (claim for claim in slot.claims if claim.text and claim.id not in spoken):
-        start = parse_time(claim.body.get("valid_from", claim.occurred_at))
+        start = parse_time(Claim.of(claim).valid_from or claim.occurred_at)
         yield _spell(claim, start, start, statuses[frozenset(claim.context)].get(claim.id, "superseded"), [claim.id])
 
 
 def _spell(claim: Item, since: datetime, until: datetime | None, status: str, claims: list[str]) -> Spell:
-    body = claim.body
+    body = Claim.of(claim)
     return Spell(
-        **{name: body[name] for name in ("predicate", "value", "stance")},
+        predicate=body.predicate,
+        value=body.value,
+        stance=body.stance,
         actor=claim.actor,
         context=claim.context,
         since=since,
         until=until,
-        when=body.get("when") if "perhaps_from" in body or "valid_from" not in body else None,
+        when=body.when if body.perhaps_from or not body.valid_from else None,
         status=status,
         claims=claims,
     )

@@ -5,10 +5,15 @@ from collections.abc import Collection
 from typing import Literal
 
 from slowwave.knowledge.withdrawal import Standing, standings, withdrawals, withdrawn_outright
-from slowwave.model.item import Item, to_json
-from slowwave.model.times import parse_time, to_micros
+from slowwave.model.item import Item
+from slowwave.model.kinds.distill import Coverage
+from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
+from slowwave.model.kinds.knowledge import Covering
+from slowwave.model.times import parse_time
+from slowwave.warehouse.filters import Range
 from slowwave.warehouse.inbox import ERASED
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.lookups_know import distinct
+from slowwave.warehouse.snapshot import Snapshot
 
 __all__ = ["SUMMARISED", "Standing", "Validity", "has_late_evidence", "standings", "validities"]
 
@@ -18,6 +23,7 @@ _CURRENT, _NEEDS_REVIEW, _UNVERIFIABLE = range(3)
 
 # What a summary of a period is made from, as a condition that SQLite and DuckDB both read.
 SUMMARISED = "kind IN ('message', 'note') AND origin IN ('person', 'agent')"
+_PLAIN = ("message", "note", "claim", "tool_call")
 _FEW_EVENTS = 1000
 
 
@@ -47,18 +53,12 @@ def validities(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Validit
 
 
 def _fetch_inputs(snapshot: Snapshot, ids: set[str]) -> tuple[list[Item], set[str]]:
-    """The inputs that need a closer look, and the ids of plain evidence, which is counted but not read."""
+    """The inputs that need a closer look, and the ids of plain evidence, which is not read."""
     if not ids:
         return [], set()
-    listed = to_json(list(ids))
-    plain = "needs_all IS NULL AND needs_any IS NULL AND +kind IN ('message', 'note', 'claim', 'tool_call')"
-    counted = snapshot.count(f"id {ANY_OF} AND {plain}", listed)
-    if counted == len(ids):
-        return [], ids
-    others = snapshot.select(f"id {ANY_OF} AND NOT ({plain})", listed)
-    if counted + len(others) == len(ids):
-        return others, ids - {item.id for item in others}
-    return list(snapshot.fetch(ids).values()), set()  # some are missing
+    plain = distinct(snapshot, "id", id=ids, needs_all=None, needs_any=None, kind=_PLAIN, derived=False)
+    others = ids - plain
+    return list(snapshot.fetch(others).values()) if others else [], plain
 
 
 def _settle(levels: dict[str, int], resting: dict[str, Item]) -> None:
@@ -83,14 +83,14 @@ def _settle(levels: dict[str, int], resting: dict[str, Item]) -> None:
 
 def has_late_evidence(snapshot: Snapshot, item: Item) -> bool:
     """A summary says which span it `covers`, and the last event that it saw."""
-    if not item.derived or not (covers := item.body.get("covers")) or covers["last_event"] >= snapshot.last_seq:
+    if not item.derived or not (covers := Covering.of(item).covers):
         return False
-    span = (to_micros(parse_time(covers[end])) for end in ("from", "until"))
+    coverage = Coverage.over(covers)
+    if coverage.last_event >= snapshot.last_seq:
+        return False
+    arrived = Range(after=coverage.last_event)
+    span = Range(since=parse_time(coverage.from_), before=parse_time(coverage.until))
     # Search whichever is shorter: what has arrived since, or the span.
-    if snapshot.last_seq - covers["last_event"] <= _FEW_EVENTS:
-        where = "seq > ? AND +occurred_at >= ? AND +occurred_at < ?"
-    else:
-        where = "+seq > ? AND occurred_at >= ? AND occurred_at < ?"
-    return bool(
-        snapshot.select(f"{where} AND +{SUMMARISED}", covers["last_event"], *span, derived=False, order="NULL", limit=1)
-    )
+    if snapshot.last_seq - coverage.last_event <= _FEW_EVENTS:
+        return snapshot.exists(seq=arrived, occurred_at=span, kind=SPOKEN, origin=SPEAKERS, derived=False)
+    return snapshot.exists(occurred_at=span, seq=arrived, kind=SPOKEN, origin=SPEAKERS, derived=False)

@@ -5,25 +5,21 @@ from typing import Literal
 
 from slowwave.knowledge.authority import is_extracted, may_retract
 from slowwave.knowledge.supersession import Positions, successors
-from slowwave.model.item import Item, to_json
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Constraint
+from slowwave.warehouse.lookups_know import find_in_context
+from slowwave.warehouse.snapshot import Snapshot
 
 Standing = Literal["active", "superseded", "retracted"]
-# Says what a declared constraint is about. An extracted one carries that itself.
-RULE_READING = "rule_reading"
-
-_WITHDRAWING = f"""seq IN (
-    SELECT seq FROM items WHERE target {ANY_OF} AND target IS NOT NULL AND +kind = 'retract'
-    UNION ALL SELECT seq FROM items WHERE replaces {ANY_OF} AND replaces IS NOT NULL)"""
 
 
 def standings(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Standing]:
     """Retracted with authority, or superseded by a newer version or rule. What was extracted follows its source."""
     causes = withdrawals(snapshot, items)
-    return {item.id: standing_after(causes.get(item.id)) for item in items}
+    return {item.id: status_after(causes.get(item.id)) for item in items}
 
 
-def standing_after(cause: Item | None) -> Standing:
+def status_after(cause: Item | None) -> Standing:
     return "active" if cause is None else "retracted" if cause.kind == "retract" else "superseded"
 
 
@@ -42,25 +38,25 @@ def withdrawn_outright(snapshot: Snapshot, items: Collection[Item], also: Iterab
     known = {item.id: item for item in items}
     if not (wanted := {*known, *sources.values(), *also}):
         return {}
-    ids = to_json(list(wanted))
-    records = snapshot.select(_WITHDRAWING, ids, ids)
-    causes = {record.replaces: record for record in reversed(records) if record.replaces and record.replaces in wanted}
-    retractions = [(r.target, r) for r in reversed(records) if r.kind == "retract" and r.target and r.target in wanted]
+    causes = {record.replaces or "": record for record in reversed(snapshot.replacing(wanted))}
+    retractions = [(record.target or "", record) for record in reversed(snapshot.targeting(wanted, "retract"))]
     if unknown := {target for target, _ in retractions} - known.keys():
         known |= snapshot.fetch(unknown)
     causes |= {target: r for target, r in retractions if target in known and may_retract(r, known[target])}
     inherited = {id: causes[source] for id, source in sources.items() if source in causes}
-    return causes | {id: cause for id, cause in inherited.items() if standing_after(causes.get(id)) != "retracted"}
+    return causes | {id: cause for id, cause in inherited.items() if status_after(causes.get(id)) != "retracted"}
 
 
 def standing_rules(snapshot: Snapshot, context: Collection[str] | None) -> tuple[list[Item], dict[str, Positions]]:
     """The constraints with authority that apply and were not withdrawn outright, and the positions of each."""
-    where, parameters = f"kind IN ('constraint', '{RULE_READING}') AND trusted", []
-    if context is not None:
-        where += f" AND NOT EXISTS (SELECT 1 FROM json_each(context) tag WHERE NOT tag.value {ANY_OF})"
-        parameters.append(to_json(list(context)))
-    found = snapshot.select(where, *parameters)
-    positions = {item.target if item.kind == RULE_READING else item.id: item.body.get("positions") for item in found}
+    wanted = ("constraint", "rule_reading")
+    if context is None:
+        found = snapshot.find(kind=wanted, trusted=True)
+    else:
+        found = find_in_context(snapshot, context, kind=wanted, trusted=True)
+    positions = {
+        item.target if item.kind == "rule_reading" else item.id: Constraint.of(item).positions for item in found
+    }
     rules = [item for item in found if item.kind == "constraint"]
     gone = withdrawn_outright(snapshot, rules)
     return [rule for rule in rules if rule.id not in gone], {rule.id: positions[rule.id] or {} for rule in rules}

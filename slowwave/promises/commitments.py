@@ -6,8 +6,13 @@ from typing import Literal
 
 from slowwave.knowledge.withdrawal import withdrawals
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Extracted
+from slowwave.model.kinds.promises import Commitment as CommitmentBody
+from slowwave.model.kinds.promises import Resolve
 from slowwave.model.report import Record, one_line
 from slowwave.model.times import parse_time
+from slowwave.warehouse.filters import Not
+from slowwave.warehouse.lookups_know import distinct, targets_of_latest
 from slowwave.warehouse.snapshot import Snapshot
 
 Status = Literal["open", "blocked", "fulfilled", "cancelled", "withdrawn"]
@@ -41,22 +46,41 @@ class Commitment(Record):
 
 def open_commitments(snapshot: Snapshot) -> list[Commitment]:
     """The earliest due first."""
-    return [promise for promise in all_commitments(snapshot) if promise.status in OPEN]
+    return _by_due_date([promise for promise in described(snapshot, perhaps_open(snapshot)) if promise.is_open])
 
 
 def all_commitments(snapshot: Snapshot) -> list[Commitment]:
-    found = described(snapshot, snapshot.of_kind("commitment"))
-    return sorted(found, key=lambda c: (c.due_at is None, c.due_at or c.made_at, -c.priority, c.id))
+    """The closed ones too, so it is for listings and not for a cycle."""
+    return _by_due_date(described(snapshot, snapshot.of_kind("commitment")))
+
+
+def _by_due_date(promises: list[Commitment]) -> list[Commitment]:
+    return sorted(promises, key=lambda c: (c.due_at is None, c.due_at or c.made_at, -c.priority, c.id))
+
+
+def perhaps_open(snapshot: Snapshot, derived: bool | None = None) -> list[Item]:
+    """Leaves unloaded the promises closed by a resolution that nothing has called into doubt."""
+    doubted = distinct(snapshot, "target", kind="retract", derived=False)
+    doubted |= distinct(snapshot, "replaces", replaces=Not(None), derived=False)
+    stated, found = (
+        targets_of_latest(snapshot, "resolve", derived=store, doubted=doubted, body={"status": Not(OPEN)})
+        for store in (False, True)
+    )
+    outranked = distinct(snapshot, "target", kind="resolve", derived=False)
+    return snapshot.find(kind="commitment", id=Not(stated | (found - outranked)), derived=derived)
 
 
 def described(snapshot: Snapshot, made: Sequence[Item]) -> list[Commitment]:
     resolutions, withdrawn = _resolutions(snapshot, (item.id for item in made)), _withdrawn(snapshot, made)
     found = []
     for item in made:
-        due = parse_time(item.body["due_at"]) if item.body.get("due_at") else None
+        body = CommitmentBody.of(item)
+        due = parse_time(body.due_at) if body.due_at else None
         resolution = resolutions.get(item.id)
-        status: Status = "withdrawn" if item.id in withdrawn else resolution.body["status"] if resolution else "open"
-        arrived = parse_time(item.body["received_at"]) if "received_at" in item.body else item.received_at
+        status: Status = (
+            "withdrawn" if item.id in withdrawn else Resolve.of(resolution).status if resolution else "open"
+        )
+        arrived = parse_time(body.received_at) if body.received_at else item.received_at
         found.append(
             Commitment(
                 id=item.id,
@@ -65,7 +89,7 @@ def described(snapshot: Snapshot, made: Sequence[Item]) -> list[Commitment]:
                 context=item.context,
                 made_at=item.occurred_at,
                 due_at=due,
-                priority=item.body.get("priority", 0),
+                priority=body.priority,
                 status=status,
                 overdue=status in OPEN and due is not None and due < snapshot.clock,
                 imported=due is not None and due < arrived,
@@ -90,7 +114,8 @@ def _withdrawn(snapshot: Snapshot, items: Sequence[Item]) -> set[str]:
 
     def only_edited(item: Item, cause: Item) -> bool:
         source_replaced = item.derived and cause.replaces in item.needs_all
-        return source_replaced and item.body.get("quote", item.text) in _latest_text(snapshot, cause.replaces or "")
+        quote = Extracted.of(item).quote or item.text
+        return source_replaced and quote in _latest_text(snapshot, cause.replaces or "")
 
     return {item.id for item in items if item.id in causes and not only_edited(item, causes[item.id])}
 

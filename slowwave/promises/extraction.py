@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item, make_id
-from slowwave.model.times import to_micros
-from slowwave.promises.commitments import OPEN, described
+from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
+from slowwave.model.kinds.promises import Commitment as CommitmentBody
+from slowwave.model.kinds.promises import Resolve
+from slowwave.promises.commitments import OPEN, described, perhaps_open
 from slowwave.promises.detection import Promise, is_about, kept_hint, promise_hint, promises_in, reports_act, sentences
 from slowwave.text.names import name_key
+from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
-
-SPOKEN = ("message", "note")
 
 
 def found_promises(snapshot: Snapshot, texts: Sequence[Item]) -> list[Item]:
@@ -27,6 +28,16 @@ def found_promises(snapshot: Snapshot, texts: Sequence[Item]) -> list[Item]:
 def _commitment(source: Item, promise: Promise) -> Item:
     # The same words again that day, or in a later version of a note, are the same promise.
     when = None if source.kind == "note" else promise.due_at or source.occurred_at.date()
+    body = CommitmentBody(
+        quote=promise.quote,
+        priority=0,
+        recipient=promise.recipient,
+        act=promise.act,
+        about=promise.about,
+        received_at=source.received_at.isoformat(),
+    )
+    if promise.due_at:
+        body.due_at = promise.due_at.isoformat()
     return Item(
         id=make_id("promise", source.actor, source.conversation, name_key(promise.quote), when),
         kind="commitment",
@@ -39,25 +50,17 @@ def _commitment(source: Item, promise: Promise) -> Item:
         conversation=source.conversation,
         context=source.context,
         needs_all=[source.id],
-        body={
-            "quote": promise.quote,
-            "priority": 0,
-            "recipient": promise.recipient,
-            "act": promise.act,
-            "about": promise.about,
-            "received_at": source.received_at.isoformat(),
-            **({"due_at": promise.due_at.isoformat()} if promise.due_at else {}),
-        },
+        body=body.as_dict(),
     )
 
 
 def found_completions(snapshot: Snapshot, texts: Sequence[Item], new: Sequence[Item]) -> list[Item]:
     """Resolutions that cite the words which report a found promise as kept. A stated promise is never closed so."""
-    stored = snapshot.select("kind = 'commitment'", derived=True)
+    stored = perhaps_open(snapshot, derived=True)
     still_open = {promise.id for promise in described(snapshot, stored) if promise.status in OPEN}
     by_act: defaultdict[str, list[Item]] = defaultdict(list)
-    for item in (*(item for item in stored if item.id in still_open and "act" in item.body), *new):
-        by_act[item.body["act"]].append(item)
+    for item in (*(item for item in stored if item.id in still_open and CommitmentBody.of(item).act), *new):
+        by_act[CommitmentBody.of(item).act].append(item)
     if not by_act:
         return []
     closings = []
@@ -65,7 +68,7 @@ def found_completions(snapshot: Snapshot, texts: Sequence[Item], new: Sequence[I
         for sentence in sentences(report.text):
             # When the words fit two promises, which was kept is unknown, and both stay open.
             if len(kept := list(_kept(report, sentence, by_act))) == 1:
-                by_act[kept[0].body["act"]].remove(kept[0])
+                by_act[CommitmentBody.of(kept[0]).act].remove(kept[0])
                 closings.append(_closing(kept[0], report, sentence))
     return closings
 
@@ -74,12 +77,13 @@ def _read_earlier(snapshot: Snapshot, texts: Sequence[Item], new: Sequence[Item]
     """A promise can arrive after the report that it was kept."""
     if not new:
         return []
-    since, where = (
-        min(to_micros(item.occurred_at) for item in new),
-        f"occurred_at > ? AND +seq < ? AND +kind IN {SPOKEN}",
-    )
-    return snapshot.select(
-        where, since, texts[0].seq, derived=False, order="occurred_at", limit=snapshot.policy.budget.rows
+    return snapshot.find(
+        occurred_at=Range(after=min(item.occurred_at for item in new)),
+        seq=Range(before=texts[0].seq),
+        kind=SPOKEN,
+        derived=False,
+        order="occurred_at",
+        limit=snapshot.policy.budget.rows,
     )
 
 
@@ -87,14 +91,13 @@ def _kept(report: Item, sentence: str, by_act: dict[str, list[Item]]) -> Iterato
     for act, promises in by_act.items():
         for by_promiser in (side for side in (True, False) if reports_act(sentence, act, side)):
             for item in promises:
+                body = CommitmentBody.of(item)
                 together = item.conversation is not None and item.conversation == report.conversation
                 if by_promiser != ((item.actor, item.origin) == (report.actor, report.origin)):
                     continue
-                if not (
-                    by_promiser or together or name_key(item.body["recipient"] or "") == name_key(report.actor or "?")
-                ):
+                if not (by_promiser or together or name_key(body.recipient or "") == name_key(report.actor or "?")):
                     continue
-                promise = Promise(item.text, None, item.body["recipient"], act, item.body["about"])
+                promise = Promise(item.text, None, body.recipient, act, body.about)
                 after = report.occurred_at >= item.occurred_at and report.id not in item.needs_all
                 if after and is_about(sentence, promise, by_promiser, together):
                     yield item
@@ -107,7 +110,7 @@ def _closing(promise: Item, report: Item, sentence: str) -> Item:
         occurred_at=report.occurred_at,
         target=promise.id,
         needs_all=[report.id],
-        body={"status": "fulfilled", "quote": sentence},
+        body=Resolve(status="fulfilled", quote=sentence).as_dict(),
     )
 
 
@@ -115,8 +118,8 @@ def _matching(snapshot: Snapshot, texts: Sequence[Item], pattern: str) -> list[I
     """The words of people and agents that match and still stand, oldest first."""
     import polars as pl
 
-    own = [item for item in texts if item.origin in ("person", "agent")]
+    own = [item for item in texts if item.origin in SPEAKERS]
     hits = pl.Series([item.text for item in own], dtype=pl.String).str.to_lowercase().str.contains(pattern)
     found = [own[place] for place in hits.arg_true()]
-    standing = standings(snapshot, found)
-    return sorted((item for item in found if standing[item.id] == "active"), key=lambda i: (i.occurred_at, i.seq))
+    liveness = standings(snapshot, found)
+    return sorted((item for item in found if liveness[item.id] == "active"), key=lambda i: (i.occurred_at, i.seq))

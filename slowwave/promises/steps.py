@@ -1,10 +1,12 @@
 """What is promised, what is due, and what was watched for."""
 
 from slowwave.cycle import Cycle, Step, step
+from slowwave.model.kinds.evidence import SPOKEN
+from slowwave.model.kinds.promises import WatchResult
 from slowwave.promises import outbox
 from slowwave.promises.commitments import open_commitments
-from slowwave.promises.extraction import SPOKEN, found_completions, found_promises
-from slowwave.promises.watches import all_watches, marks_after_settling, settle
+from slowwave.promises.extraction import found_completions, found_promises
+from slowwave.promises.watches import armed_watches, marks_after_settling, settle
 from slowwave.promises.working_state import rebuilt_state
 from slowwave.warehouse.backlog import PROMISES
 from slowwave.warehouse.changes import Changes
@@ -33,14 +35,14 @@ def settle_watches(snapshot: Snapshot, cycle: Cycle) -> Changes:
         changes.cursors = {name: mark for name, mark in marks.items() if mark != snapshot.manifest.cursors.get(name)}
     if settlement.waiting:
         changes.warnings.append("A watch on claims or promises is past its deadline, and waits for consolidation.")
-    changes.figures.update(result.body["status"] for result in settlement.results)
+    changes.figures.update(WatchResult.of(result).status for result in settlement.results)
     return changes
 
 
 @step(rederives=True)
 def refresh_working_state(snapshot: Snapshot, cycle: Cycle) -> Changes:
     promises = open_commitments(snapshot)
-    state = rebuilt_state(snapshot, promises, all_watches(snapshot))
+    state = rebuilt_state(snapshot, promises, armed_watches(snapshot))
     changes = Changes().derive([state] if state else [])
     overdue = [promise for promise in promises if promise.overdue]
     if _posts(cycle):

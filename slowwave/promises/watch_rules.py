@@ -6,6 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from slowwave.model.item import Item
+from slowwave.model.kinds.promises import Topic
+from slowwave.model.kinds.promises import Watch as WatchBody
 from slowwave.text.names import name_key
 
 Status = Literal["armed", "fired", "expired", "disarmed"]
@@ -27,11 +29,11 @@ class Arming:
 
     @property
     def kind(self) -> str:
-        return str(self.watch.body["kind"])
+        return WatchBody.of(self.watch).kind
 
     @cached_property
     def match(self) -> dict[str, str]:
-        return {field: name_key(value) for field, value in self.watch.body["match"].items()}
+        return {field: name_key(value) for field, value in WatchBody.of(self.watch).match.items()}
 
     @property
     def reads_findings(self) -> bool:
@@ -68,4 +70,9 @@ class Arming:
 
 
 def _field(event: Item, field: str) -> str:
-    return str({"type": event.kind, "actor": event.actor}.get(field, event.body.get(field)) or "")
+    if field == "type":
+        return event.kind
+    if field == "actor":
+        return event.actor or ""
+    topic = Topic.of(event)
+    return str((topic.subject if field == "subject" else topic.predicate) or "")

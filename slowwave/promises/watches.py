@@ -1,28 +1,30 @@
 """Watches as a snapshot holds them, and the moves that are due."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import product
+from typing import Any
 
 from slowwave.knowledge.archive import archived
 from slowwave.knowledge.validity import standings
-from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.promises import Arms, Resolve, WatchResult
+from slowwave.model.kinds.promises import Watch as WatchBody
 from slowwave.model.report import Record, one_line
 from slowwave.model.times import parse_time, to_micros
 from slowwave.promises.watch_rules import FOUND_IN_TEXT, Arming, Status
 from slowwave.warehouse import frontier
-from slowwave.warehouse.backlog import CONSOLIDATED, PROMISES, oldest_unread, uncovered
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.backlog import CONSOLIDATED, PROMISES, oldest_unread
+from slowwave.warehouse.filters import Not
+from slowwave.warehouse.lookups_know import Texts, distinct, scan_between, scan_past_cursor
+from slowwave.warehouse.snapshot import Snapshot
 
 RESULT = "watch_result"
 # Cursors over events and derived items: what the watches that were armed at the time have seen.
 CURSORS = {False: "watched", True: "watched_findings"}
-_WATCHED = {False: "+origin NOT IN ('system', 'injected')", True: f"+kind IN {FOUND_IN_TEXT}"}
-_PAGE = 5000
+_WATCHED: dict[bool, dict[str, Any]] = {False: {"origin": Not(("system", "injected"))}, True: {"kind": FOUND_IN_TEXT}}
 _COLUMNS = {"type": "kind", "actor": "actor", "contains": "text", "subject": "body", "predicate": "body"}
-_MOST_CONDITIONS = 200  # SQLite limits the depth of an expression
 
 
 class Watch(Record):
@@ -50,7 +52,8 @@ class Watch(Record):
             return f"{'Expecting' if self.kind == 'silence' else 'Watching for'} {wanted}{by}"
         if self.kind == "silence":
             return f"Nothing matched {wanted}{by}"
-        return f"“{self.words}” " * bool(self.words) + f"[#{self.event}] matched {wanted}"
+        quoted = f"“{self.words}” " if self.words else ""
+        return f"{quoted}[#{self.event}] matched {wanted}"
 
     def __str__(self) -> str:
         return f"{self.text} [#{self.watch_id}]"
@@ -64,21 +67,21 @@ class State:
 
     @property
     def status(self) -> Status:
-        return self.result.body["status"] if self.result else "disarmed" if self.resolved else "armed"
+        return WatchResult.of(self.result).status if self.result else "disarmed" if self.resolved else "armed"
 
     def described(self) -> Watch:
         arming = self.arming
         return Watch(
             watch_id=arming.watch.id,
             kind=arming.kind,
-            match=arming.watch.body["match"],
+            match=WatchBody.of(arming.watch).match,
             context=arming.watch.context,
             generation=arming.generation,
             armed_at=arming.record.occurred_at,
             due_at=arming.due_at,
             status=self.status,
             settled_at=self.result.occurred_at if self.result else None,
-            event=self.result.body.get("event") if self.result else None,
+            event=WatchResult.of(self.result).event if self.result else None,
             acknowledged=self.status == "fired" and self.resolved,
         )
 
@@ -89,7 +92,7 @@ def result_id(watch: str, generation: int) -> str:
 
 
 def states(snapshot: Snapshot, ids: list[str] | None = None) -> list[State]:
-    watches = snapshot.of_kind("watch") if ids is None else snapshot.select(f"id {ANY_OF}", to_json(ids))
+    watches = snapshot.of_kind("watch") if ids is None else snapshot.find(id=ids)
     armings = {watch.id: _arming(watch, watch) for watch in watches if watch.kind == "watch"}
     about = snapshot.targeting(armings, "rearm", "resolve", RESULT) if armings else []
     for record in sorted((each for each in about if each.kind == "rearm"), key=lambda each: each.seq):
@@ -98,14 +101,26 @@ def states(snapshot: Snapshot, ids: list[str] | None = None) -> list[State]:
     resolved = {
         each.target
         for each in about
-        if each.kind == "resolve" and each.body["status"] != "blocked" and armings[each.target or ""].follows(each)
+        if each.kind == "resolve" and Resolve.of(each).status != "blocked" and armings[each.target or ""].follows(each)
     }
     return [State(a, results.get(result_id(id, a.generation)), id in resolved) for id, a in armings.items()]
 
 
 def _arming(watch: Item, record: Item) -> Arming:
-    due = record.body.get("due_at")
-    return Arming(watch, record, record.body.get("generation", 1), parse_time(due) if due else None)
+    due = Arms.of(record).due_at
+    return Arming(watch, record, Arms.of(record).generation, parse_time(due) if due else None)
+
+
+def _armed(snapshot: Snapshot, ids: list[str] | None = None) -> list[State]:
+    """A watch that has ended, and was never armed again, is not loaded."""
+    if ids is None:
+        ended = distinct(snapshot, "target", kind=RESULT, derived=True) - distinct(snapshot, "target", kind="rearm")
+        ids = list(distinct(snapshot, "id", kind="watch") - ended)
+    return [state for state in states(snapshot, ids) if state.status == "armed"]
+
+
+def armed_watches(snapshot: Snapshot) -> list[Watch]:
+    return [state.described() for state in _armed(snapshot)]
 
 
 def all_watches(snapshot: Snapshot) -> list[Watch]:
@@ -124,9 +139,9 @@ def _with_words(snapshot: Snapshot, watches: list[Watch]) -> list[Watch]:
     if not fired:
         return watches
     events = snapshot.fetch(watch.event or "" for watch in fired)
-    standing, hidden = standings(snapshot, events.values()), archived(snapshot, events)
+    liveness, hidden = standings(snapshot, events.values()), archived(snapshot, events)
     for watch in fired:
-        if (event := events.get(watch.event or "")) and standing[event.id] == "active" and event.id not in hidden:
+        if (event := events.get(watch.event or "")) and liveness[event.id] == "active" and event.id not in hidden:
             shown = event.origin != "tool" and set(event.context) <= set(watch.context)
             watch.words = (shown and one_line(event.text, 160)) or None
     return watches
@@ -151,7 +166,7 @@ class Settlement:
 
 def settle(snapshot: Snapshot, ids: list[str] | None = None) -> Settlement:
     """How each armed watch stands, having read every event that the snapshot holds."""
-    armed = [state.arming for state in states(snapshot, ids) if state.status == "armed"]
+    armed = [state.arming for state in _armed(snapshot, ids)]
     matches, settlement = _first_matches(snapshot, armed), Settlement([])
     unread = {cursor: oldest_unread(snapshot, cursor) for cursor in {_finder(arming) for arming in armed} if cursor}
     for arming in armed:
@@ -159,12 +174,13 @@ def settle(snapshot: Snapshot, ids: list[str] | None = None) -> Settlement:
         if oldest := unread.get(_finder(arming)):
             read_until = min(read_until, oldest - timedelta(microseconds=1))
         match = matches.get(arming.watch.id)
-        if (status := arming.status(match is not None, read_until)) == "armed":
+        status = arming.status(match is not None, read_until)
+        if status == "armed":
             settlement.armed += 1
             settlement.waiting += arming.due_at is not None and arming.due_at <= snapshot.clock
             continue
         # The match is named in the body, not as an input: forgetting it must not arm the watch again.
-        body = {"generation": arming.generation, "status": status, "event": match and match.id}
+        body = WatchResult(generation=arming.generation, status=status, event=match.id if match else None).as_dict()
         id = result_id(arming.watch.id, arming.generation)
         settlement.results.append(
             Item(id=id, kind=RESULT, occurred_at=snapshot.clock, key=status, target=arming.watch.id, body=body)
@@ -204,32 +220,16 @@ def _first_matches(snapshot: Snapshot, armed: list[Arming]) -> dict[str, Item]:
     return found
 
 
-def _candidates(armings: list[Arming], derived: bool) -> str:
-    """A condition that every match meets, so that most events need not be read."""
-    each = {" AND ".join(map(_may_hold, arming.match, arming.match.values())) or "1" for arming in armings}
-    return _WATCHED[derived] + f" AND ({' OR '.join(sorted(each))})" * (len(each) <= _MOST_CONDITIONS)
-
-
-def _may_hold(field: str, wanted: str) -> str:
-    """LIKE folds ASCII only, so any other text passes."""
-    column = _COLUMNS[field]
-    beyond_ascii = f"length({column}) <> length(CAST({column} AS BLOB))"
-    words = "%".join(re.findall("[a-z0-9]+", wanted[:200]))
-    return f"({column} LIKE '%{words}%' OR {beyond_ascii})" if wanted.isascii() else beyond_ascii
+def _wanted(armings: list[Arming]) -> list[Texts]:
+    """What every match holds, so that most events need not be read."""
+    return [[(_COLUMNS[field], text) for field, text in arming.match.items()] for arming in armings]
 
 
 def _unseen(snapshot: Snapshot, armings: list[Arming], derived: bool) -> Iterator[Item]:
-    for span in uncovered(snapshot, CURSORS[derived], derived):
-        where, after = f"seq > ? AND {span} AND {_candidates(armings, derived)}", 0
-        while page := snapshot.select(where, after, derived=derived, limit=_PAGE):
-            yield from page
-            after = page[-1].seq
+    return scan_past_cursor(snapshot, CURSORS[derived], derived=derived, holding=_wanted(armings), **_WATCHED[derived])
 
 
 def _during(snapshot: Snapshot, armings: list[Arming], derived: bool) -> Iterator[Item]:
-    until = max(to_micros(arming.due_at or snapshot.clock) for arming in armings)
-    where = f"(occurred_at, seq) > (?, ?) AND occurred_at <= {until} AND {_candidates(armings, derived)}"
-    after = (min(to_micros(arming.record.occurred_at) for arming in armings), 0)
-    while page := snapshot.select(where, *after, derived=derived, order="occurred_at, seq", limit=_PAGE):
-        yield from page
-        after = (to_micros(page[-1].occurred_at), page[-1].seq)
+    since = min(arming.record.occurred_at for arming in armings)
+    until = max(arming.due_at or snapshot.clock for arming in armings)
+    return scan_between(snapshot, since, until, derived=derived, holding=_wanted(armings), **_WATCHED[derived])

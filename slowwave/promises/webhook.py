@@ -8,6 +8,8 @@ from typing import Any
 import httpx
 
 from slowwave.model.item import Item, to_json
+from slowwave.model.kinds.promises import Notice
+from slowwave.model.kinds.promises import Watch as WatchBody
 from slowwave.model.settings.webhook import Webhook
 from slowwave.promises import commitments, outbox
 from slowwave.promises.watches import states
@@ -59,13 +61,12 @@ def _payload(snapshot: Snapshot, notice: Item, include_text: bool) -> dict[str, 
     head = {"id": notice.id, "type": notice.key, "space": snapshot.space.name, "at": notice.occurred_at}
     if notice.key == "watch.fired":
         watches = [state.arming.watch for state in states(snapshot, [notice.target or ""])]
-        words = {"match": watches[0].body["match"]} if watches and include_text else {}
-        return (
-            {**head, "watch": {"id": notice.target, "kind": watches[0].body["kind"], **notice.body, **words}}
-            if watches
-            else None
-        )
-    made = [item for item in snapshot.fetch(notice.body["commitments"]).values() if item.kind == "commitment"]
+        if not watches:
+            return None
+        watch = WatchBody.of(watches[0])
+        words = {"match": watch.match} if include_text else {}
+        return {**head, "watch": {"id": notice.target, "kind": watch.kind, **notice.body, **words}}
+    made = [item for item in snapshot.fetch(Notice.of(notice).commitments).values() if item.kind == "commitment"]
     fields = {"id", "due_at", "text", "actor"} if include_text else {"id", "due_at"}
     overdue = [
         promise.model_dump(include=fields) for promise in commitments.described(snapshot, made) if promise.overdue

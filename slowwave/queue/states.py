@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Literal
 
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Review
+from slowwave.model.kinds.queue import Lease, TaskResult
 from slowwave.model.times import parse_time
 
 Status = Literal["waiting", "leased", "parked", "done"]
@@ -25,7 +27,7 @@ class Progress:
 
     @property
     def expires_at(self) -> datetime | None:
-        return parse_time(self.lease.body["expires_at"]) if self.lease else None
+        return parse_time(Lease.of(self.lease).expires_at) if self.lease else None
 
     def count_failure(self, error: str) -> None:
         self.lease, self.failures, self.error = None, self.failures + 1, error
@@ -36,16 +38,17 @@ def progress_of(records: Iterable[Item], clock: datetime, max_attempts: int) -> 
     state = Progress()
     for record in records:
         if record.kind == "lease":
-            if state.lease and record.body["token"] > state.token:
+            if state.lease and Lease.of(record).token > state.token:
                 state.count_failure(LAPSED)
-            state.lease, state.token = record, record.body["token"]
+            state.lease, state.token = record, Lease.of(record).token
         elif record.kind == "task_retry":
             state.lease, state.failures = None, 0
-        elif record.body.get("status") == "failed":
-            state.count_failure(record.body["error"])
+        elif record.kind == "task_result" and TaskResult.of(record).status == "failed":
+            state.count_failure(TaskResult.of(record).error)
         else:
             state.status, state.lease, state.error = "done", None, None
-            state.result, state.finished_at = record.body.get("decision", record.body.get("result")), record.received_at
+            state.result = Review.of(record).decision if record.kind == "review" else TaskResult.of(record).result
+            state.finished_at = record.received_at
             return state
     if state.expires_at and state.expires_at <= clock:
         state.count_failure(LAPSED)

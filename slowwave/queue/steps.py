@@ -6,7 +6,7 @@ from slowwave.cycle import Cycle, step
 from slowwave.model.access import CYCLE
 from slowwave.model.errors import StaleError
 from slowwave.queue import leases
-from slowwave.queue.tasks import CYCLE_ACTIONS, Task, tasks_of
+from slowwave.queue.tasks import CYCLE_ACTIONS, Task, unfinished_tasks
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
@@ -19,7 +19,7 @@ def claim(snapshot: Snapshot, cycle: Cycle) -> Changes:
     if cycle.scope != "full":
         return Changes()
     live = Snapshot(snapshot.space, cycle.start)  # workers lease through the inbox while a cycle runs
-    tasks = [task for task in tasks_of(live, CYCLE_ACTIONS) if task.status != "done"]
+    tasks = unfinished_tasks(live, CYCLE_ACTIONS)
     drained = snapshot.fetch(task.id for task in tasks)
     tasks = [task for task in tasks if task.id in drained]
     # Cycles never overlap, so a lease that another cycle holds was left by one that failed.
@@ -37,7 +37,7 @@ def claim(snapshot: Snapshot, cycle: Cycle) -> Changes:
 def report_back(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Ends the cycle's leases, once the stages that do their work have run."""
     live, changes = Snapshot(snapshot.space, cycle.start), Changes()
-    for task in tasks_of(live, CYCLE_ACTIONS):
+    for task in unfinished_tasks(live, CYCLE_ACTIONS):
         if _cycle_of(task) == cycle.id:
             with suppress(StaleError):
                 if error := _undone(snapshot, task):
@@ -58,7 +58,7 @@ def _undone(snapshot: Snapshot, task: Task) -> str | None:
     if task.target is None:
         left = snapshot.pending(CONSOLIDATED, ("message", "note", "claim"), limit=1).items
     else:
-        named = snapshot.select("id = ?1 OR conversation = ?1 AND conversation IS NOT NULL", task.target, derived=False)
+        named = snapshot.find(id=task.target, derived=False) + snapshot.find(conversation=task.target, derived=False)
         if not named:
             return "its target is no event or conversation"
         left = [item for item in named if not snapshot.processed(CONSOLIDATED, item)]

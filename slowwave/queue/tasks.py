@@ -3,11 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.report import Record
 from slowwave.queue.states import RECORDS, Progress, Status, progress_of
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.filters import Not
+from slowwave.warehouse.lookups_know import distinct
+from slowwave.warehouse.snapshot import Snapshot
 
 # What every full cycle does. Tasks of other actions wait for a worker or a person.
 CYCLE_ACTIONS = ("consolidate", "refresh_self_model")
@@ -31,7 +35,7 @@ class Task(Record):
     finished_at: datetime | None
 
 
-def new_task(snapshot: Snapshot, action: str, target: str, text: str, **details: object) -> Item:
+def new_task(snapshot: Snapshot, action: str, target: str, text: str, **details: Any) -> Item:
     """A task for `Changes.derive`. The same action on the same target, with the same details, is filed only once."""
     return Item(
         id=make_id("task", action, target, details),
@@ -39,7 +43,7 @@ def new_task(snapshot: Snapshot, action: str, target: str, text: str, **details:
         occurred_at=snapshot.clock,
         text=text,
         target=target,
-        body={"action": action, "priority": 0, **details},
+        body=TaskBody(action=action, priority=0, **details).as_dict(),
     )
 
 
@@ -59,25 +63,47 @@ def progress(snapshot: Snapshot, ids: Sequence[str]) -> defaultdict[str, Progres
 
 def tasks_of(snapshot: Snapshot, actions: Sequence[str] = ()) -> list[Task]:
     """Every task, or those of these actions: highest priority first, then oldest."""
-    if actions:
-        items = snapshot.select(f"kind = 'task' AND json_extract(body, '$.action') {ANY_OF}", to_json(list(actions)))
-    else:
-        items = snapshot.of_kind("task")
-    items.sort(key=lambda item: (-item.body.get("priority", 0), item.occurred_at, item.derived, item.seq))
+    return _in_turn(snapshot, snapshot.find(kind="task", body=_doing(actions)))
+
+
+def unfinished_tasks(snapshot: Snapshot, actions: Sequence[str] = ()) -> list[Task]:
+    """As `tasks_of`, but those that are done are not loaded, however many there are."""
+    return _in_turn(snapshot, unfinished_items(snapshot, actions))
+
+
+def unfinished_items(snapshot: Snapshot, actions: Sequence[str] = ()) -> list[Item]:
+    return snapshot.find(kind="task", id=Not(_done(snapshot)), body=_doing(actions))
+
+
+def _done(snapshot: Snapshot) -> set[str]:
+    """What a worker completed or a review decided. Either is final."""
+    completed = distinct(snapshot, "target", kind="task_result", body={"status": "done"}, any_time=True)
+    return completed | distinct(snapshot, "target", kind="review", any_time=True)
+
+
+def _doing(actions: Sequence[str]) -> dict[str, Sequence[str]]:
+    return {"action": actions} if actions else {}
+
+
+def _in_turn(snapshot: Snapshot, items: list[Item]) -> list[Task]:
+    items.sort(key=lambda item: (-TaskBody.of(item).priority, item.occurred_at, item.derived, item.seq))
     return described(snapshot, items)
 
 
 def claimable_tasks(snapshot: Snapshot) -> list[Task]:
     """Those that a full cycle would claim and do now."""
-    return [task for task in tasks_of(snapshot, CYCLE_ACTIONS) if task.status == "waiting"]
+    return [task for task in unfinished_tasks(snapshot, CYCLE_ACTIONS) if task.status == "waiting"]
 
 
 def task_counts(snapshot: Snapshot) -> Counter[Status]:
-    """By status. Only the tasks that someone has touched are read."""
-    touched = {record.target for record in snapshot.of_kind(*RECORDS, any_time=True)}
-    items = snapshot.select(f"id {ANY_OF} AND +kind = 'task'", to_json(list(touched)))
-    counts = Counter(state.status for state in progress(snapshot, [item.id for item in items]).values())
-    counts["waiting"] += sum(snapshot.count("kind = 'task'", derived=each) for each in (False, True)) - len(items)
+    """By status. Only the unfinished tasks that someone has touched are read."""
+    done = _done(snapshot)
+    touched = distinct(snapshot, "target", kind=RECORDS, any_time=True) - done
+    begun = list(distinct(snapshot, "id", id=touched, kind="task"))
+    counts = Counter(state.status for state in progress(snapshot, begun).values())
+    if finished := snapshot.tally(id=done, kind="task"):
+        counts["done"] = finished
+    counts["waiting"] += snapshot.tally(kind="task") - len(begun) - finished
     return counts
 
 
@@ -89,10 +115,10 @@ def described(snapshot: Snapshot, items: Sequence[Item]) -> list[Task]:
 def _task(item: Item, state: Progress) -> Task:
     return Task(
         id=item.id,
-        action=item.body["action"],
+        action=TaskBody.of(item).action,
         target=item.target,
         text=item.text,
-        priority=item.body.get("priority", 0),
+        priority=TaskBody.of(item).priority,
         created_at=item.occurred_at,
         status=state.status,
         token=state.token,

@@ -9,6 +9,8 @@ from slowwave.knowledge.revisions import refounded, retraction
 from slowwave.model.access import Caller
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.knowledge import Claim, Constraint, Review
+from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.times import EPOCH
 from slowwave.review.entries import Waiting
 from slowwave.text.names import name_key
@@ -26,7 +28,7 @@ class Ruling:
 def records_of(snapshot: Snapshot, waiting: Waiting, ruling: Ruling) -> list[Item]:
     """The decision, which ignores the clock, and whatever it does at once."""
     item = waiting.item
-    body = {"decision": ruling.decision, "note": ruling.note}
+    body = Review(decision=ruling.decision, note=ruling.note).as_dict()
     decision = Item(
         id=make_id("review", item.id),
         kind="review",
@@ -46,7 +48,7 @@ def _settle(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
     claims = list(snapshot.fetch(task.sources).values())
 
     def side(claim: Item) -> str:
-        return ("not " if claim.body["stance"] == "reject" else "") + name_key(claim.body["value"])
+        return ("not " if Claim.of(claim).stance == "reject" else "") + name_key(Claim.of(claim).value)
 
     wanted = name_key(ruling.keep or "")
     kept = [c for c in claims if side(c) == wanted] or [
@@ -55,11 +57,11 @@ def _settle(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
     if not kept:
         sides = ", ".join(f'"{each}"' for each in dict.fromkeys(map(side, claims)))
         raise BadInputError(f"To settle {task.id}, name the side that is right with --keep: {sides}.")
-    one_value = claims[0].body["predicate"] in snapshot.policy.beliefs.one_value
+    one_value = Claim.of(claims[0]).predicate in snapshot.policy.beliefs.one_value
 
     def contradicts(claim: Item, winner: Item) -> bool:
-        stances = claim.body["stance"], winner.body["stance"]
-        if name_key(claim.body["value"]) == name_key(winner.body["value"]):
+        stances = Claim.of(claim).stance, Claim.of(winner).stance
+        if name_key(Claim.of(claim).value) == name_key(Claim.of(winner).value):
             return len(set(stances)) > 1
         return one_value and stances == ("support", "support")
 
@@ -77,7 +79,7 @@ def _refound(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
 
 def _merge(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
     ruling.caller.require("merge")
-    entities, names = Entities(snapshot), (task.body["source"], task.body["into"])
+    entities, names = Entities(snapshot), (TaskBody.of(task).source, TaskBody.of(task).into)
     return [] if entities(names[0]) == entities(names[1]) else [merger(snapshot, *names)]
 
 
@@ -88,12 +90,12 @@ def _enact(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
         id=make_id("constraint", task.id),
         kind="constraint",
         occurred_at=task.occurred_at,  # when it was asked for, so that accepting many keeps their order
-        text=task.body["rule"],
+        text=TaskBody.of(task).rule,
         actor=ruling.caller.name,
         origin="agent",
         context=task.context,
         needs_all=task.needs_all,
-        body={"positions": positions(task.body["rule"])},
+        body=Constraint(positions=positions(TaskBody.of(task).rule)).as_dict(),
     )
     return [rule]
 

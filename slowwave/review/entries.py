@@ -7,7 +7,9 @@ from slowwave.knowledge.conflicts import conflict_task, conflicts
 from slowwave.knowledge.entities import Entities
 from slowwave.knowledge.validity import standings, validities
 from slowwave.model.item import Item
-from slowwave.queue.tasks import finished_tasks, needs_a_person
+from slowwave.model.kinds.awareness import FiledQuestion
+from slowwave.model.kinds.queue import Task as TaskBody
+from slowwave.queue.tasks import finished_tasks, needs_a_person, unfinished_items
 from slowwave.warehouse.snapshot import Snapshot
 
 # In the order of their urgency: each group's title, and what accepting one of its entries does.
@@ -47,41 +49,47 @@ def awaiting_review(snapshot: Snapshot) -> list[Waiting]:
 
 def _group(task: Item) -> str:
     """A task that an agent left has only a name and a target, so whatever it is called, it is a recommendation."""
-    return _GROUP_OF_ACTION.get(task.body["action"], "recommendation") if task.origin == "system" else "recommendation"
+    return (
+        _GROUP_OF_ACTION.get(TaskBody.of(task).action, "recommendation")
+        if task.origin == "system"
+        else "recommendation"
+    )
 
 
 def _tasks(snapshot: Snapshot) -> list[Waiting]:
     # Conflicts are taken as they now stand, so they show before any cycle and vanish once settled.
-    tasks = [task for task in snapshot.of_kind("task") if needs_a_person(task.body["action"])]
+    tasks = [task for task in unfinished_items(snapshot) if needs_a_person(TaskBody.of(task).action)]
     tasks = [task for task in tasks if _group(task) != "conflict"]
     tasks += [conflict_task(conflict, snapshot.clock) for conflict in conflicts(snapshot)]
     finished = finished_tasks(snapshot, [task.id for task in tasks])
     tasks = [task for task in tasks if task.id not in finished]
     targets = snapshot.fetch(task.target for task in tasks if task.target).values()
-    standing, validity = standings(snapshot, [*tasks, *targets]), validities(snapshot, [*tasks, *targets])
+    liveness, validity = standings(snapshot, [*tasks, *targets]), validities(snapshot, [*tasks, *targets])
     entities = Entities(snapshot)
 
     def still_matters(task: Item) -> bool:
         match _group(task):
             case "stale":
-                return standing.get(task.target or "") == "active" and validity[task.target or ""] != "current"
+                return liveness.get(task.target or "") == "active" and validity[task.target or ""] != "current"
             case "unmerged":
-                return standing.get(task.target or "") == "active"
+                return liveness.get(task.target or "") == "active"
             case "merge":
-                return validity[task.id] == "current" and entities(task.body["source"]) != entities(task.body["into"])
+                return validity[task.id] == "current" and entities(TaskBody.of(task).source) != entities(
+                    TaskBody.of(task).into
+                )
             case "rule":
                 return validity[task.id] == "current"
         return True
 
     return [
-        Waiting(task, _group(task), task.text or _described(task), task.body.get("priority", 0))
+        Waiting(task, _group(task), task.text or _described(task), TaskBody.of(task).priority)
         for task in tasks
-        if standing[task.id] == "active" and still_matters(task)
+        if liveness[task.id] == "active" and still_matters(task)
     ]
 
 
 def _described(task: Item) -> str:
-    return f"{task.body['action'].replace('_', ' ')} {task.target or ''}".strip()
+    return f"{TaskBody.of(task).action.replace('_', ' ')} {task.target or ''}".strip()
 
 
 def _lessons(snapshot: Snapshot) -> list[Waiting]:
@@ -92,11 +100,11 @@ def _lessons(snapshot: Snapshot) -> list[Waiting]:
 
 def _questions(snapshot: Snapshot) -> list[Waiting]:
     # A question about a conflict would only repeat it.
-    questions = [question for question in snapshot.of_kind("question") if question.body.get("gap") != "contested"]
+    questions = [question for question in snapshot.of_kind("question") if FiledQuestion.of(question).gap != "contested"]
     decided = {decision.target for decision in snapshot.targeting((each.id for each in questions), "review")}
-    standing = standings(snapshot, questions)
+    liveness = standings(snapshot, questions)
     return [
-        Waiting(question, "question", question.text, question.body.get("stake", 0))
+        Waiting(question, "question", question.text, FiledQuestion.of(question).stake)
         for question in questions
-        if question.text and question.id not in decided and standing[question.id] == "active"
+        if question.text and question.id not in decided and liveness[question.id] == "active"
     ]

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from slowwave.model.item import Item, fingerprint, make_id, to_json
+from slowwave.model.item import Item, fingerprint, make_id
+from slowwave.model.kinds.evidence import Experience
+from slowwave.model.kinds.skills import Outcome
+from slowwave.model.kinds.upkeep import Decision, Use
 from slowwave.upkeep.salience import reasons_for_many, salience_of
 from slowwave.warehouse.changes import Row
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.snapshot import Snapshot
 
 
 def salience_rows(items: Sequence[Item]) -> list[Row]:
@@ -20,8 +23,8 @@ def salience_rows(items: Sequence[Item]) -> list[Row]:
 def uses(decisions: Sequence[Item]) -> Iterator[Item]:
     """What a decision only retrieved is not a use."""
     for decision in decisions:
-        for id in dict.fromkeys(decision.body.get("used", ())):
-            body = {"decision": decision.id}
+        for id in dict.fromkeys(Decision.of(decision).used):
+            body = Use(decision=decision.id).as_dict()
             yield Item(
                 id=make_id("use", decision.id, id),
                 kind="use",
@@ -39,10 +42,7 @@ def firsts(snapshot: Snapshot, items: Sequence[Item]) -> list[Item]:
         if (topic := _topic(item)) and (topic not in earliest or item.occurred_at < earliest[topic].occurred_at):
             earliest[topic] = item
     keys = {fingerprint(*topic): item for topic, item in earliest.items()}
-    known = {
-        mark.key: mark
-        for mark in snapshot.select(f"kind = 'first' AND key {ANY_OF}", to_json(list(keys)), derived=True)
-    }
+    known = {mark.key: mark for mark in snapshot.find(kind="first", key=keys, derived=True)}
     return [
         Item(
             id=make_id("first", item.id),
@@ -60,8 +60,8 @@ def firsts(snapshot: Snapshot, items: Sequence[Item]) -> list[Item]:
 def _topic(item: Item) -> tuple[str, str] | None:
     if item.kind == "tool_call" and item.key:
         return "tool", item.key
-    if item.kind == "experience" and item.body.get("family"):
-        return "family", item.body["family"]
-    if item.kind == "outcome" and item.body["status"] == "success":
-        return "success", item.body["family"]
+    if item.kind == "experience" and (family := Experience.of(item).family):
+        return "family", family
+    if item.kind == "outcome" and Outcome.of(item).status == "success":
+        return "success", Outcome.of(item).family
     return None

@@ -7,17 +7,18 @@ from datetime import timedelta
 from slowwave.knowledge.archive import Tier, held, latest_marks, marked_at, policy_mark, tier_of
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds import kinds, traits
+from slowwave.model.kinds.upkeep import Signals, Spared
 from slowwave.promises import commitments
 from slowwave.upkeep.strength import uses_of
-from slowwave.warehouse.backlog import CONSOLIDATED, PROMISES, uncovered
+from slowwave.warehouse.backlog import CONSOLIDATED, PROMISES
+from slowwave.warehouse.lookups_know import distinct, tally_past_cursor
 from slowwave.warehouse.snapshot import Snapshot
 
-AGEING = ("message", "note", "tool_call")
+AGEING = tuple(name for name, kind in kinds().items() if kind.ages)
 # The cursors of the three rungs, and of second looks.
 ARCHIVED, TOMBSTONED, RECOMMENDED, RECHECKED = "archive", "tombstone", "purge", "retention_recheck"
 UNPROCESSED = "unprocessed"
-# These are rebuilt from what remains. Anything else that rests on an item keeps it from being tombstoned.
-_DISPENSABLE = ("digest", "working_state", "task", "surprise", "nomination", "self", "world_model")
 _NEXT: dict[Tier, Tier] = {"active": "archived", "archived": "tombstoned"}
 
 
@@ -40,7 +41,7 @@ def reasons_to_spare(snapshot: Snapshot, items: Collection[Item], tier: Tier) ->
     for item in resting:
         if _disagrees(item) or statuses.get(item.id) in ("contested", "rejected"):
             reasons |= dict.fromkeys(ids.intersection(item.sources), "counter-evidence")
-        elif item.id in promised or (tier == "tombstoned" and item.kind not in _DISPENSABLE):
+        elif item.id in promised or (tier == "tombstoned" and not traits(item.kind).dispensable):
             reasons = dict.fromkeys(ids.intersection(item.sources), "cited") | reasons
     if days := snapshot.policy.retention.archive_after_days:
         since, uses = snapshot.clock - timedelta(days=days), uses_of(snapshot, ids)
@@ -56,9 +57,9 @@ def reasons_to_spare(snapshot: Snapshot, items: Collection[Item], tier: Tier) ->
 
 def _disagrees(item: Item) -> bool:
     """A denial, a correction, a retraction or a failure."""
-    body = item.body
+    body = Signals.of(item)
     corrects = item.kind == "retract" or (item.kind == "message" and item.replaces is not None)
-    return corrects or body.get("stance") == "reject" or body.get("failed") is True or body.get("outcome") == "failure"
+    return corrects or body.stance == "reject" or body.failed is True or body.outcome == "failure"
 
 
 def step_down(snapshot: Snapshot, items: Sequence[Item], tier: Tier) -> tuple[list[Item], dict[str, str]]:
@@ -77,13 +78,14 @@ def step_down(snapshot: Snapshot, items: Sequence[Item], tier: Tier) -> tuple[li
 def spared_note(snapshot: Snapshot, id: str, tier: Tier, reason: str) -> Item:
     """Records why an item stayed, and has it looked at again."""
     note = make_id("spared", id, tier, snapshot.clock)
-    return Item(id=note, kind="spared", occurred_at=snapshot.clock, key=tier, target=id, body={"reason": reason})
+    return Item(
+        id=note, kind="spared", occurred_at=snapshot.clock, key=tier, target=id, body=Spared(reason=reason).as_dict()
+    )
 
 
 def stated_due(snapshot: Snapshot, tier: Tier, days: float) -> set[str]:
     """What a person put in the tier at least that long ago, and has been left there."""
-    stated = snapshot.select("kind = 'archive'", derived=False)
-    marks = latest_marks(snapshot, {mark.target or "" for mark in stated})
+    marks = latest_marks(snapshot, distinct(snapshot, "target", kind="archive", derived=False))
     before = snapshot.clock - timedelta(days=days)
     return {
         id for id, mark in marks.items() if not mark.derived and tier_of(mark) == tier and marked_at(mark) <= before
@@ -93,14 +95,12 @@ def stated_due(snapshot: Snapshot, tier: Tier, days: float) -> set[str]:
 def retention_backlog(snapshot: Snapshot) -> int:
     """How many items have come of age for a rung, and have yet to be looked at."""
     policy, total = snapshot.policy.retention, 0
-    for cursor, days, derived, what in (
-        (ARCHIVED, policy.archive_after_days, False, f"+kind IN {AGEING}"),
-        (TOMBSTONED, policy.tombstone_after_days, True, "+kind = 'archive' AND +key = 'archived'"),
-        (RECOMMENDED, policy.purge_after_days, True, "+kind = 'archive' AND +key = 'tombstoned'"),
+    if (days := policy.archive_after_days) is not None:
+        total += tally_past_cursor(days_earlier(snapshot, days), ARCHIVED, derived=False, kind=AGEING)
+    for cursor, days, tier in (
+        (TOMBSTONED, policy.tombstone_after_days, "archived"),
+        (RECOMMENDED, policy.purge_after_days, "tombstoned"),
     ):
         if days is not None:
-            earlier = days_earlier(snapshot, days)
-            total += sum(
-                earlier.count(f"{span} AND {what}", derived=derived) for span in uncovered(earlier, cursor, derived)
-            )
+            total += tally_past_cursor(days_earlier(snapshot, days), cursor, derived=True, kind="archive", key=tier)
     return total

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from slowwave.cycle import Cycle, Step, step
 from slowwave.knowledge.archive import Tier, latest_marks, tombstoned
 from slowwave.model.item import Item
+from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.report import counted
 from slowwave.queue.tasks import finished_tasks, new_task
 from slowwave.upkeep import retention
@@ -76,7 +77,7 @@ def flag_quarantine(snapshot: Snapshot, cycle: Cycle) -> Changes:
     last = {task.target: task for task in snapshot.targeting(refused, "task") if task.derived}
     finished, changes = finished_tasks(snapshot, [task.id for task in last.values()]), Changes()
     for check, rows in refused.items():
-        if check not in last or (last[check].id in finished and rows > last[check].body["rows"]):
+        if check not in last or (last[check].id in finished and rows > TaskBody.of(last[check]).rows):
             text = f"The check {check} has refused {counted(rows, 'row')}. See why: slowwave sql 'from quarantine'"
             changes.derive([new_task(snapshot, "inspect_quarantine", check, text, rows=rows)])
     return changes

@@ -6,6 +6,7 @@ from functools import cache
 from math import prod
 
 from slowwave.model.item import Item
+from slowwave.model.kinds.upkeep import Signals
 from slowwave.text.cues import cues
 
 ORDINARY = 0.5
@@ -43,11 +44,12 @@ def _words(item: Item) -> str:
 
 
 def _in_order(item: Item, cued: list[str]) -> list[str]:
-    if item.kind == "retract" or item.body.get("stance") == "reject" or (item.replaces and item.kind == "message"):
+    body = Signals.of(item)
+    if item.kind == "retract" or body.stance == "reject" or (item.replaces and item.kind == "message"):
         stated = "correction"
     elif item.kind in ("decision", "constraint"):
         stated = "decision"
-    elif item.body.get("failed") is True or "failure" in (item.body.get("status"), item.body.get("outcome")):
+    elif body.failed is True or "failure" in (body.status, body.outcome):
         stated = "failure"
     else:
         return cued

@@ -9,6 +9,9 @@ from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.archive import held
 from slowwave.knowledge.validity import standings
 from slowwave.model.item import Item
+from slowwave.model.kinds.awareness import Surprise
+from slowwave.model.kinds.knowledge import Claim
+from slowwave.model.kinds.upkeep import Credit, Decision, Use
 from slowwave.promises import commitments
 from slowwave.skills.records import status_of
 from slowwave.skills.trials.lifecycle import digest_of
@@ -34,7 +37,7 @@ class Scores:
 
     @property
     def utility(self) -> float:
-        return utility_of([credit.body["reward"] for credit in self.credits])
+        return utility_of([Credit.of(credit).reward or 0 for credit in self.credits])
 
 
 def strengths(snapshot: Snapshot, items: Collection[Item]) -> dict[str, float]:
@@ -48,9 +51,9 @@ def scores(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Scores]:
     for mark in (mark for mark in marks if mark.derived and mark.id not in replaced):
         scored = found[mark.target or ""]
         if mark.kind != "credit":
-            degree = min(max(mark.body.get("error", 1.0), 0), 1)
+            degree = min(max(Surprise.of(mark).error, 0), 1) if mark.kind == "surprise" else 1.0
             scored.reasons[mark.kind] = max(scored.reasons.get(mark.kind, 0), degree)
-        elif mark.body["reward"] is not None:
+        elif Credit.of(mark).reward is not None:
             scored.credits.append(mark)
     uses, lasting, decay = uses_of(snapshot, found), resisting(snapshot, items), snapshot.policy.decay
     for item in items:
@@ -67,9 +70,9 @@ def uses_of(snapshot: Snapshot, ids: Collection[str]) -> defaultdict[str, dict[s
     """When each decision used each item. A decision counts at once, before a cycle has seen it."""
     found: defaultdict[str, dict[str, datetime]] = defaultdict(dict)
     for use in snapshot.targeting(ids, "use"):
-        found[use.target or ""][use.body["decision"]] = use.occurred_at
+        found[use.target or ""][Use.of(use).decision] = use.occurred_at
     for decision in snapshot.pending(METABOLIZED, ("decision",)).items:
-        for id in decision.body.get("used", ()):
+        for id in Decision.of(decision).used:
             found[id][decision.id] = decision.occurred_at
     return found
 
@@ -79,12 +82,12 @@ def resisting(snapshot: Snapshot, items: Collection[Item]) -> dict[str, str]:
     by_kind = defaultdict(list)
     for item in items:
         by_kind[item.kind].append(item)
-    identity = [claim for claim in by_kind["claim"] if claim.body["predicate"] in snapshot.policy.decay.identity]
+    identity = [claim for claim in by_kind["claim"] if Claim.of(claim).predicate in snapshot.policy.decay.identity]
     rules = [rule for rule in by_kind["constraint"] if rule.trusted]
     found = {item.id: "identity" for item in identity} | {rule.id: "a standing rule" for rule in rules}
     if found:
-        standing = standings(snapshot, [*identity, *rules])
-        found = {id: reason for id, reason in found.items() if standing[id] == "active"}
+        liveness = standings(snapshot, [*identity, *rules])
+        found = {id: reason for id, reason in found.items() if liveness[id] == "active"}
     if by_kind["commitment"]:
         promises = commitments.described(snapshot, by_kind["commitment"])
         found |= {promise.id: "an open promise" for promise in promises if promise.status in commitments.OPEN}

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.governance import Granted
+from slowwave.model.kinds.skills import Attempt, Outcome
+from slowwave.model.kinds.upkeep import Credit, Decision
 from slowwave.skills.trials.grading import Standard, objection
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -16,15 +19,15 @@ def credits(snapshot: Snapshot, evidence: Sequence[Item]) -> list[Item]:
     named = {item.target for item in evidence if item.kind == "outcome" and item.target}
     if not named:
         return []
-    attempts = [item for item in snapshot.fetch(named).values() if item.kind == "attempt" and item.body.get("decision")]
-    decisions = snapshot.fetch(attempt.body["decision"] for attempt in attempts)
+    attempts = [item for item in snapshot.fetch(named).values() if item.kind == "attempt" and Attempt.of(item).decision]
+    decisions = snapshot.fetch(Attempt.of(attempt).decision or "" for attempt in attempts)
     outcomes = defaultdict(list)
     for outcome in snapshot.targeting((attempt.id for attempt in attempts), "outcome"):
         outcomes[outcome.target].append(outcome)
-    observers = [grant.id for grant in snapshot.of_kind("grant") if grant.body["independent"]]
+    observers = [grant.id for grant in snapshot.of_kind("grant") if Granted.of(grant).independent]
     found = []
     for attempt in attempts:
-        if (decision := decisions.get(attempt.body["decision"])) and decision.kind == "decision":
+        if (decision := decisions.get(Attempt.of(attempt).decision or "")) and decision.kind == "decision":
             graded = [each for each in outcomes[attempt.id] if _grades(snapshot, decision, attempt, each, observers)]
             found += _credits(snapshot, decision, attempt, graded) if graded else []
     return found
@@ -32,16 +35,16 @@ def credits(snapshot: Snapshot, evidence: Sequence[Item]) -> list[Item]:
 
 def _grades(snapshot: Snapshot, decision: Item, attempt: Item, outcome: Item, observers: list[str]) -> bool:
     """As in a trial: an independent observer's last word, on what was registered before it."""
-    standard = Standard(observers, outcome.body.get("verifier"), snapshot.policy.trials.window_days)
+    standard = Standard(observers, Outcome.of(outcome).verifier, snapshot.policy.trials.window_days)
     in_order = max(decision.seq, attempt.seq) < outcome.seq
     return in_order and outcome.principal != decision.principal and objection(attempt, outcome, standard) is None
 
 
 def _credits(snapshot: Snapshot, decision: Item, attempt: Item, graded: list[Item]) -> list[Item]:
-    statuses = {outcome.body["status"] for outcome in graded}
+    statuses = {Outcome.of(outcome).status for outcome in graded}
     status, outcomes = statuses.pop() if len(statuses) == 1 else "unknown", [outcome.id for outcome in graded]
     before = {credit.target: credit.id for credit in snapshot.of_kind("credit", key=attempt.id)}
-    how = {"decision": decision.id, "outcomes": outcomes, "status": status, "reward": REWARDS.get(status)}
+    how = Credit(decision=decision.id, outcomes=outcomes, status=status, reward=REWARDS.get(status))
     return [
         Item(
             id=make_id("credit", attempt.id, used, outcomes),
@@ -51,7 +54,7 @@ def _credits(snapshot: Snapshot, decision: Item, attempt: Item, graded: list[Ite
             target=used,
             replaces=before.get(used),
             needs_all=[decision.id, attempt.id, *outcomes],
-            body=how,
+            body=how.as_dict(),
         )
-        for used in dict.fromkeys(decision.body.get("used", ()))
+        for used in dict.fromkeys(Decision.of(decision).used)
     ]

@@ -1,6 +1,6 @@
 """What is believed, what withdraws it, and the marks that keep it quick to look up."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from slowwave.model.kinds.kind import Body, Kind
 
@@ -80,6 +80,7 @@ class Review(Body):
 
     decision: str
     note: str | None = None
+    wording: str | None = None  # a lesson's new words
 
 
 class Rival(Body):
@@ -116,6 +117,12 @@ class Recheck(Body):
 
     item: str
     cause: str
+
+
+class Covering(Body):
+    """Any item, seen as one that may summarise a span of time."""
+
+    covers: dict[str, Any] | None = None
 
 
 class Untaught(Body):

@@ -45,6 +45,13 @@ class Rearm(Arms):
     KIND = Kind("rearm")
 
 
+class Topic(Body):
+    """What a watch may match in the body of any event."""
+
+    subject: str | None = None
+    predicate: str | None = None
+
+
 class WatchResult(Body):
     """Its key is its status."""
 

@@ -5,6 +5,15 @@ from typing import Any, Literal
 from slowwave.model.kinds.kind import Body, Kind
 
 
+class Signals(Body):
+    """The fields by which an item of any kind denies something, or tells of a failure."""
+
+    stance: str | None = None
+    failed: bool = False
+    status: str | None = None
+    outcome: str | None = None
+
+
 class Decision(Body):
     KIND = Kind("decision")
 
