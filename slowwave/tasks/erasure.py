@@ -46,8 +46,8 @@ def resume(space: Space, caller: Caller, progress: Progress = silent) -> list[st
 def _carry_out(space: Space, record: Item, probes: Sequence[str], caller: Caller, progress: Progress) -> list[str]:
     from slowwave.recall.index import rebuild_index
     from slowwave.tasks.rebuild import rebuild
-    from slowwave.teachers.cache import cache_path
     from slowwave.warehouse import erasure
+    from slowwave.warehouse.reply_cache import cache_path
 
     order, remaining = Order.model_validate(record.body), []
     items = order.replacements(everything(space), record)

@@ -17,7 +17,7 @@ from slowwave.model.item import Item, fingerprint, to_json
 from slowwave.model.kinds.teachers import TeacherCall
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.model.times import now
-from slowwave.teachers import cache, replies
+from slowwave.teachers import replies
 from slowwave.teachers.tool import (
     BudgetError,
     Media,
@@ -29,7 +29,7 @@ from slowwave.teachers.tool import (
     estimate_tokens,
 )
 from slowwave.text.credentials import redact
-from slowwave.warehouse import inbox
+from slowwave.warehouse import inbox, reply_cache
 from slowwave.warehouse.space import Space
 
 CALL = "teacher_call"
@@ -95,7 +95,7 @@ class Teacher:
             include={"kind", "api", "base_url", "model", "command", "url", "path", "function", "options"}
         )
         key = fingerprint(self.name, where, system, prompt, media and hashlib.sha256(media.data).hexdigest())
-        if use_cache and (found := cache.cached(self.space, key)):
+        if use_cache and (found := reply_cache.cached(self.space, key)):
             parsed = replies.parse(found, schema) if schema else None
             if parsed is not None or not schema:
                 return Reply(found, parsed, cached=True)
@@ -108,7 +108,7 @@ class Teacher:
             usage.received = estimate_tokens(output.text) if output.output_tokens is None else output.output_tokens
             text, parsed = self._checked(output, schema)
         if use_cache and not output.sources:  # what a look-up cites may change at any time
-            cache.keep(self.space, key, text)
+            reply_cache.keep(self.space, key, text)
         return Reply(text, parsed, usage.sent + usage.received, sources=output.sources)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:

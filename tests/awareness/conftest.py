@@ -38,7 +38,7 @@ def reflect(memory):
         figures = Counter()
         for step in STEPS:
             changes, stored = apply_step(
-                memory._session.space, now(), lambda s, step=step: step(s, None), CYCLE, "test", with_inbox=True
+                memory._session.space, now(), lambda s, step=step: step.work(s, None), CYCLE, "test", with_inbox=True
             )
             assert not stored.refusals
             figures.update(changes.figures)

@@ -142,6 +142,7 @@ def test_the_gate_refuses_what_the_core_must_never_derive(memory):
         Item(id="i", kind="self", occurred_at=at, needs_any=["m"], body={"episodes": [{"id": "invented"}]}),
     ]
     assert refused_by(memory, items=planted) == {
+        "bodies_fit_their_kind",
         "surprises_are_shares",
         "the_world_model_names_its_inputs",
         "the_story_cites_its_episodes",

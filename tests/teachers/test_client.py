@@ -12,9 +12,9 @@ from support import reserved_port, snapshot_of, space_of
 from slowwave.model.errors import BadInputError
 from slowwave.model.times import now
 from slowwave.teachers import BudgetError, Media, TeacherError, chat_teacher
-from slowwave.teachers.cache import cache_path
 from slowwave.teachers.http import retry_after
 from slowwave.teachers.replies import parse
+from slowwave.warehouse.reply_cache import cache_path
 
 both_apis = pytest.mark.parametrize("api", ["openai", "anthropic"])
 

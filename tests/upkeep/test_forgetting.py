@@ -11,8 +11,8 @@ from slowwave import Memory
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError, StaleError
 from slowwave.model.item import Item
 from slowwave.model.times import EPOCH
-from slowwave.teachers.cache import keep
 from slowwave.warehouse import erasure, files, keyed
+from slowwave.warehouse.reply_cache import keep
 
 SECRET = "Decision: I live in Zyxwville, above the bakery."
 LESSON = "Lesson: always back up the database before a migration."
