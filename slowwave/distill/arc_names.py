@@ -111,7 +111,8 @@ def _phrases(text: str) -> dict[str, str]:
             found += [" ".join(run[start:]) for start in range(len(run))]
         else:
             run = []
-            found += [token] * bool(REFERENCE.fullmatch(token))
+            if REFERENCE.fullmatch(token):
+                found.append(token)
     return {phrase.lower(): phrase for phrase in found if width(phrase) <= _LONGEST}
 
 

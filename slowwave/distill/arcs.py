@@ -128,7 +128,8 @@ def _closeness(strands: Sequence[Strand]) -> dict[tuple[int, int], float]:
     for reference in sorted(referrers):
         if len(places := referrers[reference]) <= max(6, len(strands) // 8):
             for pair in combinations(places, 2):
-                close[pair] += _PER_REFERENCE / (1 + 3 * ("." in reference and bool(strands[pair[0]].title)))
+                titled_file = "." in reference and strands[pair[0]].title
+                close[pair] += _PER_REFERENCE / 4 if titled_file else _PER_REFERENCE
     for pair, closeness in _titles_closeness(strands).items():
         close[pair] += closeness
     named: dict[str, int] = {}

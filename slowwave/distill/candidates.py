@@ -75,12 +75,17 @@ class Candidates(Report):
         for action in ("keep", "compress", "nominate"):
             arc = ""
             for place, candidate in enumerate(c for c in self.candidates if c.action == action):
-                lines += ["", f"## {action.title()}"] * (place == 0)
-                lines += ["", f"### {candidate.arc}"] * (candidate.arc != arc)
-                notes = ", ".join([*candidate.why, *[f"×{candidate.count:,}"] * (candidate.count > 1)])
-                lines.append(f"- {candidate.text} {cite(candidate.sources)}" + f" ({notes})" * bool(notes))
+                if place == 0:
+                    lines += ["", f"## {action.title()}"]
+                if candidate.arc != arc:
+                    lines += ["", f"### {candidate.arc}"]
+                notes = [*candidate.why, f"×{candidate.count:,}"] if candidate.count > 1 else candidate.why
+                line = f"- {candidate.text} {cite(candidate.sources)}"
+                lines.append(f"{line} ({', '.join(notes)})" if notes else line)
                 arc = candidate.arc
-        return "\n".join(lines + ["", f"{counted(self.left_out, 'lesser line')} not shown."] * bool(self.left_out))
+        if self.left_out:
+            lines += ["", f"{counted(self.left_out, 'lesser line')} not shown."]
+        return "\n".join(lines)
 
     def __str__(self) -> str:
         return f"{self.document()}\n\nSubmit it with: slowwave distill --{self.tier} {self.period} --submit FILE"
@@ -117,7 +122,7 @@ def candidates_of(snapshot: Snapshot, period: str) -> Candidates:
     if not lines and not routine:
         raise BadInputError(f"{period} holds nothing to summarise. See what is due with: slowwave distill --check")
     limit, longest = limits(snapshot, period, size)
-    chinese = f" With each Chinese character as two, it must not pass {longest:,}." * (2 * limit > longest)
+    chinese = f" With each Chinese character as two, it must not pass {longest:,}." if 2 * limit > longest else ""
     name, current = "digest" if tier == "week" else "essential", latest_summary(snapshot, period)
     nominated = [
         Candidate(action="nominate", text=lesson.text, sources=[lesson.id], why=lesson.reasons, count=lesson.roots)

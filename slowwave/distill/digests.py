@@ -11,9 +11,10 @@ from slowwave.distill.summaries import (
     latest_summary,
     moved,
     new_version,
-    standing,
+    still_active,
 )
 from slowwave.model.item import Item
+from slowwave.model.kinds.distill import Summary
 from slowwave.model.periods import span_of, tier_of
 from slowwave.text.citations import cited, prose, statements
 from slowwave.text.passages import width
@@ -30,9 +31,9 @@ def digest_week(snapshot: Snapshot, week: str) -> Item:
         return amended
     zone, longest = snapshot.policy.zone, snapshot.policy.distill.digest_length
     span = span_of(week, zone)
-    if earlier and (known := _still_standing(snapshot, earlier)):
-        late = list(entries_between(snapshot, *span, earlier.body["covers"]["last_event"])) or [[]]
-        extract = read(late, longest, known, Tally(**earlier.body["tally"]))
+    if earlier and (known := _still_cited(snapshot, earlier)):
+        late = list(entries_between(snapshot, *span, Summary.of(earlier).coverage.last_event)) or [[]]
+        extract = read(late, longest, known, Tally(**Summary.of(earlier).tally))
     else:
         extract = read(entries_between(snapshot, *span), longest)
     countable = extract.tally.countable
@@ -40,33 +41,35 @@ def digest_week(snapshot: Snapshot, week: str) -> Item:
     return new_version(snapshot, week, text, cited(text), EXTRACTIVE, countable=countable, tally=asdict(extract.tally))
 
 
-def _still_standing(snapshot: Snapshot, digest: Item) -> list[Item]:
+def _still_cited(snapshot: Snapshot, digest: Item) -> list[Item]:
     """The cited entries of a heavy week, provided that they all stand and that the week has not moved."""
-    if digest.body.get("tally", {}).get("entries", 0) <= _READ_AGAIN or moved(snapshot, digest):
+    if Summary.of(digest).tally.get("entries", 0) <= _READ_AGAIN or moved(snapshot, digest):
         return []
-    known = standing(snapshot, list(snapshot.fetch(digest.needs_all).values()))
+    known = still_active(snapshot, list(snapshot.fetch(digest.needs_all).values()))
     return known if len(known) == len(digest.needs_all) else []
 
 
 def amend(snapshot: Snapshot, earlier: Item) -> Item | None:
     """A judge's summary, less the lines whose sources fell, plus an extract of what arrived since."""
-    if earlier.body.get("method", EXTRACTIVE) == EXTRACTIVE:
+    if Summary.of(earlier).method == EXTRACTIVE:
         return None
     period, policy = earlier.key or "", snapshot.policy
-    holding = {item.id for item in standing(snapshot, list(snapshot.fetch(earlier.needs_all).values()))}
+    holding = {item.id for item in still_active(snapshot, list(snapshot.fetch(earlier.needs_all).values()))}
     kept = "\n".join(line for line in earlier.text.split("\n") if holding.issuperset(cited(line)))
-    if not cited(kept := grounded(snapshot, period, kept, earlier.body["countable"])):
+    if not cited(kept := grounded(snapshot, period, kept, Summary.of(earlier).countable)):
         return None
     longest = policy.distill.digest_length if tier_of(period) == "week" else policy.distill.essential_length
     longest = max(longest - width(prose(kept)), _LEAST_ADDED)
-    late = read(entries_between(snapshot, *span_of(period, policy.zone), earlier.body["covers"]["last_event"]), longest)
-    size = earlier.body["characters"] + late.tally.characters
+    late = read(
+        entries_between(snapshot, *span_of(period, policy.zone), Summary.of(earlier).coverage.last_event), longest
+    )
+    size = Summary.of(earlier).characters + late.tally.characters
     added = compose(late, policy.zone, longest, max(allowance(size) - len(prose(kept)), _LEAST_ADDED))
     added = "\n".join(f"#{line}" if line.startswith("## ") else line for line in added.split("\n"))
-    countable = earlier.body["countable"] + late.tally.countable
+    countable = Summary.of(earlier).countable + late.tally.countable
     text = grounded(snapshot, period, f"{kept}\n\n## Added since it was judged\n{added}" if added else kept, countable)
-    body = {"judge": earlier.body["judge"], "characters": size, "countable": countable}
-    return new_version(snapshot, period, text, cited(text), AMENDED, **body)
+    judge = Summary.of(earlier).judge
+    return new_version(snapshot, period, text, cited(text), AMENDED, judge=judge, characters=size, countable=countable)
 
 
 def grounded(snapshot: Snapshot, period: str, text: str, countable: int = 0) -> str:

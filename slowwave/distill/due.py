@@ -2,6 +2,7 @@
 
 from slowwave.distill.summaries import JUDGED, finished_periods, latest_summaries
 from slowwave.knowledge.validity import validities
+from slowwave.model.kinds.distill import Summary
 from slowwave.model.report import Report, counted
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -24,7 +25,7 @@ class Due(Report):
 
 def periods_due(snapshot: Snapshot) -> Due:
     latest = latest_summaries(snapshot)
-    judged = [summary for summary in latest.values() if summary.body.get("method") == JUDGED or not summary.text]
+    judged = [summary for summary in latest.values() if Summary.of(summary).method == JUDGED or not summary.text]
     validity = validities(snapshot, judged)
     settled = {summary.key for summary in judged if validity[summary.id] == "current"}
     return Due(

@@ -12,7 +12,7 @@ from slowwave.distill.lines import Line
 from slowwave.distill.months import Month, digests_under, read_month
 from slowwave.distill.quotations import dated
 from slowwave.distill.selection import fitted, ranked, reads_alone
-from slowwave.distill.summaries import EXTRACTIVE, latest_summaries, new_version, standing
+from slowwave.distill.summaries import EXTRACTIVE, latest_summaries, new_version, still_active
 from slowwave.model.item import Item
 from slowwave.model.periods import week_of
 from slowwave.text.citations import Statement, cited, prose
@@ -44,7 +44,7 @@ def essential_of(snapshot: Snapshot, period: str) -> Item:
 
 def _lessons(snapshot: Snapshot, period: str) -> list[Statement]:
     said = [statement for _, statement in lessons_within(snapshot, period)]
-    holding = {item.id for item in standing(snapshot, list(snapshot.fetch(s.sources[0] for s in said).values()))}
+    holding = {item.id for item in still_active(snapshot, list(snapshot.fetch(s.sources[0] for s in said).values()))}
     return [statement for statement in said if statement.sources[0] in holding]
 
 
@@ -89,8 +89,10 @@ def _arcs(month: Month, offered: list[Line], zone: tzinfo, room: int) -> list[st
         for told in stories.told(chosen):
             arcs[spans_weeks(told)].append(told)
         across, others = stories.sections(arcs[True], "###"), stories.sections(arcs[False], "###")
-        heading = "## Within a week" if across else "## What happened"
-        return ["## Arcs across weeks", *across] * bool(across) + ["", heading, *others] * bool(others)
+        text = ["## Arcs across weeks", *across] if across else []
+        if others:
+            text += ["", "## Within a week" if across else "## What happened", *others]
+        return text
 
     order = ranked(offered, room, heavy=True)
     return lines_of(fitted(order, lambda chosen: (width(prose("\n".join(lines_of(chosen)))) + 1) / room))

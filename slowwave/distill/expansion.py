@@ -57,7 +57,8 @@ class Expansion(Report):
         if self.id in raw:
             return str(raw[self.id])
         text = [f"{self.id} ({self.validity}) rests on {counted(len(raw), 'entry', 'entries')}."]
-        text += [f"It was made from {', '.join(self.through)}."] * bool(self.through)
+        if self.through:
+            text.append(f"It was made from {', '.join(self.through)}.")
         for line in self.lines:
             text += ["", f"{line.line:>3}  {line.text}"]
             shown = (str(raw.pop(id)) if id in raw else f"[#{id}] shown above" for id in line.sources)

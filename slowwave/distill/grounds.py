@@ -47,8 +47,9 @@ class _Source:
         item = self.item
         plain = "\n".join(map(unmarked, item.text.splitlines()))
         body = to_json(item.body) if item.body and not item.derived and item.kind not in ("message", "note") else ""
-        said = [item.text, plain * (plain != item.text), item.actor or item.role or "", body]
-        return _folded("\n".join([*said, (item.key or "") * (item.kind == "tool_call")]))
+        said = [item.text, plain if plain != item.text else "", item.actor or item.role or "", body]
+        tool = item.key if item.kind == "tool_call" else None
+        return _folded("\n".join([*said, tool or ""]))
 
     @cached_property
     def letters(self) -> str:

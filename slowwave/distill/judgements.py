@@ -9,10 +9,11 @@ from slowwave.distill.grounds import faults
 from slowwave.distill.lessons import Lesson, current_lessons, kept_decision, key_of
 from slowwave.distill.nominations import known_wordings, lessons_from
 from slowwave.distill.sightings import Sighting, meaning, with_signs
-from slowwave.distill.summaries import JUDGED, entries_between, latest_summary, new_version, standing
+from slowwave.distill.summaries import JUDGED, entries_between, latest_summary, new_version, still_active
 from slowwave.knowledge.validity import validities
 from slowwave.model.errors import NotAllowedError, SlowwaveError
 from slowwave.model.item import Item
+from slowwave.model.kinds.distill import Summary
 from slowwave.model.periods import span_of
 from slowwave.text.citations import cited, prose
 from slowwave.text.cues import cues
@@ -28,9 +29,9 @@ class RefusedError(SlowwaveError):
     """The gate refused a summary. The message names each faulty line."""
 
     def __init__(self, period: str, reasons: list[str]):
-        shown = reasons[:_FAULTS_SHOWN] + [f"and {len(reasons) - _FAULTS_SHOWN:,} more"] * (
-            len(reasons) > _FAULTS_SHOWN
-        )
+        shown = reasons[:_FAULTS_SHOWN]
+        if len(reasons) > _FAULTS_SHOWN:
+            shown.append(f"and {len(reasons) - _FAULTS_SHOWN:,} more")
         super().__init__("\n  ".join([f"The summary of {period} was refused, and nothing was stored:", *shown]))
         self.reasons = reasons
 
@@ -45,9 +46,9 @@ class Judgement:
     def without_authority(self, snapshot: Snapshot) -> "Judgement":
         """Without `maintain`, a judge decides no lesson, and cannot replace another's summary that still holds."""
         earlier = latest_summary(snapshot, self.summary.key or "")
-        if earlier and earlier.id != self.summary.id and earlier.body["method"] == JUDGED:
-            judge = earlier.body["judge"]
-            if judge != self.summary.body["judge"] and validities(snapshot, [earlier])[earlier.id] == "current":
+        if earlier and earlier.id != self.summary.id and Summary.of(earlier).method == JUDGED:
+            judge = Summary.of(earlier).judge
+            if judge != Summary.of(self.summary).judge and validities(snapshot, [earlier])[earlier.id] == "current":
                 raise NotAllowedError(
                     f"{judge} has judged {earlier.key}; replacing that needs the maintain permission."
                 )
@@ -85,10 +86,11 @@ def read_judgement(snapshot: Snapshot, period: str, answer: str, judge: str) -> 
     sources = snapshot.fetch(cited(body), any_time=True)
     size = pieces = 0
     for entry in (entry for chunk in entries_between(snapshot, *span_of(period, zone)) for entry in chunk):
-        size, pieces = size + len(entry.text), pieces + 1 + entry.text.count("\n") * (entry.kind == "note")
+        size += len(entry.text)
+        pieces += entry.text.count("\n") + 1 if entry.kind == "note" else 1
     wrong += faults(body, period, sources, zone, pieces)
     fallen = {id for id, item in sources.items() if item.kind != "erased"}
-    fallen -= {item.id for item in standing(snapshot, list(sources.values()))}
+    fallen -= {item.id for item in still_active(snapshot, list(sources.values()))}
     for number, line in enumerate(lines, 1):
         wrong += [(number, f'cites "{id}", which was retracted or replaced') for id in cited(line) if id in fallen]
     reasons = [f"line {number} {fault}" for number, fault in sorted(wrong)]
@@ -102,14 +104,14 @@ def read_judgement(snapshot: Snapshot, period: str, answer: str, judge: str) -> 
         raise RefusedError(period, reasons)
     summary = new_version(snapshot, period, text, cited(text), JUDGED, judge=judge, characters=size, countable=pieces)
     earlier = latest_summary(snapshot, period)
-    if earlier and earlier.text == text and earlier.body.get("method") == JUDGED and _sees_all(snapshot, earlier):
+    if earlier and earlier.text == text and Summary.of(earlier).method == JUDGED and _sees_all(snapshot, earlier):
         summary = earlier
     return Judgement(summary, decided, _nominated(lines, sources))
 
 
 def _sees_all(snapshot: Snapshot, summary: Item) -> bool:
     span = span_of(summary.key or "", snapshot.policy.zone)
-    return next(entries_between(snapshot, *span, summary.body["covers"]["last_event"]), None) is None
+    return next(entries_between(snapshot, *span, Summary.of(summary).coverage.last_event), None) is None
 
 
 def _nominated(lines: list[str], sources: dict[str, Item]) -> list[Sighting]:

@@ -44,7 +44,9 @@ class Telling:
                 text += ["", *self._story(told, level)]
             else:
                 loose += told
-        return [*text, *["", f"{level} {ALSO}"] * bool(text and loose), *self._listed(loose)]
+        if text and loose:
+            text += ["", f"{level} {ALSO}"]
+        return [*text, *self._listed(loose)]
 
     def is_story(self, told: Told) -> bool:
         if any(strand.sitting and len(lines) > 1 for strand, lines in told):
@@ -78,7 +80,9 @@ class Telling:
             if not title or (title not in lines and _implied(title, lines, under)):
                 text += self._bullets(strand, lines, dated)
                 continue
-            label = ", ".join([*[day_name(day_of(lines[0], self.zone))] * dated, f"**{title.text}**"])
+            label = f"**{title.text}**"
+            if dated:
+                label = f"{day_name(day_of(lines[0], self.zone))}, {label}"
             bullets = self._bullets(strand, lines, dated=False)
             if len(bullets) == 1 and all(line.sources == title.sources for line in lines):
                 text.append(f"- {label}: {bullets[0].removeprefix('- ')}")
@@ -98,11 +102,14 @@ class Telling:
             body = run_on(body, quoted(line, self.zone, before))
             if after is None or width(body) > _PARAGRAPH or not runs_on(line, after):
                 label = label_of(line, self.zone) if dated else speaker_of(line.entry)
-                bullets.append(f"- {f'{label}: ' * bool(label)}{body} {cite(line.sources)}")
+                lead = f"{label}: " if label else ""
+                bullets.append(f"- {lead}{body} {cite(line.sources)}")
                 body = ""
             else:
-                body += ";" * body[-1].isalnum()
-                body += f" {cite(line.sources)}" * (after.sources != line.sources)
+                if body[-1].isalnum():
+                    body += ";"
+                if after.sources != line.sources:
+                    body += f" {cite(line.sources)}"
         return bullets
 
 

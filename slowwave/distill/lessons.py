@@ -8,19 +8,20 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from slowwave.distill.summaries import unindexed, visible
 from slowwave.knowledge.validity import standings
-from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.distill import Lesson as Version
+from slowwave.model.kinds.distill import LessonDecision, Nomination
 from slowwave.model.periods import span_of
 from slowwave.model.report import Record
-from slowwave.model.times import to_micros
 from slowwave.text.citations import Statement
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.filters import Not, Prefix, Range
+from slowwave.warehouse.lookups_skill import newest_ranked, tally_newest
+from slowwave.warehouse.snapshot import Snapshot
 
 Status = Literal["nominated", "permanent", "rejected"]
-NOMINATION = "nomination"
-# A decision as the cycle keeps it: about the key, so that it outlasts the erasure of any version.
-DECISION = "lesson_decision"
+NOMINATION = Nomination.KIND.name
+DECISION = LessonDecision.KIND.name
 EDIT = "export-edit"  # the `key` of each entry that came from an edit to exported Markdown
 STATUSES: tuple[Status, ...] = ("permanent", "nominated", "rejected")
 
@@ -47,32 +48,33 @@ def key_of(id: str) -> str:
 
 def decisions(snapshot: Snapshot) -> dict[str, Item]:
     """The decision in force for each lesson that has one. A teacher's never overrides a person's."""
-    found = snapshot.select("target > 'lesson-' AND target < 'lesson.' AND +kind IN ('review', ?)", DECISION)
+    found = snapshot.find(target=Prefix("lesson-"), kind=("review", DECISION))
     in_force: dict[str, Item] = {}
     for decision in sorted(found, key=lambda decision: not decision.derived):
         if decision.derived or decision.trusted:
             key = key_of(decision.target or "")
-            if key in in_force and "wording" in in_force[key].body:
-                decision.body.setdefault("wording", in_force[key].body["wording"])
+            body = LessonDecision.of(decision)
+            if key in in_force and body.wording is None and (wording := LessonDecision.of(in_force[key]).wording):
+                body.wording = wording
             in_force[key] = decision
     return in_force
 
 
 def kept_decision(key: str, decision: str, judge: str, at: datetime, cause: object) -> Item:
-    body = {"decision": decision, "judge": judge}
+    body = LessonDecision(decision=decision, judge=judge).as_dict()
     return Item(id=make_id("decision", key, cause), kind=DECISION, occurred_at=at, target=f"{key}-all", body=body)
 
 
 def status_by(decision: Item | None) -> Status:
-    return "nominated" if decision is None else "permanent" if decision.body["decision"] == "accept" else "rejected"
+    if decision is None:
+        return "nominated"
+    return "permanent" if LessonDecision.of(decision).decision == "accept" else "rejected"
 
 
 def latest_versions(snapshot: Snapshot, keys: Iterable[str] | None = None, limit: int = -1) -> list[Item]:
     """The weightiest first."""
-    wanted, parameters = ("", []) if keys is None else (f"AND key {ANY_OF}", [to_json(list(keys))])
-    newest = f"SELECT max(seq) FROM items WHERE kind = 'lesson' {wanted} AND {visible(snapshot)} GROUP BY key"
-    order = "json_extract(body, '$.weight') DESC, json_extract(body, '$.last_seen') DESC, key"
-    return snapshot.select(f"seq IN ({newest})", *parameters, derived=True, order=order, limit=limit)
+    wanted = {} if keys is None else {"key": list(keys)}
+    return newest_ranked(snapshot, "lesson", ("weight", "last_seen"), limit, **wanted)
 
 
 def current_lessons(
@@ -102,15 +104,15 @@ def lessons_within(
     snapshot: Snapshot, period: str, most: int = 40, status: Status | None = None
 ) -> list[tuple[Lesson, Statement]]:
     """The weightiest lessons that have a root in the period, each in the words of that root."""
-    start, end = map(to_micros, span_of(period, snapshot.policy.zone))
-    where = f"occurred_at >= ? AND occurred_at < ? AND {unindexed('kind = ?')}"
-    found = [item for item in snapshot.select(where, start, end, NOMINATION, derived=True) if not item.body["outside"]]
+    start, end = span_of(period, snapshot.policy.zone)
+    dated = snapshot.find(occurred_at=Range(since=start, before=end), kind=NOMINATION, derived=True)
+    found = [item for item in dated if not Nomination.of(item).outside]
     lessons = current_lessons(snapshot, status, keys={item.key or "" for item in found})
     chosen = []
     for lesson in [lesson for lesson in lessons if lesson.status != "rejected"][:most]:
         own = [item for item in found if item.key == lesson.key and item.needs_all[0] in lesson.sources]
-        if best := max(own, key=lambda item: item.body["wording"] == lesson.text, default=None):
-            chosen.append((lesson, Statement(best.body["wording"], (best.needs_all[0],))))
+        if best := max(own, key=lambda item: Nomination.of(item).wording == lesson.text, default=None):
+            chosen.append((lesson, Statement(Nomination.of(best).wording, (best.needs_all[0],))))
     return chosen
 
 
@@ -118,21 +120,24 @@ def count_lessons(snapshot: Snapshot, status: Status) -> int:
     """As of the last cycle: nominations whose roots were withdrawn since are still counted."""
     if status != "nominated":
         return len(current_lessons(snapshot, status))
-    newest = f"SELECT max(seq) FROM items WHERE kind = 'lesson' AND {visible(snapshot)} GROUP BY key"
-    where = f"seq IN ({newest}) AND needs_all IS NOT NULL AND NOT key {ANY_OF}"
-    return snapshot.count(where, to_json(list(decisions(snapshot))), derived=True)
+    return tally_newest(snapshot, "lesson", needs_all=Not(None), key=Not(list(decisions(snapshot))))
 
 
 def _lesson(version: Item, decision: Item | None) -> Lesson:
+    body = Version.of(version)
+    wording = LessonDecision.of(decision).wording if decision else None
     return Lesson(
         id=version.id,
         key=version.key or "",
-        text=(decision and decision.body.get("wording")) or version.text,
+        text=wording or version.text,
         status=status_by(decision),
         context=version.context,
         sources=list(dict.fromkeys(version.sources)),
-        **{
-            name: version.body[name]
-            for name in ("roots", "reasons", "weight", "vouched", "outside", "first_seen", "last_seen")
-        },
+        roots=body.roots,
+        reasons=body.reasons,
+        weight=body.weight,
+        vouched=body.vouched,
+        outside=body.outside,
+        first_seen=datetime.fromisoformat(body.first_seen),
+        last_seen=datetime.fromisoformat(body.last_seen),
     )

@@ -82,7 +82,7 @@ def _mark_sections(lines: list[Line]) -> None:
         if line.signs & (signs.CARRIED | signs.QUESTION):
             line.signs &= ~signs.DECISION
         if line.entry.kind == "tool_call":  # only a failed one is read, and only for its error
-            line.signs = line.signs & signs.ERROR | signs.ERROR * (line.place == 0)
+            line.signs = signs.ERROR if line.place == 0 else line.signs & signs.ERROR
 
 
 def _mark_lessons(lines: list[Line]) -> None:
@@ -119,8 +119,11 @@ def _mark_lessons(lines: list[Line]) -> None:
             and passage.opens
             and not passage.depth
             and not line.text.endswith((":", "："))
+            and passage.form == "prose"
         ):
-            line.signs |= signs.MARKED * (passage.form == "prose" and not line.text.startswith("_"))  # not a footer
+            is_footer = line.text.startswith("_")
+            if not is_footer:
+                line.signs |= signs.MARKED
 
 
 def quotable(entries: Sequence[Item]) -> list[Line]:
@@ -165,7 +168,8 @@ def _mark_speech(lines: list[Line]) -> None:
     quoting = [(line, found[1]) for line in lines if line.entry.kind == "note" and (found := _QUOTING.match(line.text))]
     uses = Counter(name for _, name in quoting)
     for line, name in quoting:
-        line.signs |= signs.SPEECH * (uses[name] >= _REPEATS or name.istitle())
+        if uses[name] >= _REPEATS or name.istitle():
+            line.signs |= signs.SPEECH
 
 
 def _mark_routine(lines: list[Line]) -> None:
@@ -180,7 +184,8 @@ def _mark_routine(lines: list[Line]) -> None:
     for line, shape in zip(lines, shapes, strict=True):
         if line.passage.form == "heading":
             usual = counts[shape] >= _REPEATS and shape not in topics
-            line.routine = "headings" * (usual or all(word[0].isdigit() for word in line.words - signs.calendar()))
+            dated = all(word[0].isdigit() for word in line.words - signs.calendar())
+            line.routine = "headings" if usual or dated else ""
         elif line.signs & signs.ROUTINE and not line.signs & (signs.VERBATIM | signs.MARKED | signs.FIRST):
             line.routine = "checks"
         elif not line.words:

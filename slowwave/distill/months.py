@@ -12,9 +12,10 @@ from slowwave.distill.extracts import compose, read
 from slowwave.distill.grounds import ROUTINE
 from slowwave.distill.lines import Line, clauses, signed, speakers
 from slowwave.distill.quotations import unlabelled
-from slowwave.distill.summaries import EXTRACTIVE, entries_between, latest_summary, standing
+from slowwave.distill.summaries import EXTRACTIVE, entries_between, latest_summary, still_active
 from slowwave.distill.worth import appraise
 from slowwave.model.item import Item
+from slowwave.model.kinds.distill import Summary
 from slowwave.model.periods import MONTHS, span_of, weeks_of
 from slowwave.text.citations import cited, prose, statements
 from slowwave.text.passages import Passage
@@ -40,7 +41,7 @@ def digests_under(month: str, latest: Mapping[str, Item], zone: tzinfo) -> list[
     return [
         latest[week].id
         for week, (first, last) in spans.items()
-        if latest[week].body["method"] != EXTRACTIVE or (start <= first and last <= end)
+        if Summary.of(latest[week]).method != EXTRACTIVE or (start <= first and last <= end)
     ]
 
 
@@ -54,9 +55,9 @@ def read_month(snapshot: Snapshot, period: str) -> Month:
         else:  # the month has ended, and its last week has not
             first, last = span_of(week, zone)
             text = compose(read(entries_between(snapshot, max(first, start), min(last, end)), longest), zone, longest)
-        found = standing(snapshot, list(snapshot.fetch(cited(text)).values()))
+        found = still_active(snapshot, list(snapshot.fetch(cited(text)).values()))
         entries = {entry.id: entry for entry in found if start <= entry.occurred_at < end}
-        if digest and digest.body["method"] != EXTRACTIVE:
+        if digest and Summary.of(digest).method != EXTRACTIVE:
             month.strands += _judged(text, entries)
         else:
             extracts.append(text)

@@ -15,13 +15,17 @@ from slowwave.distill.lessons import EDIT, NOMINATION, decisions, kept_decision,
 from slowwave.distill.lines import Line, read_lines
 from slowwave.distill.patterns import conversation_of, could_recur, is_troubled, recurring, words_of
 from slowwave.distill.sightings import WANTED, Sighting, instructions_changed, sighted
-from slowwave.distill.summaries import keys_ahead, next_id, standing
+from slowwave.distill.summaries import keys_ahead, next_id, still_active
 from slowwave.distill.window import earlier_lines, sift_batch
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.knowledge.validity import Standing, standings
-from slowwave.model.item import Item, fingerprint, to_json
+from slowwave.model.item import Item, fingerprint
+from slowwave.model.kinds.distill import Edit, Lesson, Nomination
+from slowwave.model.kinds.knowledge import Review
 from slowwave.text.passages import width
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.filters import Prefix
+from slowwave.warehouse.lookups_skill import dependents_of_kind, keys_lacking
+from slowwave.warehouse.snapshot import Snapshot
 
 MOST_ROOTS = 100
 _LESSONS_COMPARED = 2000
@@ -32,7 +36,7 @@ _REASONS = {"judged": 3.0, "marked": 2.0, "recurring": 1.2, "changed": 1.0, "fir
 def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
     """The nominations, and the versions of lessons, that follow from a batch of events."""
     said, troubles = sift_batch(snapshot, arrived)
-    lines = read_lines(entries, WANTED) if (entries := standing(snapshot, said)) else []
+    lines = read_lines(entries, WANTED) if (entries := still_active(snapshot, said)) else []
     sightings = [*sighted(lines), *instructions_changed([e for e in arrived if e.kind == "tool_call"])]
     new = [line for line in lines if could_recur(line)]
     found: list[tuple[str, Sighting]] = []
@@ -43,20 +47,15 @@ def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
             found.append((known.key_for(sighting.wording, bool(sighting.signs & signs.NEGATIVE), False), sighting))
         found += _patterns(snapshot, new, known)
     ended = {e.replaces or e.target or "" for e in arrived if e.replaces or e.kind == "retract"}
-    again = snapshot.select(
-        f"id IN (SELECT item FROM needs WHERE input {ANY_OF}) AND +kind = ?",
-        to_json([*ended, *(entry.id for entry in said)]),
-        NOMINATION,
-        derived=True,
-    )
+    again = dependents_of_kind(snapshot, [*ended, *(entry.id for entry in said)], NOMINATION)
     reviews = [e for e in arrived if e.kind == "review" and e.trusted and (e.target or "").startswith("lesson-")]
     keys = {key_of(item.id) for item in again} | {key_of(e.target or "") for e in reviews} | _bereft(snapshot)
     kept = [
-        kept_decision(key_of(e.target or ""), e.body["decision"], e.principal, e.occurred_at, e.id) for e in reviews
+        kept_decision(key_of(e.target or ""), Review.of(e).decision, e.principal, e.occurred_at, e.id) for e in reviews
     ]
     # What the owner wrote under the permanent lessons of MEMORY.md is a decision too.
     written = {
-        key: s.entry for key, s in found if s.entry.body.get("permanent") and s.entry.key == EDIT and s.entry.trusted
+        key: s.entry for key, s in found if s.entry.key == EDIT and Edit.of(s.entry).permanent and s.entry.trusted
     }
     kept += [kept_decision(key, "accept", e.principal, e.occurred_at, e.id) for key, e in written.items()]
     return [*troubles, *kept, *lessons_from(snapshot, found, keys)]
@@ -65,11 +64,12 @@ def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
 def known_wordings(snapshot: Snapshot) -> Wordings:
     """The latest lessons, and all that were decided: a rejected one must never come back in other words."""
     most = _LESSONS_COMPARED
-    recent = snapshot.select("kind = 'lesson'", derived=True, order="seq DESC", limit=most)
+    recent = snapshot.find(kind="lesson", derived=True, order="-seq", limit=most)
     known = Wordings()
     for version in {v.key: v for v in (*reversed(recent), *latest_versions(snapshot, decisions(snapshot)))}.values():
         if version.text:
-            known.add(version.key or "", version.text, version.body["negative"], "recurring" in version.body["reasons"])
+            lesson = Lesson.of(version)
+            known.add(version.key or "", version.text, lesson.negative, "recurring" in lesson.reasons)
     return known
 
 
@@ -87,27 +87,27 @@ def _patterns(snapshot: Snapshot, new: list[Line], known: Wordings) -> Iterator[
 
 def _bereft(snapshot: Snapshot) -> set[str]:
     """The keys whose lesson was erased with one of its roots. Only an index is read."""
-    if not snapshot.select("kind = 'erased'", order="NULL", limit=1):
+    if not snapshot.exists(kind="erased"):
         return set()
-    orphans = f"""seq IN (SELECT min(seq) FROM items WHERE kind = '{NOMINATION}' AND key IN (
-        SELECT key FROM items WHERE kind = '{NOMINATION}' EXCEPT SELECT key FROM items WHERE kind = 'lesson'
-    ) GROUP BY key)"""
-    markers = snapshot.select("kind = 'erased' AND +id GLOB 'lesson-*-n*'", derived=True)
-    return {key_of(item.id) for item in (*snapshot.select(orphans, derived=True), *markers)}
+    erased = {key_of(id) for id in _erased_ids(snapshot) if "-n" in id.removeprefix("lesson-")}
+    return erased | keys_lacking(snapshot, NOMINATION, "lesson")
+
+
+def _erased_ids(snapshot: Snapshot) -> set[str]:
+    """Those of lessons and of nominations."""
+    return {item.id for item in snapshot.find(kind="erased", id=Prefix("lesson-"), derived=True)}
 
 
 def lessons_from(snapshot: Snapshot, found: Sequence[tuple[str, Sighting]], keys: Collection[str] = ()) -> list[Item]:
     """The new nominations, and a new version of each lesson that they or the named keys' roots have changed."""
     # A lesson that has all the roots it keeps is not changed by one more sighting.
     sighted_keys = {key for key, _ in found}
-    full = {
-        k for k in sighted_keys if snapshot.count("kind = ? AND key = ?", NOMINATION, k, derived=True) >= MOST_ROOTS
-    }
+    full = {key for key in sighted_keys if snapshot.tally(kind=NOMINATION, key=key, derived=True) >= MOST_ROOTS}
     found = [(key, sighting) for key, sighting in found if key not in full]
     if not (keys := {*keys, *(sighted_keys - full)}):
         return []
     by_key: defaultdict[str, dict[str, Item]] = defaultdict(dict)
-    for item in snapshot.select(f"kind = ? AND key {ANY_OF}", NOMINATION, to_json(sorted(keys)), derived=True):
+    for item in snapshot.find(kind=NOMINATION, key=sorted(keys), derived=True):
         by_key[item.key or ""][item.id] = item
     made = []
     for key, sighting in found:
@@ -117,7 +117,7 @@ def lessons_from(snapshot: Snapshot, found: Sequence[tuple[str, Sighting]], keys
     roots = snapshot.fetch({item.needs_all[0] for items in by_key.values() for item in items.values()})
     states = standings(snapshot, [root for root in roots.values() if root.kind != "erased"])
     latest, decided = {version.key: version for version in latest_versions(snapshot, keys)}, decisions(snapshot)
-    erased = {item.id for item in snapshot.select("kind = 'erased' AND +id GLOB 'lesson-*'", derived=True)}
+    erased = _erased_ids(snapshot)
     for key in sorted(set(keys).difference(keys_ahead(snapshot, "lesson"))):
         if (version := _version(snapshot, key, by_key[key].values(), states, latest.get(key), decided.get(key))) and (
             # A lesson that was itself forgotten, rather than one of its roots, stays so.
@@ -130,9 +130,15 @@ def lessons_from(snapshot: Snapshot, found: Sequence[tuple[str, Sighting]], keys
 def _nomination(snapshot: Snapshot, key: str, sighting: Sighting) -> Item:
     entry, shown = sighting.entry, sighting.signs
     # The best lesson is advice that reads alone, is not bound to one day's figures, and had to be learnt before.
-    merit = 1.2 * bool(shown & signs.ADVICE) - 0.6 * bool(shown & signs.LEANING) + 0.4 * sighting.stressed
-    merit += 0.3 * min(3, sighting.kin)
-    merit -= 0.6 * (width(sighting.wording) > 160) + 0.25 * min(3, len(re.findall(r"\d+", sighting.wording)))
+    merit = 0.3 * min(3, sighting.kin) - 0.25 * min(3, len(re.findall(r"\d+", sighting.wording)))
+    if shown & signs.ADVICE:
+        merit += 1.2
+    if sighting.stressed:
+        merit += 0.4
+    if shown & signs.LEANING:
+        merit -= 0.6
+    if width(sighting.wording) > 160:
+        merit -= 0.6
     return Item(
         id=f"{key}-n{fingerprint(entry.id, sighting.reason)[:10]}",
         kind=NOMINATION,
@@ -140,15 +146,15 @@ def _nomination(snapshot: Snapshot, key: str, sighting: Sighting) -> Item:
         context=entry.context,
         key=key,
         needs_all=[entry.id],
-        body={
-            "wording": sighting.wording,
-            "reason": sighting.reason,
-            "merit": round(merit, 2),
-            "negative": bool(shown & signs.NEGATIVE),
-            "root": fingerprint(conversation_of(entry))[:12],
-            "vouched": sighting.reason != "judged" and speaks_with_authority(entry, snapshot.policy.beliefs.owners),
-            "outside": entry.origin not in ("person", "agent") and (entry.kind, sighting.reason) != _OWN_EDIT,
-        },
+        body=Nomination(
+            wording=sighting.wording,
+            reason=sighting.reason,
+            merit=round(merit, 2),
+            negative=bool(shown & signs.NEGATIVE),
+            root=fingerprint(conversation_of(entry))[:12],
+            vouched=sighting.reason != "judged" and speaks_with_authority(entry, snapshot.policy.beliefs.owners),
+            outside=entry.origin not in ("person", "agent") and (entry.kind, sighting.reason) != _OWN_EDIT,
+        ).as_dict(),
     )
 
 
@@ -162,25 +168,30 @@ def _version(
 ) -> Item | None:
     """The lesson as its nominations now have it, unless that is what it already says."""
     holding = [item for item in nominations if states.get(item.needs_all[0]) == "active"]
-    reasons = [reason for reason in _REASONS if any(item.body["reason"] == reason for item in holding)]
-    roots = len({item.body["root"] for item in holding})
+    reasons = [reason for reason in _REASONS if any(Nomination.of(item).reason == reason for item in holding)]
+    roots = len({Nomination.of(item).root for item in holding})
     version = Item(id="", kind="lesson", occurred_at=snapshot.clock, key=key, replaces=earlier.id if earlier else None)
     lapsed = reasons == ["recurring"] and roots < snapshot.policy.distill.pattern_conversations and not decision
     if quoted := None if lapsed else _quoted(holding, earlier, decision):
         times = sorted(item.occurred_at for item in holding)
-        weight = sum(_REASONS[reason] for reason in reasons) + quoted.body["merit"] + 0.5 * quoted.body["vouched"]
-        version.text, version.needs_all = quoted.body["wording"], quoted.needs_all
+        best = Nomination.of(quoted)
+        weight = sum(_REASONS[reason] for reason in reasons) + best.merit
+        if best.vouched:
+            weight += 0.5
+        version.text, version.needs_all = best.wording, quoted.needs_all
         version.needs_any = sorted({item.needs_all[0] for item in holding})
         if all(item.context for item in holding):
             version.context = sorted(set.intersection(*(set(item.context) for item in holding)))
-        version.body = {
-            **{name: quoted.body[name] for name in ("negative", "vouched", "outside")},
-            "roots": roots,
-            "reasons": reasons,
-            "weight": round(weight + min(2.5, math.log2(min(roots, len({time.date() for time in times})))), 2),
-            "first_seen": times[0].isoformat(),
-            "last_seen": times[-1].isoformat(),
-        }
+        version.body = Lesson(
+            negative=best.negative,
+            vouched=best.vouched,
+            outside=best.outside,
+            roots=roots,
+            reasons=reasons,
+            weight=round(weight + min(2.5, math.log2(min(roots, len({time.date() for time in times})))), 2),
+            first_seen=times[0].isoformat(),
+            last_seen=times[-1].isoformat(),
+        ).as_dict()
     elif not earlier or (status_by(decision) == "permanent" and states.get(earlier.sources[0]) == "superseded"):
         return None
     if earlier and _said(earlier) == _said(version):
@@ -194,14 +205,14 @@ def _said(version: Item) -> tuple[object, ...]:
 
 def _quoted(holding: list[Item], earlier: Item | None, decision: Item | None) -> Item | None:
     """The nomination that gives the lesson its words. Once it is decided, newcomers cannot reword it."""
-    if decision and earlier and (same := [item for item in holding if item.body["wording"] == earlier.text]):
+    if decision and earlier and (same := [item for item in holding if Nomination.of(item).wording == earlier.text]):
         holding = same
     elif status_by(decision) == "permanent" and decision:
         seen = decision.received_at
-        holding = [item for item in holding if item.body["vouched"] or (item.seq and item.received_at <= seen)]
+        holding = [item for item in holding if Nomination.of(item).vouched or (item.seq and item.received_at <= seen)]
 
     def fitness(item: Item) -> tuple[object, ...]:
-        body = item.body
-        return body["vouched"], not body["outside"], _REASONS[body["reason"]], body["merit"], item.occurred_at, item.id
+        body = Nomination.of(item)
+        return body.vouched, not body.outside, _REASONS[body.reason], body.merit, item.occurred_at, item.id
 
     return max(holding, key=fitness, default=None)

@@ -31,7 +31,7 @@ def label_of(line: Line, zone: tzinfo) -> str:
 
 def run_on(text: str, more: str) -> str:
     """Chinese punctuation carries its own space."""
-    return f"{text}{' ' * (text[-1:] not in '。！？：；')}{more}"
+    return text + more if text[-1:] in "。！？：；" else f"{text} {more}"
 
 
 def quoted(line: Line, zone: tzinfo, before: Line | None = None) -> str:
@@ -41,7 +41,7 @@ def quoted(line: Line, zone: tzinfo, before: Line | None = None) -> str:
         text = f"`{text}`"
     repeated = before and before.entry is entry and passage.lead in (before.passage.lead, before.passage.text)
     if passage.lead and passage.opens and width(passage.lead) <= _LONGEST_LEAD and not repeated:
-        text = run_on(passage.lead + ":" * passage.lead[-1].isalnum(), text)
+        text = run_on(f"{passage.lead}:" if passage.lead[-1].isalnum() else passage.lead, text)
     if line.signs & signs.HASH and not _TIME.search(text):
         if heading := _TIME.search(passage.heading):
             return f"({heading[0]}) {text}"

@@ -10,6 +10,7 @@ from slowwave.distill.lines import Line, bare
 from slowwave.distill.quotations import run_on
 from slowwave.distill.signs import content, signs_of
 from slowwave.model.item import Item
+from slowwave.model.kinds.evidence import ToolCall
 from slowwave.text.cues import cues
 from slowwave.text.passages import passages, width
 
@@ -70,8 +71,8 @@ def instructions_changed(calls: Sequence[Item]) -> list[Sighting]:
     """The sentences that a tool added to a file of standing instructions."""
     found = []
     for call in calls:
-        given = call.body.get("arguments")
-        if call.body.get("failed") or not isinstance(given, dict):
+        given = ToolCall.of(call).arguments
+        if ToolCall.of(call).failed or not isinstance(given, dict):
             continue
         path = str(given.get("file_path") or given.get("path") or "")
         if re.search(cues("distill")["files"]["instructions"], path):

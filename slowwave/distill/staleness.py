@@ -8,10 +8,11 @@ from slowwave.distill.summaries import (
     finished_periods,
     is_entry,
     moved,
-    standing,
+    still_active,
     version_of,
 )
 from slowwave.model.item import Item
+from slowwave.model.kinds.distill import Summary
 from slowwave.model.periods import Tier, period_of, tier_of
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -22,7 +23,7 @@ def stale_periods(snapshot: Snapshot, tier: Tier, summaries: dict[str, Item], ar
     stale = _lacking(snapshot, tier, latest)
     for period, seq in _touched(snapshot, tier, arrived).items():
         if period in latest and (
-            seq > latest[period].body["covers"]["last_event"] or not _holds(snapshot, latest[period])
+            seq > Summary.of(latest[period]).coverage.last_event or not _holds(snapshot, latest[period])
         ):
             stale.add(period)
     if tier == "month":
@@ -57,7 +58,7 @@ def _touched(snapshot: Snapshot, tier: Tier, arrived: Sequence[Item]) -> dict[st
 
 def _holds(snapshot: Snapshot, summary: Item) -> bool:
     """Whether it, and all that it rests on, still stand."""
-    return len(standing(snapshot, [summary, *snapshot.fetch(summary.needs_all).values()])) > len(summary.needs_all)
+    return len(still_active(snapshot, [summary, *snapshot.fetch(summary.needs_all).values()])) > len(summary.needs_all)
 
 
 def _outgrown(snapshot: Snapshot, month: str, latest: dict[str, Item]) -> bool:
@@ -65,4 +66,6 @@ def _outgrown(snapshot: Snapshot, month: str, latest: dict[str, Item]) -> bool:
     essential = latest[month]
     if not (used := {id for id in essential.needs_all if id.startswith("digest-")}) <= {s.id for s in latest.values()}:
         return not _holds(snapshot, essential)
-    return essential.body["method"] == EXTRACTIVE and not used >= {*digests_under(month, latest, snapshot.policy.zone)}
+    return Summary.of(essential).method == EXTRACTIVE and not used >= {
+        *digests_under(month, latest, snapshot.policy.zone)
+    }

@@ -9,14 +9,13 @@ from slowwave.distill.judgements import Judgement, RefusedError, read_judgement
 from slowwave.distill.summaries import keys_ahead, latest_summary
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.distill import SummaryRefusal
 from slowwave.model.periods import Tier
 from slowwave.model.settings import Settings
 from slowwave.teachers import Teacher, TeacherError, chat_teacher
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
-# Notes that a teacher's summary was refused, so that it is not paid again until the period changes.
-_REFUSAL = "summary_refusal"
 _SYSTEM = "You distil an agent's memory. Reply with the Markdown that is asked for, and nothing else."
 
 
@@ -43,7 +42,9 @@ def judge_due(snapshot: Snapshot, settings: Settings, tier: Tier, deadline: floa
         except BadInputError:  # nothing in it to judge
             continue
         except RefusedError:
-            changes.derive([Item(id=refusal, kind=_REFUSAL, occurred_at=snapshot.clock, target=current.id)])
+            changes.derive(
+                [Item(id=refusal, kind=SummaryRefusal.KIND.name, occurred_at=snapshot.clock, target=current.id)]
+            )
             changes.warnings.append(f"The teacher's summary of {period} was refused twice; the period stays due.")
         except TeacherError as error:
             changes.warnings.append(f"The teacher did not judge {period} ({error.status}); the period stays due.")

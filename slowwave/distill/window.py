@@ -11,13 +11,18 @@ from slowwave.distill import signs
 from slowwave.distill.lines import Line, read_lines
 from slowwave.distill.patterns import could_recur, is_troubled
 from slowwave.distill.sightings import WANTED
-from slowwave.distill.summaries import FAILED, standing, unindexed
-from slowwave.model.item import Item, make_id, to_json
+from slowwave.distill.summaries import FAILED_CALL, still_active
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.distill import TroubleList
+from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN, ToolCall
 from slowwave.model.times import to_micros
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.filters import Range
+from slowwave.warehouse.lookups_skill import find_any
+from slowwave.warehouse.snapshot import Snapshot
 
-_LIST = "trouble_list"
-_SAID = f"kind IN ('message', 'note') AND origin IN ('person', 'agent', 'tool') OR {FAILED}"
+_LIST = TroubleList.KIND.name
+_ORIGINS = (*SPEAKERS, "tool")
+_SAID = ({"kind": SPOKEN, "origin": _ORIGINS}, FAILED_CALL)
 _LESSON_SIGNS = signs.MARK_WORD | signs.CHANGED | signs.FIRST
 _GRAVE = signs.FAILURE | signs.ERROR
 _CHARACTERS_AN_ENTRY = 200
@@ -48,8 +53,8 @@ def sift_batch(snapshot: Snapshot, arrived: Sequence[Item]) -> tuple[list[Item],
 
 def _is_said(event: Item) -> bool:
     if event.kind == "tool_call":
-        return bool(event.body.get("failed"))
-    return event.kind in ("message", "note") and event.origin in ("person", "agent", "tool")
+        return ToolCall.of(event).failed
+    return event.kind in SPOKEN and event.origin in _ORIGINS
 
 
 def earlier_lines(snapshot: Snapshot, new: Sequence[Line]) -> list[Line]:
@@ -58,26 +63,29 @@ def earlier_lines(snapshot: Snapshot, new: Sequence[Line]) -> list[Line]:
     window = timedelta(days=policy.pattern_days) // timedelta(microseconds=1)
     first, last = to_micros(min(times)) - window, min(to_micros(max(times)) + window, to_micros(snapshot.clock))
     own, room = {line.entry.seq for line in new}, policy.look_back * _CHARACTERS_AN_ENTRY
-    where = f"occurred_at BETWEEN ? AND ? AND (+seq < ? OR +occurred_at < ?) AND {unindexed(_SAID)}"
-    bounds = (first, last, min(own), to_micros(min(times)))
+    earlier = ({"seq": Range(before=min(own))}, {"occurred_at": Range(before=min(times))})
+    wanted = [{**said, **when} for said in _SAID for when in earlier]
     lacking = max(0, policy.look_back - len(own) // 2)  # a large batch is its own context
-    entries = _within(snapshot.select(where, *bounds, derived=False, order="occurred_at DESC", limit=lacking), room)
+    span = Range(since=first, through=last)
+    entries = _within(
+        find_any(snapshot, wanted, occurred_at=span, derived=False, order="-occurred_at", limit=lacking), room
+    )
     if any(map(is_troubled, new)):
         entries += _within(_troubles(snapshot, first, last, own | {entry.seq for entry in entries}), 2 * room)
-    lines = read_lines(standing(snapshot, entries)[::-1], WANTED) if entries else []
+    lines = read_lines(still_active(snapshot, entries)[::-1], WANTED) if entries else []
     return list(filter(could_recur, lines))
 
 
 def _troubles(snapshot: Snapshot, first: int, last: int, known: set[int]) -> list[Item]:
     """Failures, the latest first, and then slighter trouble."""
-    overlaps = "kind = ? AND json_extract(body, '$.until') >= ? AND json_extract(body, '$.from') <= ?"
-    lists = snapshot.select(overlaps, _LIST, first, last, derived=True, order="seq DESC", limit=_LISTS_READ)
-    listed = [
-        seq for sort in ("grave", "slight") for item in lists for seq in item.body[sort][::-1] if seq not in known
-    ]
-    wanted = listed[: snapshot.policy.distill.look_back]
-    where = f"seq {ANY_OF} AND {unindexed('occurred_at BETWEEN ? AND ?')}"
-    found = {entry.seq: entry for entry in snapshot.select(where, to_json(wanted), first, last, derived=False)}
+    overlaps = {"until": Range(since=first), "from": Range(through=last)}
+    stored = snapshot.find(kind=_LIST, body=overlaps, derived=True, order="-seq", limit=_LISTS_READ)
+    lists = [TroubleList.of(item) for item in stored]
+    grave = [seq for each in lists for seq in reversed(each.grave)]
+    slight = [seq for each in lists for seq in reversed(each.slight)]
+    wanted = [seq for seq in (*grave, *slight) if seq not in known][: snapshot.policy.distill.look_back]
+    span = Range(since=first, through=last)
+    found = {entry.seq: entry for entry in snapshot.find(seq=wanted, occurred_at=span, derived=False)}
     return [found[seq] for seq in wanted if seq in found]
 
 

@@ -46,15 +46,15 @@ def appraise(lines: Sequence[Line]) -> None:
         seen |= new
         if line.entry.kind == "note":
             odds = _PER_WORD * math.log(0.5 + min(len(line.words), _NOTE_WORDS)) + _placing(line)
-            odds += _FURNITURE * (
-                _label(line) in labels and not line.signs & (signs.ORDER | signs.DECISION | signs.SUMMING)
-            )
+            if _label(line) in labels and not line.signs & (signs.ORDER | signs.DECISION | signs.SUMMING):
+                odds += _FURNITURE
             odds += _ON_TOPIC * min(3, len(line.words & titles.get(line.entry.conversation, frozenset())))
         else:
             fresh = len(new - common)
             amount = fresh + _COMMON_WORD * (len(new) - fresh) + _KNOWN_WORD * (len(line.words - common) - fresh)
             odds = _PER_WORD * math.log(0.5 + amount) + _by_an_agent(line)
-            odds += line.answers * (_ANSWER + _ANSWER_OPENS * (line.entry is not previous))
+            if line.answers:
+                odds += _ANSWER if line.entry is previous else _ANSWER + _ANSWER_OPENS
         odds += _BASE + _by_signs(line.signs, line.entry.kind != "note")
         line.worth = math.exp(odds) if line.entry.kind == "note" else 1 / (1 + math.exp(-odds))
         previous = line.entry
@@ -65,7 +65,8 @@ def _by_an_agent(line: Line) -> float:
     if line.entry.origin != "agent":
         return 0
     reports = line.signs & (signs.HASH | signs.FIGURES | signs.DECISION | signs.MARKED | signs.SUMMING)
-    return _AGENT_TALK + _EXPLAINING * (len(line.entry.text) > _LONG_REPLY and not reports)
+    explains = len(line.entry.text) > _LONG_REPLY and not reports
+    return _AGENT_TALK + _EXPLAINING if explains else _AGENT_TALK
 
 
 def _label(line: Line) -> str:
@@ -101,9 +102,19 @@ def _placing(line: Line) -> float:
     passage = line.passage
     if line.is_title:
         return _TITLE
-    odds = _TABULAR * (passage.form in ("row", "code")) + _NESTED * bool(passage.depth and passage.form == "prose")
-    unfinished = line.text.endswith((":", "：")) or width(line.text) < SHORTEST_NOTE
-    odds += _STRESSED * (width(passage.stressed) >= 16) + _LEANING * bool(line.signs & (signs.LEANING | signs.CARRIED))
+    odds = 0.0
+    if passage.form in ("row", "code"):
+        odds += _TABULAR
+    if passage.depth and passage.form == "prose":
+        odds += _NESTED
+    if width(passage.stressed) >= 16:
+        odds += _STRESSED
+    if line.signs & (signs.LEANING | signs.CARRIED):
+        odds += _LEANING
     if not line.signs & signs.ERROR:  # paths, flags and rows of readings are hard to read out of their place
         odds += _PER_SYMBOL * min(8, max(0, len(_SYMBOL.findall(line.text)) - _FREE_SYMBOLS))
-    return odds + _FRAGMENT * unfinished + _OPENS_ITEM * passage.opens
+    if line.text.endswith((":", "：")) or width(line.text) < SHORTEST_NOTE:
+        odds += _FRAGMENT
+    if passage.opens:
+        odds += _OPENS_ITEM
+    return odds

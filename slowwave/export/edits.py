@@ -7,10 +7,12 @@ from difflib import SequenceMatcher
 
 from slowwave.distill.lessons import EDIT, Lesson, current_lessons, key_of
 from slowwave.distill.quotations import unlabelled
-from slowwave.distill.summaries import standing
+from slowwave.distill.summaries import still_active
 from slowwave.export.blocks import Page
 from slowwave.export.ledger import Written, hashed
 from slowwave.model.item import OWNER, Item, make_id
+from slowwave.model.kinds.distill import Edit
+from slowwave.model.kinds.knowledge import Review
 from slowwave.text.citations import cited, prose, statements
 from slowwave.text.passages import passages, unmarked
 from slowwave.warehouse.snapshot import Snapshot
@@ -60,11 +62,13 @@ def _lesson_edits(snapshot: Snapshot, line: str, page: Page) -> Iterator[Item]:
         wording = _unescaped(_UNCONFIRMED.sub("", unlabelled(prose(line)))).strip()
         wording = wording.removesuffix(f"(in {', '.join(lesson.context)})").strip()
         reworded = wording.split() != lesson.text.split()
-        yield _review(snapshot, page, lesson, "accept" if wording else "reject", wording * reworded)
+        yield _review(snapshot, page, lesson, "accept" if wording else "reject", wording if reworded else "")
 
 
 def _review(snapshot: Snapshot, page: Page, lesson: Lesson, decision: str, wording: str = "") -> Item:
-    body = {"decision": decision, "note": f"edited in {page.path.name}"} | ({"wording": wording} if wording else {})
+    body = Review(decision=decision, note=f"edited in {page.path.name}").as_dict()
+    if wording:
+        body["wording"] = wording
     id = make_id("review", lesson.id, lesson.status, lesson.text, body, page.sum)
     return Item(
         id=id, kind="review", occurred_at=snapshot.clock, time_exact=False, actor=OWNER, target=lesson.id, body=body
@@ -79,13 +83,13 @@ def _corrections(snapshot: Snapshot, line: str, known: set[str], page: Page) -> 
         # What was forgotten must not come back through a line that quoted it.
         if any(source.kind == "erased" for source in found.values()):
             continue
-        sources = standing(snapshot, [source for source in found.values() if source.kind in ("message", "note")])
+        sources = still_active(snapshot, [source for source in found.values() if source.kind in ("message", "note")])
         said = unlabelled(_unescaped(statement.text), sources[0] if sources else None)
         text = _reworded(sources[0].text, unmarked(said)) if len(sources) == 1 else None
         if text is None:
             yield _note(snapshot, page, said, said, about=[source.id for source in sources])
         elif text != sources[0].text:
-            id, body = make_id("edit", sources[0].id, text), {"edit": said, "file": str(page.path)}
+            id, body = make_id("edit", sources[0].id, text), Edit(edit=said, file=str(page.path)).as_dict()
             yield replace(sources[0], id=id, text=text, replaces=sources[0].id, key=EDIT, body=body, source=None)
 
 
@@ -114,6 +118,9 @@ def _unescaped(text: str) -> str:
 def _note(
     snapshot: Snapshot, page: Page, text: str, shown: str, about: list[str] | None = None, permanent: bool = False
 ) -> Item:
+    body = Edit(edit=shown, file=str(page.path))
+    if permanent:
+        body.permanent = True
     return Item(
         id=make_id("edit", text, about),
         kind="note",
@@ -125,5 +132,5 @@ def _note(
         conversation=page.path.name,
         key=EDIT,
         target=about[0] if about else None,
-        body={"edit": shown, "file": str(page.path), **({"permanent": True} if permanent else {})},
+        body=body.as_dict(),
     )

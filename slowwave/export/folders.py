@@ -41,7 +41,8 @@ class Exported(Report):
     def __str__(self) -> str:
         figures = f"{counted(len(self.files), 'file')}, {len(self.written):,} of them new or changed"
         lines = [f"Exported to {', '.join(self.folders)}: {figures}."]
-        lines += [f"Took in {counted(len(self.corrections), 'edit')} as corrections."] * bool(self.corrections)
+        if self.corrections:
+            lines.append(f"Took in {counted(len(self.corrections), 'edit')} as corrections.")
         lines += section("Removed", self.removed, most=10)
         return "\n".join(lines + section("Left alone", [f"{path}: {why}" for path, why in self.skipped.items()]))
 
@@ -151,7 +152,7 @@ class _Writer:
         periods = list(self.summaries)
         yield INDEX, ("", lambda page: index_page(self.parts, periods, page.before + page.after))
         for period, summary in self.summaries.items():
-            source = f"{summary.id}:{summary.digest[:6]}:{len(periods) * ('W' not in period)}"
+            source = f"{summary.id}:{summary.digest[:6]}:{0 if 'W' in period else len(periods)}"
             yield page_name(period), (source, partial(self._summary, summary))
         for name, text in self.skills.items():
             yield name, (fingerprint(text)[:10], partial(_between_markers, text))
@@ -189,7 +190,7 @@ class _Writer:
         page = read_page(folder / name, self.snapshot.space.name)
         if page.body is not None:
             is_skill = name.startswith("skills/")
-            if files[name].made and not (page.before * (not is_skill) + page.after).strip():
+            if files[name].made and not (page.after if is_skill else page.before + page.after).strip():
                 page.path.unlink()
                 if is_skill and not any(page.path.parent.iterdir()):
                     page.path.parent.rmdir()

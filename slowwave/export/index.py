@@ -9,14 +9,16 @@ from slowwave.distill.extracts import read
 from slowwave.distill.lessons import Lesson, count_lessons, current_lessons
 from slowwave.distill.quotations import dated
 from slowwave.distill.selection import ranked, reads_alone, shortlist
-from slowwave.distill.summaries import ENTRY, standing, unindexed
+from slowwave.distill.summaries import ENTRIES, still_active
 from slowwave.export.blocks import inert
-from slowwave.export.pages import page_name, standing_lines
+from slowwave.export.pages import active_lines, page_name
 from slowwave.model.item import Item
+from slowwave.model.kinds.distill import Edit
 from slowwave.model.periods import span_of, tier_of, week_of
 from slowwave.model.report import counted, one_line
-from slowwave.model.times import to_micros
 from slowwave.text.citations import cite, cited, prose
+from slowwave.warehouse.filters import Range
+from slowwave.warehouse.lookups_skill import find_any
 from slowwave.warehouse.snapshot import Snapshot
 
 MOST_LINES, MOST_BYTES = 200, 25_000
@@ -51,7 +53,8 @@ class Part:
             if group[-1] in self.shown:
                 continue
             new = [self.lines[place] for place in group if place not in self.shown]
-            new += ["", f"## {self.title}"] * (not self.shown)
+            if not self.shown:
+                new += ["", f"## {self.title}"]
             cost = sum(len(line.encode()) + 2 for line in new)
             if used_lines + len(new) <= lines and used_bytes + cost <= size:
                 self.shown.update(group)
@@ -73,7 +76,7 @@ def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Seq
         ),
         _listed(
             Part("Your corrections, until the next cycle", "correction", "`slowwave sleep`", 0.1),
-            [f"- {one_line(item.body['edit'], 400)} {cite([item.id])}" for item in corrections],
+            [f"- {one_line(Edit.of(item).edit, 400)} {cite([item.id])}" for item in corrections],
         ),
         _listed(
             Part("Nominated lessons", "nominated lesson", "`slowwave lessons`", 0.13),
@@ -85,7 +88,7 @@ def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Seq
     for tier, name, share in (("week", "Latest digest", 0.27), ("month", "Latest essential", 0.35)):
         if period := max((period for period in summaries if tier_of(period) == tier), default=None):
             link = f"[{period}]({page_name(period)})"
-            lines = standing_lines(snapshot, summaries[period])
+            lines = active_lines(snapshot, summaries[period])
             # The lessons of an essential stand above already, with their present status.
             lines = lines[: lines.index(LESSONS)] if LESSONS in lines else lines
             parts.append(_summary(Part(f"{name}: {link}", "line", link, share), lines))
@@ -94,7 +97,7 @@ def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Seq
 
 def _lesson(lesson: Lesson) -> str:
     where = f" (in {', '.join(lesson.context)})" if lesson.context else ""
-    why = ", ".join([*lesson.reasons, *[f"{lesson.roots} roots"] * (lesson.roots > 1)])
+    why = ", ".join([*lesson.reasons, f"{lesson.roots} roots"] if lesson.roots > 1 else lesson.reasons)
     mark = f" (unconfirmed: {why})" if lesson.status == "nominated" else ""
     return f"- {one_line(lesson.text + where, _LONGEST_LESSON)}{mark} {cite([lesson.id])}"
 
@@ -107,16 +110,17 @@ def _listed(part: Part, lines: list[str]) -> Part:
 def _this_week(snapshot: Snapshot) -> Part:
     zone = snapshot.policy.zone
     week = week_of(snapshot.clock, zone)
-    where, start = f"occurred_at >= ? AND {unindexed(ENTRY)}", to_micros(span_of(week, zone)[0])
+    so_far = Range(since=span_of(week, zone)[0])
+    latest = find_any(snapshot, ENTRIES, occurred_at=so_far, derived=False, order="-occurred_at", limit=_RECENT_ENTRIES)
     entries, size = [], 0
-    for entry in snapshot.select(where, start, derived=False, order="occurred_at DESC", limit=_RECENT_ENTRIES):
+    for entry in latest:
         entries.append(entry)
         if (size := size + len(entry.text)) > _RECENT_CHARACTERS:
             break
     part = Part(f"This week so far: {week}", "line", "this week, `slowwave recall`", 0.25)
     if not entries:
         return part
-    lines = read([standing(snapshot, entries)], MOST_BYTES).lines
+    lines = read([still_active(snapshot, entries)], MOST_BYTES).lines
     lines = [line for line in lines if line.passage.form != "heading" or reads_alone(line)]
     for line in lines:
         line.worth *= _A_DAY_OLDER ** (snapshot.clock - line.entry.occurred_at).days * (_TITLE if line.is_title else 1)
@@ -138,14 +142,14 @@ def _summary(part: Part, lines: list[str]) -> Part:
         above = [(outer, at) for outer, at in above if outer < level] + [(level, place)]
         turn = 0 if level < 7 else turn + 1
         if cited(line):
-            turns.append((turn - 1.5 * bool(shown[place]), [at for _, at in above]))
+            turns.append((turn - 1.5 if shown[place] else turn, [at for _, at in above]))
     part.wanted, part.total = [group for _, group in sorted(turns, key=lambda pair: pair[0])], len(turns)
     return part
 
 
 def index_page(parts: Sequence[Part], periods: Sequence[str], around: str = "") -> str:
     """The block, in what room the user's own text `around` it leaves."""
-    lines = MOST_LINES - _FRAME_LINES - around.count("\n") - 2 * bool(around)
+    lines = MOST_LINES - _FRAME_LINES - around.count("\n") - (2 if around else 0)
     size = MOST_BYTES - _FRAME_BYTES - len(around.encode(errors="replace")) - 4
     head, older = ["# Memory", "", _PREFACE], _older(periods)
     for part in parts:
@@ -172,9 +176,8 @@ def _older(periods: Sequence[str]) -> list[str]:
     for tier, name, folder in (("week", "Digests", "digests/"), ("month", "Essentials", "essential/")):
         if own := [period for period in periods if tier_of(period) == tier]:
             latest = ", ".join(f"[{period}]({page_name(period)})" for period in own[:-5:-1])
-            links.append(
-                f"{name}: {latest}" + f", and {len(own) - 4:,} more in [{folder}]({folder})" * (len(own) > 4) + "."
-            )
+            more = f", and {len(own) - 4:,} more in [{folder}]({folder})" if len(own) > 4 else ""
+            links.append(f"{name}: {latest}{more}.")
     return ["", " ".join(links)] if links else []
 
 

@@ -7,6 +7,7 @@ from slowwave.distill.due import periods_due
 from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.constraints import constraints_in_force
+from slowwave.model.kinds.promises import WorkingState
 from slowwave.model.report import counted, one_line
 from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.promises.watches import fired_watches
@@ -34,7 +35,7 @@ def brief(
     lessons = [lesson for lesson in current_lessons(snapshot, "permanent") if applies(lesson.context, context)]
     skills = [s for s in current_skills(snapshot) if s.status == "adopted" and s.id not in withheld]
     state = working_state(snapshot)
-    watching = state.body["parts"].get("Watching", []) if state else []
+    watching = WorkingState.of(state).parts.get("Watching", []) if state else []
     sections = [
         Section("Warnings", [one_line(warning, 300) for warning in warnings], 3),
         Section("Standing rules", [_cited(rule.text, rule.id) for rule in constraints_in_force(snapshot, context)], 3),

@@ -5,19 +5,21 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, timedelta, tzinfo
 from functools import cache, lru_cache
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slowwave.model.item import Item
+from slowwave.model.kinds import kinds
+from slowwave.model.kinds.distill import Summary
+from slowwave.model.kinds.evidence import Experience, ToolCall
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.times import parse_time, to_micros
 from slowwave.skills.revisions import searchable
 from slowwave.text.dates import YEAR, Span, date_words, find_dates
 from slowwave.text.names import name_key
 from slowwave.text.stems import CHINESE, folded, listed, pattern, stems, words
+from slowwave.warehouse.filters import Not
+from slowwave.warehouse.snapshot import Snapshot
 
-# As a condition for SQLite.
-SEARCHED = (
-    "(text <> '' OR +kind = 'skill') AND origin <> 'injected' AND +kind NOT IN ('task', 'working_state', 'question')"
-)
 PASSAGE = 900  # characters
 TURN_BITS = 24
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "! ", "? ", "；", "，", " ")
@@ -56,6 +58,12 @@ class Entry(NamedTuple):
         return self.place >> TURN_BITS if self.place >= 0 else None
 
 
+def find_searched(snapshot: Snapshot, **filters: Any) -> list[Item]:
+    """Like `find`, among the kinds that are searched. One that nobody declared, such as a plug-in's, is searched."""
+    unsearched = [name for name, kind in kinds().items() if kind.search_weight is None]
+    return snapshot.find(**filters, kind=Not(unsearched), origin=Not("injected"))
+
+
 def ref_of(item: Item) -> int:
     return -item.seq if item.derived else item.seq
 
@@ -66,8 +74,10 @@ def text_of(item: Item) -> str:
 
 def kind_of(item: Item) -> str:
     """The kind by which it is searched for."""
-    if item.kind in ("tool_call", "experience") and (item.body.get("failed") or item.body.get("outcome") == "failure"):
-        return f"failed_{item.kind}"
+    if item.kind == "tool_call" and ToolCall.of(item).failed:
+        return "failed_tool_call"
+    if item.kind == "experience" and Experience.of(item).outcome == "failure":
+        return "failed_experience"
     return "skill" if item.kind == "revision" else item.kind
 
 
@@ -86,8 +96,9 @@ class Cutter:
 
     def _days(self, item: Item) -> tuple[date, date]:
         """A summary belongs to the days that it covers, however much later it was written."""
-        if item.kind == "digest" and (covers := item.body.get("covers")):
-            return self._day(parse_time(covers["from"])), self._day(parse_time(covers["until"]) - timedelta.resolution)
+        if item.kind == "digest" and Summary.of(item).covers:
+            covers = Summary.of(item).coverage
+            return self._day(parse_time(covers.from_)), self._day(parse_time(covers.until) - timedelta.resolution)
         day = self._day(item.occurred_at)
         return day, day
 
@@ -113,7 +124,7 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date
     spans = find_dates(text, last)[0][:_MOST_SPANS] if "d" in signs or YEAR.search(text) else []
     mine, yours = signs.count("i"), signs.count("u")
     particulars = pattern("particular").findall(text)
-    names = words(folded(f"{item.body['subject']} {item.body['value']}")) if item.kind == "claim" else particulars
+    names = words(folded(f"{Claim.of(item).subject} {Claim.of(item).value}")) if item.kind == "claim" else particulars
     return Entry(
         ref=ref_of(item),
         place=place,

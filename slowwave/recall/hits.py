@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from slowwave.knowledge.archive import archived, tombstoned
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.validity import standings
-from slowwave.model.item import Item, to_json
+from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Claim
 from slowwave.promises.commitments import described
-from slowwave.recall.entries import SEARCHED, kind_of, ref_of, text_of
+from slowwave.recall.entries import find_searched, kind_of, ref_of, text_of
 from slowwave.recall.excerpts import CITATION, cited_lines
 from slowwave.recall.ranker import Ranked
 from slowwave.recall.scope import applies
 from slowwave.text.names import name_key
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.snapshot import Snapshot
 
 _NOT_SERVED = ("retracted", "withdrawn", "gone")
 # What is no longer so comes after what is.
@@ -42,7 +43,7 @@ class Sieve:
         found: dict[Hashable, Hit] = {}
         start, size = 0, limit
         while len(found) < limit and start < len(ranked):
-            for hit in self._standing(ranked[start : start + size]):
+            for hit in self._served(ranked[start : start + size]):
                 first = found.setdefault(same := _meaning(hit.item), hit)
                 if first is not hit:
                     found[same] = max(first, hit, key=lambda each: (each.status not in _DEMOTED, each.score))
@@ -50,12 +51,12 @@ class Sieve:
             start, size = start + size, size * 2
         return sorted(found.values(), key=lambda hit: -hit.score)[:limit]
 
-    def _standing(self, ranked: list[Ranked]) -> Iterator[Hit]:
+    def _served(self, ranked: list[Ranked]) -> Iterator[Hit]:
         snapshot = self.snapshot
         items = items_at(snapshot, [each.entry.ref for each in ranked])
-        standing = standings(snapshot, items.values())
-        hidden = (tombstoned if self.with_archived else archived)(snapshot, list(standing))
-        hidden.update(self.without, (id for id, state in standing.items() if state != "active"))
+        states = standings(snapshot, items.values())
+        hidden = (tombstoned if self.with_archived else archived)(snapshot, list(states))
+        hidden.update(self.without, (id for id, state in states.items() if state != "active"))
         statuses, wordings = self._statuses([item for item in items.values() if item.id not in hidden])
         for score, entry, _ in ranked:
             if not (item := items.get(entry.ref)) or item.id in hidden:
@@ -110,11 +111,12 @@ def items_at(snapshot: Snapshot, refs: Iterable[int]) -> dict[int, Item]:
     refs = list(refs)
     for sign in (1, -1):
         if seqs := [ref * sign for ref in refs if ref * sign > 0]:
-            found += snapshot.select(f"seq {ANY_OF} AND {SEARCHED}", to_json(seqs), derived=sign < 0)
-    return {ref_of(item): item for item in found}
+            found += find_searched(snapshot, seq=seqs, derived=sign < 0)
+    return {ref_of(item): item for item in found if text_of(item)}
 
 
 def _meaning(item: Item) -> Hashable:
     if item.kind == "claim":
-        return item.key, item.body["predicate"], name_key(item.body["value"]), item.body["stance"], *item.context
+        claim = Claim.of(item)
+        return item.key, claim.predicate, name_key(claim.value), claim.stance, *item.context
     return (name_key(item.text), item.trusted, *item.context) if item.kind == "constraint" else item.id

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from slowwave.model.item import Item
 from slowwave.recall import stored
-from slowwave.recall.entries import SEARCHED, Cutter
+from slowwave.recall.entries import Cutter, find_searched, text_of
 from slowwave.recall.stored import IndexDamagedError, Mark, Stored
 from slowwave.session import Progress, silent
-from slowwave.warehouse import lookup
+from slowwave.warehouse.filters import Range
+from slowwave.warehouse.lookups_skill import id_at
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
@@ -44,7 +45,7 @@ def rebuild_index(snapshot: Snapshot) -> int:
 
 def is_indexed(snapshot: Snapshot, id: str) -> bool:
     index = usable_index(snapshot.space)
-    found = snapshot.select(f"id = ? AND {SEARCHED}", id, any_time=True)
+    found = filter(text_of, find_searched(snapshot, id=id, any_time=True))
     return index is not None and any(item.seq <= index.mark.last[item.derived][0] for item in found)
 
 
@@ -88,17 +89,11 @@ def last_seqs(snapshot: Snapshot) -> tuple[int, int]:
 def searched_items(
     snapshot: Snapshot, derived: bool, after: int, through: int, at_once: int = _READ_AT_ONCE
 ) -> Iterator[Item]:
-    while items := snapshot.select(
-        f"seq > ? AND seq <= ? AND {SEARCHED}", after, through, derived=derived, any_time=True, limit=at_once
+    while items := find_searched(
+        snapshot, seq=Range(after=after, through=through), derived=derived, any_time=True, limit=at_once
     ):
-        yield from items
+        yield from filter(text_of, items)
         after = items[-1].seq
-
-
-def id_at(space: Space, derived: bool, seq: int) -> str:
-    """Asked of the store itself, because the index may rightly be ahead of a snapshot."""
-    db = lookup.connection(space.lookup if derived else space.inbox)
-    return str(next(db.execute("SELECT id FROM items WHERE seq = ?", [seq]), [""])[0])
 
 
 def reaches(space: Space, last: list[tuple[int, str]]) -> bool:

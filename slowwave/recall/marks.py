@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.validity import validities
-from slowwave.model.item import to_json
 from slowwave.recall.answer import Choice
 from slowwave.recall.entries import text_of
 from slowwave.recall.reports import Recalled
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.lookups_skill import dependents_of_kind
+from slowwave.warehouse.snapshot import Snapshot
 
 _MOST_SOURCES = 50
 
@@ -42,8 +42,7 @@ def marked(snapshot: Snapshot, chosen: Sequence[Choice], context: Collection[str
 
 def _doubts(snapshot: Snapshot, ids: list[str], context: Collection[str]) -> dict[str, str]:
     """A text is outdated or contested if a belief that rests on it is."""
-    where = f"id IN (SELECT item FROM needs WHERE input {ANY_OF}) AND +kind = 'claim'"
-    claims = snapshot.select(where, to_json(ids)) if ids else []
+    claims = dependents_of_kind(snapshot, ids, "claim") if ids else []
     statuses, resting = claim_statuses(snapshot, claims, context), defaultdict(set)
     for claim in claims:
         for source in claim.sources:

@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from slowwave.model.times import to_micros
-from slowwave.recall.index import id_at
+from slowwave.warehouse.filters import Not, Range
+from slowwave.warehouse.lookups_skill import find_any, id_at
 from slowwave.warehouse.snapshot import Snapshot
 
 T = TypeVar("T")
 _KEPT = 64  # spaces, and values for each
 # Conversation and its by-products change nothing that is kept here, unless they replace something.
-_MATTERS = "(+kind NOT IN ('message', 'note', 'tool_call', 'experience', 'decision') OR replaces IS NOT NULL)"
+_MATTERS = ({"kind": Not(("message", "note", "tool_call", "experience", "decision"))}, {"replaces": Not(None)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,8 @@ def _holds(kept: _Memo, snapshot: Snapshot) -> bool:
         or kept.last_id != id_at(snapshot.space, False, kept.last_seq)
     ):
         return False
-    arrived = kept.last_seq < snapshot.last_seq and snapshot.count(f"seq > ? AND {_MATTERS}", kept.last_seq)
-    dated = f"occurred_at > ? AND occurred_at <= ? AND {_MATTERS}", kept.clock, clock
-    return not (arrived or snapshot.count(*dated) or snapshot.count(*dated, derived=True))
+    if kept.last_seq < snapshot.last_seq and find_any(
+        snapshot, _MATTERS, seq=Range(after=kept.last_seq), derived=False, limit=1
+    ):
+        return False
+    return not find_any(snapshot, _MATTERS, occurred_at=Range(after=kept.clock, through=clock), order=None, limit=1)

@@ -1,10 +1,9 @@
 """What speaks for an entry apart from its words: its kind, its manner, its speaker and its time."""
 
+from slowwave.model.kinds import kinds
 from slowwave.recall.entries import TURN_BITS, Entry
 from slowwave.recall.question import FRAMING, Question
 
-# A fact that was distilled beats the talk around it; a summary and a tool's output say a little of everything.
-KINDS = {"claim": 1.15, "lesson": 1.15, "insight": 1.1, "skill": 1.1, "digest": 0.8, "tool_call": 0.75}
 PERSONAL = 0.009  # for each step from speaking of "you" to speaking of "I"
 LONG, LONG_POWER = 500, -0.11  # in characters
 OTHER_SIDE = 0.8  # a teacher's word; an agent's, unless the query asks what the agent said; and then a person's
@@ -16,7 +15,7 @@ DAYS_AFTER = 7  # what happened is often told some days later
 
 def prior_of(entry: Entry, question: Question) -> tuple[float, bool]:
     """A factor, and whether the entry's time or speaker alone is reason to return it."""
-    prior = KINDS.get(entry.kind, 1.0) * (1 + PERSONAL * entry.personal)
+    prior = _weight_of(entry.kind) * (1 + PERSONAL * entry.personal)
     if entry.size > LONG:
         prior *= min(entry.size / LONG, 10) ** LONG_POWER
     wanted = "agent" if question.asks_agent else "person"
@@ -43,6 +42,12 @@ def prior_of(entry: Entry, question: Question) -> tuple[float, bool]:
             return prior * ON_THE_DAY, True
     near = any(first - 1 <= entry.days[0][0] <= last + DAYS_AFTER for first, last in question.spans)
     return prior * (NEAR_THE_DAY if near else 1) * (ONLY_THE_DAY if question.vague else 1), False
+
+
+def _weight_of(name: str) -> float:
+    """Failures are filed under kinds of their own, which weigh as much as a message."""
+    kind = kinds().get(name)
+    return 1.0 if kind is None or kind.search_weight is None else kind.search_weight
 
 
 def _names_speaker(entry: Entry, question: Question) -> bool:

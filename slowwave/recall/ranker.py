@@ -210,8 +210,14 @@ class _Shares(dict[tuple[int, int], tuple[float, float]]):
     def __missing__(self, bits: tuple[int, int]) -> tuple[float, float]:
         known = topical = 0.0
         for place, term in enumerate(self._terms):
-            worth = term.worth * (1 if bits[0] >> place & 1 else 0.6 * (bits[1] >> place & 1))
+            if bits[0] >> place & 1:
+                worth = term.worth
+            elif bits[1] >> place & 1:
+                worth = term.worth * 0.6
+            else:
+                continue
             known += worth
-            topical += worth * term.topical
+            if term.topical:
+                topical += worth
         self[bits] = shares = (known and known / self._known, topical)
         return shares

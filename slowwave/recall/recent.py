@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from slowwave.recall.entries import Cutter, Entry
-from slowwave.recall.index import id_at, last_seqs, reaches, searched_items
+from slowwave.recall.index import last_seqs, reaches, searched_items
 from slowwave.recall.scope import Scope
 from slowwave.recall.stored import Mark, Stored
 from slowwave.text.stems import words
+from slowwave.warehouse.lookups_skill import id_at
 from slowwave.warehouse.snapshot import Snapshot
 
 

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from slowwave.knowledge.beliefs import Conflict
+from slowwave.model.kinds import traits
 from slowwave.model.quotations import IN_FORCE, LEFT_OUT, MATCHES, NO_MATCH
 from slowwave.model.report import Basis, Record, Report, counted, one_line
 
@@ -30,10 +31,13 @@ class Recalled(Record):
 
     def __str__(self) -> str:
         marks = [mark.replace("_", " ") for mark in (self.status, self.validity) if mark not in _UNREMARKABLE]
-        what = self.actor if self.kind in ("message", "answer") and self.actor else self.kind.replace("_", " ")
+        what = traits(self.kind).label or self.kind.replace("_", " ")
+        if self.kind in ("message", "answer") and self.actor:
+            what = self.actor
         label = one_line(_NOUNS.get(self.reason, what), 40)
         head = f"{self.occurred_at:%Y-%m-%d} {label}{''.join(f', {m}' for m in marks if m != self.reason)} [#{self.id}]"
-        return f"{head}\n  {' '.join(self.text.split())}{' …' * (self.excerpt and not self.text.endswith('…'))}"
+        more = " …" if self.excerpt and not self.text.endswith("…") else ""
+        return f"{head}\n  {' '.join(self.text.split())}{more}"
 
 
 class Recall(Report):

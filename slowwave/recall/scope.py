@@ -3,13 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from slowwave.model.kinds import kinds
 from slowwave.recall.entries import Entry
 from slowwave.text.dates import Span
 
-USUAL_KINDS = (
-    *("message", "note", "belief", "claim", "insight", "constraint", "commitment", "watch"),
-    *("digest", "lesson", "failure", "skill", "tool_call", "experience"),
-)
 _KINDS = {
     "belief": ["claim"],
     "revision": ["skill"],
@@ -21,6 +18,11 @@ _KINDS = {
 
 def applies(own: Sequence[str], context: Collection[str] | None) -> bool:
     return context is None or not own or any(name in context for name in own)
+
+
+def usual_kinds() -> list[str]:
+    """The names by which a search can be narrowed."""
+    return sorted({*_KINDS, *(name for name, kind in kinds().items() if kind.search_weight is not None)})
 
 
 def searched_kinds(asked: Iterable[str]) -> frozenset[str]:

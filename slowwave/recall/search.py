@@ -13,7 +13,7 @@ from slowwave.recall.memo import remembered
 from slowwave.recall.question import read_question
 from slowwave.recall.ranker import Ranking
 from slowwave.recall.relevance import relevant
-from slowwave.recall.scope import USUAL_KINDS, Scope, searched_kinds
+from slowwave.recall.scope import Scope, searched_kinds, usual_kinds
 from slowwave.recall.shelf import Shelf
 from slowwave.recall.stored import IndexDamagedError, reading
 from slowwave.text.stems import words
@@ -82,11 +82,11 @@ def find(
 
 def absent_kinds(snapshot: Snapshot, kinds: Collection[str]) -> list[str]:
     """Warnings, because kinds are open-ended: a misspelt one cannot be told from one that has yet to be used."""
-    unusual = (kind for kind in kinds if kind not in USUAL_KINDS)
+    usual = usual_kinds()
     return [
-        f'Nothing has the kind "{kind}". The usual kinds are {", ".join(USUAL_KINDS)}.'
-        for kind in unusual
-        if not snapshot.select("kind = ?", kind, order="NULL", limit=1, any_time=True)
+        f'Nothing has the kind "{kind}". The usual kinds are {", ".join(usual)}.'
+        for kind in kinds
+        if kind not in usual and not snapshot.exists(kind=kind, any_time=True)
     ]
 
 

@@ -4,6 +4,7 @@ import random
 
 from slowwave.model.errors import NotFoundError
 from slowwave.model.item import Item
+from slowwave.model.kinds.skills import Attempt, Revision, SkillRequest
 from slowwave.model.times import now
 from slowwave.skills import records
 from slowwave.skills.export import skill_text
@@ -33,12 +34,12 @@ def draw(snapshot: Snapshot, family: str, only: Item | None = None) -> Item | No
     An attempt with a skill counts only in an open trial or after adoption, so until then every attempt is a control.
     """
     policy = snapshot.policy.trials
-    candidates = [only] if only else [r for r in records.revisions(snapshot) if r.body["family"] == family]
+    candidates = [only] if only else [r for r in records.revisions(snapshot) if Revision.of(r).family == family]
     usable: dict[str, dict[str | None, Item]] = {"trialed": {}, "adopted": {}}
     for revision in candidates:
-        digest = revision.body["digest"]
-        status, request = records.status_of(snapshot, digest), records.open_request(snapshot, digest)
-        if status in usable and not (request and request.body["action"] == "retire"):
+        checksum = Revision.of(revision).digest
+        status, request = records.status_of(snapshot, checksum), records.open_request(snapshot, checksum)
+        if status in usable and not (request and SkillRequest.of(request).action == "retire"):
             usable[status][revision.key] = revision
     for status, share in (("trialed", policy.control_share), ("adopted", policy.holdout_share)):
         if usable[status]:
@@ -47,10 +48,9 @@ def draw(snapshot: Snapshot, family: str, only: Item | None = None) -> Item | No
 
 
 def new_attempt(id: str, family: str, revision: Item | None, conversation: str | None, **fields: str | None) -> Item:
-    body: dict[str, object] = {"family": family, "control": revision is None}
+    body = Attempt(family=family, control=revision is None)
     if revision:
-        body["revision"] = revision.body.get("declared_as", revision.id)
-    body |= {name: value for name, value in fields.items() if value}
+        body.revision = Revision.of(revision).declared_as or revision.id
     return Item(
         id=id,
         kind="attempt",
@@ -59,7 +59,7 @@ def new_attempt(id: str, family: str, revision: Item | None, conversation: str |
         origin="agent",
         conversation=conversation,
         key=family,
-        body=body,
+        body=body.as_dict() | {name: value for name, value in fields.items() if value},
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from slowwave.knowledge.validity import validities
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.skills import Compiled, Revision
 from slowwave.skills import records
 from slowwave.skills.procedures.descriptions import advice, describe, name_for, observation, request_of
 from slowwave.skills.procedures.miner import SAMPLE, Procedure, find_failures, find_procedures
@@ -14,6 +15,7 @@ from slowwave.skills.revisions import searchable
 from slowwave.skills.teacher import reworded
 from slowwave.skills.trials.lifecycle import digest_of
 from slowwave.teachers import Teacher, TeacherError
+from slowwave.warehouse.filters import Range
 from slowwave.warehouse.inbox import scrub
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -35,7 +37,7 @@ class Compiler:
         """Reads the experiences up to the event `through` that were given this family, or none."""
         runs, least = self._runs(family, through, max(new, REMEMBERED)), self.snapshot.policy.trials.experiences
         newest = {revision.key: revision for revision in records.revisions(self.snapshot)}.values()
-        known = {found["anchor"]: r for r in newest if (found := r.body.get("compiled")) and found["given"] == family}
+        known = {found.anchor: r for r in newest if (found := Revision.of(r).mined) and found.given == family}
         explained, insights = set(), []
         for procedure in find_procedures(runs, least, known):
             if (family or procedure.is_gradable()) and not procedure.never_worked():
@@ -50,8 +52,9 @@ class Compiler:
         self.insights += insights[:_MOST_INSIGHTS]
 
     def _runs(self, family: str | None, through: int, limit: int) -> list[Run]:
-        where = "kind = 'experience' AND key IS ? AND seq <= ?"
-        found = self.snapshot.select(where, family, through, derived=False, order="seq DESC", limit=limit)
+        found = self.snapshot.find(
+            kind="experience", key=family, seq=Range(through=through), derived=False, order="-seq", limit=limit
+        )
         validity = validities(self.snapshot, found)
         experiences = [experience for experience in reversed(found) if validity[experience.id] == "current"]
         calls = defaultdict(list)
@@ -68,7 +71,7 @@ class Compiler:
         requests = [self._request(run, procedure.anchor) for run in procedure.runs[-SAMPLE:]]
         body, quoted = describe(procedure, requests, self.snapshot.policy.trials.experiences)
         body["compiled"]["given"] = family
-        body |= {"name": name, "family": current.body["family"] if current else family or name}
+        body |= {"name": name, "family": Revision.of(current).family if current else family or name}
         if self.teacher and not self.teacher_failed:
             try:
                 body["procedure"] = reworded(self.teacher, procedure, body["procedure"])
@@ -76,19 +79,23 @@ class Compiler:
                 self.teacher_failed = True
         revision = _resting_on(procedure.runs, quoted, "revision", searchable(body))
         revision.key, revision.body, revision.replaces = name, body, current.id if current else None
-        scrub(revision)  # first, so that the digest is that of what is stored
-        revision.body["digest"] = digest_of(revision.body)
+        scrub(revision)  # first, so that the checksum is that of what is stored
+        Revision.of(revision).digest = digest_of(revision.body)
         # Not from its sources: rebuilt after one is forgotten, it must keep the id that attempts name.
-        revision.id = make_id("revision", revision.body["digest"], revision.replaces)
+        revision.id = make_id("revision", Revision.of(revision).digest, revision.replaces)
         self.revisions.append(revision)
 
     def _request(self, run: Run, anchor: str) -> Run:
         """Reads what the person said between the goal and the anchor's first call."""
+        if not (conversation := run.experience.conversation):
+            return request_of(run, anchor, [])
         goals = self.snapshot.fetch(run.experience.needs_all).values()
         after = min(item.seq for item in (run.experience, *goals))
         before = next(action.call.seq for action in run.actions if action.name == anchor)
-        where = "conversation = ? AND seq > ? AND seq < ? AND +kind = 'message' AND origin = 'person'"
-        said = self.snapshot.select(where, run.experience.conversation, after, before, derived=False, limit=_MOST_TURNS)
+        between = Range(after=after, before=before)
+        said = self.snapshot.find(
+            conversation=conversation, seq=between, kind="message", origin="person", derived=False, limit=_MOST_TURNS
+        )
         validity = validities(self.snapshot, said)
         return request_of(run, anchor, [message for message in said if validity[message.id] == "current"])
 
@@ -97,13 +104,13 @@ class Compiler:
 
     def _may_revise(self, current: Item, procedure: Procedure) -> bool:
         """A material change is a new recurring failure, or other steps on a good share of new evidence."""
-        if records.status_of(self.snapshot, current.body["digest"]) == "trialed":
+        if records.status_of(self.snapshot, Revision.of(current).digest) == "trialed":
             return False
-        found, least = current.body["compiled"], self.snapshot.policy.trials.experiences
-        if any(failure.key not in found["failures"] and len(failure.runs) >= least for failure in procedure.failures):
+        found, least = Compiled.over(Revision.of(current).compiled or {}), self.snapshot.policy.trials.experiences
+        if any(failure.key not in found.failures and len(failure.runs) >= least for failure in procedure.failures):
             return True
         fresh = len({run.experience.id for run in procedure.runs} - set(current.needs_any))
-        return procedure.steps != found["steps"] and fresh >= max(least, _FRESH * len(procedure.runs))
+        return procedure.steps != found.steps and fresh >= max(least, _FRESH * len(procedure.runs))
 
 
 def _insight(identity: object, text: str, runs: Sequence[Run], quoted: Sequence[str] = ()) -> Item:

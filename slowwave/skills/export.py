@@ -1,4 +1,4 @@
-"""Skills as Agent Skills: a folder for each, with a SKILL.md that states its standing."""
+"""Skills as Agent Skills: a folder for each, with a SKILL.md that states its status."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from slowwave.model.item import Item, fingerprint
+from slowwave.model.kinds.skills import DeclaredSkill, Revision
 from slowwave.model.report import counted, one_line
 from slowwave.skills.progress import Progress, progress_of
 from slowwave.skills.revisions import newest_revisions
@@ -14,7 +15,7 @@ from slowwave.warehouse.snapshot import Snapshot
 
 BEGIN, END = "<!-- slowwave:begin -->", "<!-- slowwave:end -->"
 _SOURCES_SHOWN = 12
-_STANDINGS = {
+_MEANINGS = {
     "proposed": "No trial has tested it, so it is unproven.",
     "trialed": "It is on trial, and unproven until that ends.",
     "adopted": "It beat its baseline in a trial, and is still monitored.",
@@ -42,25 +43,26 @@ def folder_name(name: str) -> str:
 
 def skill_text(snapshot: Snapshot, revision: Item, progress: Progress, brief: bool = False) -> str:
     """The instructions, between the marks that keep them from being learned again. `brief` leaves out the evidence."""
-    body, found = revision.body, revision.body.get("compiled", {})
+    body = Revision.of(revision)
     finding, cause = progress.finding(), progress.revoked_because
-    standing = [
-        f"**Standing: {progress.status}.** {_STANDINGS[progress.status]}",
+    status = [
+        f"**Standing: {progress.status}.** {_MEANINGS[progress.status]}",
         *([f"It was revoked because {cause}."] if cause else []),
         *([f"{finding}."] if finding else []),
         "Standing grants no permission.",
     ]
     about = _plain(f"Task family: {progress.family}. Revision: {progress.revision}.")
-    lines = [BEGIN, f"# {_plain(progress.name)}", "", " ".join(standing), "", about]
-    lines += _section("When it applies", body.get("applies", ()))
-    lines += _section("Preconditions", body.get("preconditions", ()))
-    lines += _section("Steps", body["procedure"], numbered=True)
-    lines += _section("Success criteria", body.get("success", ()))
-    lines += _section("Known failures and recoveries", body.get("recovery", ()))
+    lines = [BEGIN, f"# {_plain(progress.name)}", "", " ".join(status), "", about]
+    lines += _section("When it applies", body.applies)
+    lines += _section("Preconditions", body.preconditions)
+    lines += _section("Steps", body.procedure, numbered=True)
+    lines += _section("Success criteria", body.success)
+    lines += _section("Known failures and recoveries", body.recovery)
     if brief:
         return "\n".join([*lines, END]) + "\n"
-    lines += _section("Evidence", found.get("evidence", ()))
-    lines += _section("Counterexamples", found.get("counterexamples", ()))
+    if found := body.mined:
+        lines += _section("Evidence", found.evidence)
+        lines += _section("Counterexamples", found.counterexamples)
     lines += _section("Notes", _notes(snapshot, revision))
     sources = revision.needs_any or revision.sources
     more = f", and {counted(len(sources) - _SOURCES_SHOWN, 'other')}" if len(sources) > _SOURCES_SHOWN else ""
@@ -69,9 +71,9 @@ def skill_text(snapshot: Snapshot, revision: Item, progress: Progress, brief: bo
 
 
 def _front_matter(folder: str, revision: Item, progress: Progress) -> str:
-    use = " ".join(revision.body.get("applies", ())[:1]) or f"A procedure for {progress.family} tasks."
+    use = " ".join(Revision.of(revision).applies[:1]) or f"A procedure for {progress.family} tasks."
     description = (
-        one_line(f"Standing: {progress.status}. {_STANDINGS[progress.status]} {use}", 1000)
+        one_line(f"Standing: {progress.status}. {_MEANINGS[progress.status]} {use}", 1000)
         .replace("<", "‹")
         .replace(">", "›")
     )
@@ -86,8 +88,8 @@ def _quoted(text: str) -> str:
 
 
 def _notes(snapshot: Snapshot, revision: Item) -> list[str]:
-    same = [e for e in snapshot.of_kind("skill", key=revision.key) if digest_of(e.body) == revision.body["digest"]]
-    return [event.body["notes"] for event in same[-1:] if event.body.get("notes")]
+    same = [e for e in snapshot.of_kind("skill", key=revision.key) if digest_of(e.body) == Revision.of(revision).digest]
+    return [notes for event in same[-1:] if (notes := DeclaredSkill.of(event).notes)]
 
 
 def _section(title: str, entries: Iterable[str], numbered: bool = False) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from slowwave.model.errors import SlowwaveError, StaleError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.skills import Attempt, NamedVerifier, Revision
 from slowwave.session import Session
 from slowwave.skills import records
 from slowwave.skills.assignment import draw, instructions, new_attempt
@@ -51,7 +52,7 @@ def on_stop(space: Space, conversation: str, folder: Folder) -> None:
         for attempt in open_attempts(space, conversation):
             if verifier := named.get(attempt.key or ""):
                 try:
-                    run_verifier(space, verifier, attempt, Path(attempt.body.get("folder") or folder or ""), quiet=True)
+                    run_verifier(space, verifier, attempt, Path(Attempt.of(attempt).folder or folder or ""), quiet=True)
                 except SlowwaveError as error:
                     errors.append(error)
     if errors:
@@ -60,15 +61,15 @@ def on_stop(space: Space, conversation: str, folder: Folder) -> None:
 
 def _is_about(snapshot: Snapshot, verifier: Item, prompt: str) -> bool:
     """Decided before the arm is drawn, so that both arms get the same kind of task."""
-    if verifier.body["always"]:
+    if NamedVerifier.of(verifier).always:
         return True
     said = set(words(prompt))
-    if cues := verifier.body["when"]:
+    if cues := NamedVerifier.of(verifier).when:
         return any(shared_words(cue, said) == len(set(words(cue))) > 0 for cue in cues)
     if shared_words(verifier.key or "", said):
         return True
-    skills = [revision.body for revision in records.revisions(snapshot) if revision.body["family"] == verifier.key]
-    return any(
-        shared_words(" ".join([skill["name"], *skill.get("compiled", {}).get("keywords", ())]), said) >= 2
-        for skill in skills
-    )
+    for skill in map(Revision.of, records.revisions(snapshot)):
+        keywords = skill.mined.keywords if skill.mined else []
+        if skill.family == verifier.key and shared_words(" ".join([skill.name, *keywords]), said) >= 2:
+            return True
+    return False

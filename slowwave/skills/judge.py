@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from slowwave.model.item import Item, make_id, to_json
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.skills import Attempt, Move, NamedVerifier, Outcome, Revision, SkillRequest, StoredTrial
 from slowwave.model.trials import Rule, Status, Trial, Verdict
 from slowwave.skills import records
 from slowwave.skills.trials.grading import Graded, Standard, disqualifier, grade, label, tally
 from slowwave.skills.trials.lifecycle import MOVES
 from slowwave.skills.trials.statistics import shares
 from slowwave.skills.trials.verdicts import decide, monitor, rule_for
-from slowwave.warehouse.snapshot import ANY_OF, Snapshot
+from slowwave.warehouse.filters import Range
+from slowwave.warehouse.snapshot import Snapshot
 
 _CONTROLS_READ = 3000
 _LARGEST_BASELINE = 500
@@ -54,8 +56,8 @@ class Ruling:
         if self.trial:
             bodies["trial", trial_id(self.trial)] = self.trial.model_dump(mode="json")
         if self.moves:
-            move = {"from": self.status, "to": MOVES[self.verdict.result][1], "verdict": self.id}
-            bodies["move", make_id("move", self.id)] = move
+            move = Move(to=MOVES[self.verdict.result][1], verdict=self.id)
+            bodies["move", make_id("move", self.id)] = {"from": self.status, **move.as_dict()}
         return [
             Item(id=id, kind=kind, occurred_at=snapshot.clock, key=self.verdict.revision, body=body)
             for (kind, id), body in bodies.items()
@@ -69,24 +71,24 @@ def trial_id(trial: Trial) -> str:
 def rulings(snapshot: Snapshot) -> Iterator[Ruling]:
     """What is due for each revision."""
     stored = records.revisions(snapshot)
-    newest = {revision.key: revision.body["digest"] for revision in stored}
-    for digest, revision in {revision.body["digest"]: revision for revision in stored}.items():
-        if ruling := _ruling(snapshot, revision, is_newest=newest[revision.key] == digest):
+    newest = {revision.key: Revision.of(revision).digest for revision in stored}
+    for checksum, revision in {Revision.of(revision).digest: revision for revision in stored}.items():
+        if ruling := _ruling(snapshot, revision, is_newest=newest[revision.key] == checksum):
             yield ruling
 
 
 def _ruling(snapshot: Snapshot, revision: Item, is_newest: bool) -> Ruling | None:
-    digest, enabled = revision.body["digest"], snapshot.policy.enabled.trials
-    status, request = records.status_of(snapshot, digest), records.open_request(snapshot, digest)
-    last = records.latest(snapshot, "trial", digest)
-    if request and (request.body["action"] == "retire" or status == "trialed"):
+    checksum, enabled = Revision.of(revision).digest, snapshot.policy.enabled.trials
+    status, request = records.status_of(snapshot, checksum), records.open_request(snapshot, checksum)
+    last = records.latest(snapshot, "trial", checksum)
+    if request and (SkillRequest.of(request).action == "retire" or status == "trialed"):
         return Ruling(withdrawal(snapshot, request, last.id if last else None), status)
     # Monitoring comes before a re-trial and ignores the switch: nothing shields a skill from revocation.
     watched = Ruling(evaluate(snapshot, revision, last, True), status) if last and status == "adopted" else None
     if watched and watched.moves:
         return watched
     if enabled and (request or (status == "proposed" and is_newest)):
-        number = last.body["number"] + 1 if last else 1
+        number = StoredTrial.of(last).number + 1 if last else 1
         if trial := freeze(snapshot, revision, number, rule_for(snapshot.policy.trials, number)):
             trial.request = request.id if request else None
             return Ruling(opening(trial), status, trial)
@@ -96,8 +98,8 @@ def _ruling(snapshot: Snapshot, revision: Item, is_newest: bool) -> Ruling | Non
 
 
 def withdrawal(snapshot: Snapshot, request: Item, trial: str | None) -> Verdict:
-    digest = request.key or ""
-    return Verdict(revision=digest, trial=trial, result="withdraw", last_event=snapshot.last_seq, inputs=[request.id])
+    checksum = request.key or ""
+    return Verdict(revision=checksum, trial=trial, result="withdraw", last_event=snapshot.last_seq, inputs=[request.id])
 
 
 def opening(trial: Trial) -> Verdict:
@@ -109,9 +111,9 @@ def freeze(snapshot: Snapshot, revision: Item, number: int, rule: Rule) -> Trial
     baseline = best_baseline(snapshot, revision, rule)
     if baseline is None or baseline.graded < rule.controls:
         return None
-    counts, named = tally(baseline.controls), records.verifiers(snapshot).get(revision.body["family"])
+    counts, named = tally(baseline.controls), records.verifiers(snapshot).get(Revision.of(revision).family)
     return Trial(
-        revision=revision.body["digest"],
+        revision=Revision.of(revision).digest,
         number=number,
         rule=rule,
         policy_version=snapshot.policy_version,
@@ -136,10 +138,10 @@ def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule) -> Baseline | 
     """
     if not (observers := records.observers(snapshot)):
         return None
-    family = revision.body["family"]
-    skills = snapshot.select("kind IN ('skill', 'revision') AND json_extract(body, '$.family') = ?", family)
-    names = {name for skill in skills for name in (skill.id, skill.body.get("digest")) if name}
-    found = records.attempts(snapshot, family, "json_extract(body, '$.control')", newest_first=True)
+    family = Revision.of(revision).family
+    skills = snapshot.find(kind=("skill", "revision"), body={"family": family})
+    names = {skill.id for skill in skills} | {Revision.of(skill).digest for skill in skills if skill.kind == "revision"}
+    found = records.attempts(snapshot, family, {"control": True}, newest_first=True)
     controls, set_aside = [], []
     for each in islice(found, _CONTROLS_READ):
         if not any(outcome.grant_id in observers for outcome in each.outcomes):
@@ -148,15 +150,17 @@ def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule) -> Baseline | 
             set_aside.append(reason.id)
         else:
             controls.append(each)
-    used = Counter(o.body.get("verifier") for each in controls for o in each.outcomes if o.grant_id in observers)
+    used = Counter(Outcome.of(o).verifier for each in controls for o in each.outcomes if o.grant_id in observers)
     named = records.verifiers(snapshot).get(family)
     groups = defaultdict(list)
-    for verifier in [named.body["label"]] if named else [name for name, _ in used.most_common(_VERIFIERS_COMPARED)]:
+    for verifier in (
+        [NamedVerifier.of(named).label] if named else [name for name, _ in used.most_common(_VERIFIERS_COMPARED)]
+    ):
         standard = Standard(observers, verifier, rule.window_days)
         for each in controls:
             graded = grade(each.attempt, each.outcomes, standard, snapshot.clock)
             if graded.grade not in ("pending", "missing"):
-                groups[label(each.attempt.body.get("environment")), verifier].append(graded)
+                groups[label(Attempt.of(each.attempt).environment), verifier].append(graded)
     baselines = [Baseline(*key, group[:_LARGEST_BASELINE], set_aside) for key, group in groups.items()]
     return max(baselines, key=lambda b: (min(b.graded, rule.controls), b.controls[0].seq), default=None)
 
@@ -172,11 +176,11 @@ def evaluate(snapshot: Snapshot, revision: Item, opened: Item, adopted: bool) ->
 
     def comparable() -> Iterator[Graded]:
         after = adoption.through if adoption else trial.last_event
-        naming = (f"json_extract(body, '$.revision') {ANY_OF}", to_json(list(names)))
-        for each in records.attempts(snapshot, revision.body["family"], *naming, after=after, newest_first=adopted):
-            attempt, name = each.attempt, each.attempt.body["revision"]
+        family = Revision.of(revision).family
+        for each in records.attempts(snapshot, family, {"revision": names}, after=after, newest_first=adopted):
+            attempt, name = each.attempt, Attempt.of(each.attempt).revision or ""
             in_time = attempt.occurred_at >= opened.occurred_at and attempt.seq > names[name]
-            if in_time and label(attempt.body.get("environment")) == trial.environment:
+            if in_time and label(Attempt.of(attempt).environment) == trial.environment:
                 if reason := disqualifier(attempt, each.outcomes, each.decision, names):
                     also_read.add(reason.id)
                 else:
@@ -190,5 +194,6 @@ def evaluate(snapshot: Snapshot, revision: Item, opened: Item, adopted: bool) ->
 
 
 def _adoption(snapshot: Snapshot, opened: Item) -> Verdict:
-    where = "kind = 'verdict' AND key = ? AND seq > ? AND json_extract(body, '$.result') = 'adopt'"
-    return Verdict.model_validate(snapshot.select(where, opened.key, opened.seq, derived=True, limit=1)[0].body)
+    later = Range(after=opened.seq)
+    found = snapshot.find(kind="verdict", key=opened.key, seq=later, body={"result": "adopt"}, derived=True, limit=1)
+    return Verdict.model_validate(found[0].body)

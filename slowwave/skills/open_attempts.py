@@ -1,22 +1,17 @@
 """Whether a hook's attempt awaits its verifier. Standard library only: the capture hook asks at every stop."""
 
-from contextlib import closing
-
 from slowwave.model.item import Item
-from slowwave.warehouse import keyed
+from slowwave.warehouse.peek import find_events
 from slowwave.warehouse.space import Space
-
-_OPEN = """WHERE conversation = ? AND +kind = 'attempt' AND json_extract(body, '$.assigned') = 'hook' AND NOT EXISTS (
-    SELECT 1 FROM items AS o
-    WHERE o.target = items.id AND +o.kind = 'outcome' AND o.principal = 'verifier:' || items.key
-)"""
 
 
 def open_attempts(space: Space, conversation: str) -> list[Item]:
-    if not space.inbox.exists():
-        return []
-    with closing(keyed.connect(space.inbox)) as db:
-        return keyed.select(db, _OPEN, [conversation])
+    attempts = find_events(space, conversation=conversation, kind="attempt", body={"assigned": "hook"})
+    return [
+        attempt
+        for attempt in attempts
+        if not find_events(space, target=attempt.id, kind="outcome", principal=f"verifier:{attempt.key}")
+    ]
 
 
 def has_open_attempt(space: Space, conversation: str) -> bool:

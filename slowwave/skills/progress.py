@@ -1,6 +1,7 @@
 """What is known of a revision's effect, and what it still waits for."""
 
 from slowwave.model.item import Item
+from slowwave.model.kinds.skills import Attempt, Move, NamedVerifier, SkillRequest
 from slowwave.model.report import counted
 from slowwave.model.trials import Trial, Verdict
 from slowwave.skills import records
@@ -41,10 +42,12 @@ class Progress(Skill):
         )
 
     def __str__(self) -> str:
+        because = f", because {self.revoked_because}" if self.revoked_because else ""
+        finding = self.finding()
         lines = [
-            f"{self.name}: {self.status}" + f", because {self.revoked_because}" * bool(self.revoked_because),
+            f"{self.name}: {self.status}{because}",
             f"family {self.family}, revision {self.revision}",
-            (finding := self.finding()) and "so far, " * (self.status == "trialed") + finding,
+            f"so far, {finding}" if finding and self.status == "trialed" else finding,
             self.waits_for and f"waits for {self.waits_for}",
         ]
         return "\n  ".join(" ".join(line.split()) for line in lines if line)
@@ -68,7 +71,7 @@ def progress_of(snapshot: Snapshot, revision: Item) -> Progress:
             decided = live if progress.status == "trialed" else decided
         if decided:
             _add_figures(progress, trial, decided)
-    if request and (request.body["action"] == "retire" or progress.status == "trialed"):
+    if request and (SkillRequest.of(request).action == "retire" or progress.status == "trialed"):
         progress.waits_for = f"{_NEXT_CYCLE}, which withdraws it"
     elif progress.status in ("proposed", "trialed") and not snapshot.policy.enabled.trials:
         progress.waits_for = "trials to be switched on: slowwave policy --set enabled.trials=true"
@@ -77,9 +80,9 @@ def progress_of(snapshot: Snapshot, revision: Item) -> Progress:
     return progress
 
 
-def _last_decision(snapshot: Snapshot, digest: str) -> Verdict | None:
-    move = records.latest(snapshot, "move", digest)
-    return Verdict.model_validate(snapshot.get(move.body["verdict"]).body) if move else None
+def _last_decision(snapshot: Snapshot, checksum: str) -> Verdict | None:
+    move = records.latest(snapshot, "move", checksum)
+    return Verdict.model_validate(snapshot.get(Move.of(move).verdict).body) if move else None
 
 
 def _add_figures(progress: Progress, trial: Trial, verdict: Verdict) -> None:
@@ -101,7 +104,7 @@ def _controls_wanted(snapshot: Snapshot, revision: Item) -> str:
 
 def _observer_lost(snapshot: Snapshot, skill: Skill, trial: Trial) -> str | None:
     named = records.verifiers(snapshot).get(skill.family)
-    if named and named.body["label"] != trial.verifier:
+    if named and NamedVerifier.of(named).label != trial.verifier:
         return "a re-trial, because the family's verifier has changed"
     graders = {item.grant_id for item in snapshot.fetch(trial.inputs).values() if item.kind == "outcome"}
     if graders and not graders & set(records.observers(snapshot)):
@@ -114,14 +117,14 @@ def _evidence_wanted(snapshot: Snapshot, trial: Trial, verdict: Verdict) -> str:
         return f"{_NEXT_CYCLE}, which {'adopts' if verdict.result == 'adopt' else 'revokes'} it"
     if verdict.result == "keep":
         since = f"{verdict.grades.get('success', 0)} of its last {verdict.attempts} succeeded"
-        return "more attempts to monitor" + f" ({since})" * bool(verdict.attempts)
-    controls = [item.body for item in snapshot.fetch(trial.inputs).values() if item.kind == "attempt"]
+        return f"more attempts to monitor ({since})" if verdict.attempts else "more attempts to monitor"
+    controls = [Attempt.of(item) for item in snapshot.fetch(trial.inputs).values() if item.kind == "attempt"]
     wanted = []
     if (lacking := trial.rule.quota - verdict.attempts) > 0:
-        where = next((f' in "{body["environment"]}"' for body in controls if body.get("environment")), "")
+        where = next((f' in "{body.environment}"' for body in controls if body.environment), "")
         wanted.append(counted(lacking, "more attempt") + where)
     if len(trial.weights) > 1 or (verdict.short and "all" not in trial.weights):
-        names = {label(body.get("stratum")): body.get("stratum", "(none)") for body in controls}
+        names = {label(body.stratum): body.stratum or "(none)" for body in controls}
         wanted += [f'at least {n} in stratum "{names.get(s, s)}"' for s, n in verdict.short.items()]
     if pending := verdict.grades.get("pending"):
         wanted.append(f"independent outcomes of {counted(pending, 'attempt')}")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from slowwave.model.item import Item
+from slowwave.model.kinds.skills import Revision, StoredTrial
 from slowwave.model.report import Record
 from slowwave.model.trials import Trial, Verdict
 from slowwave.skills import records
@@ -23,8 +24,8 @@ class Replayed(Record):
 
 
 def replay_all(snapshot: Snapshot) -> Iterator[Replayed]:
-    revisions = {revision.body["digest"]: revision for revision in records.revisions(snapshot)}
-    for item in snapshot.select("kind = 'verdict'", derived=True):
+    revisions = {Revision.of(revision).digest: revision for revision in records.revisions(snapshot)}
+    for item in snapshot.find(kind="verdict", derived=True):
         verdict = Verdict.model_validate(item.body)
         revision = revisions.get(verdict.revision)
         state = _replay(snapshot, item, verdict, revision) if revision else "unavailable"
@@ -34,7 +35,7 @@ def replay_all(snapshot: Snapshot) -> Iterator[Replayed]:
 
 def _replay(snapshot: Snapshot, item: Item, verdict: Verdict, revision: Item) -> State:
     opened = snapshot.get(verdict.trial) if verdict.trial and verdict.result != "withdraw" else None
-    ids = {*verdict.inputs, *(opened.body["inputs"] if opened else ())}
+    ids = {*verdict.inputs, *(StoredTrial.of(opened).inputs if opened else ())}
     inputs = snapshot.fetch(ids, any_time=True)
     if len(inputs) < len(ids) or any(each.kind == ERASED for each in inputs.values()):
         return "unavailable"

@@ -1,17 +1,18 @@
 """A revision is one immutable behaviour of a named skill."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.skills import Behaviour, Revision
 from slowwave.skills import records
 from slowwave.skills.trials.lifecycle import BEHAVIOUR, digest_of
 from slowwave.warehouse.snapshot import Snapshot
 
 
-def searchable(body: Mapping[str, Any]) -> str:
-    parts = [*body.get("applies", ()), *body["procedure"], *body.get("recovery", ())]
-    return f"{body['name']} ({body['family']}): " + "\n".join(parts)
+def searchable(body: dict[str, Any]) -> str:
+    skill = Behaviour.over(body)
+    return f"{skill.name} ({skill.family}): " + "\n".join([*skill.applies, *skill.procedure, *skill.recovery])
 
 
 def declared_revisions(snapshot: Snapshot, events: Iterable[Item]) -> list[Item]:
@@ -19,12 +20,12 @@ def declared_revisions(snapshot: Snapshot, events: Iterable[Item]) -> list[Item]
     newest: dict[str, Item] = {}
     made = []
     for event in events:
-        name, digest = event.key or "", digest_of(event.body)
+        name, checksum = event.key or "", digest_of(event.body)
         before = newest.get(name) or records.latest(snapshot, "revision", name)
-        if before is None or before.body["digest"] != digest:
-            body = {part: event.body[part] for part in BEHAVIOUR if part in event.body}
+        if before is None or Revision.of(before).digest != checksum:
+            body = {part: value for part, value in event.body.items() if part in BEHAVIOUR}
             newest[name] = Item(
-                id=make_id("revision", digest, event.id),
+                id=make_id("revision", checksum, event.id),
                 kind="revision",
                 occurred_at=event.occurred_at,
                 text=searchable(body),
@@ -32,7 +33,7 @@ def declared_revisions(snapshot: Snapshot, events: Iterable[Item]) -> list[Item]
                 key=name,
                 replaces=before.id if before else None,
                 needs_all=[event.id],
-                body={**body, "digest": digest, "declared_as": event.id},
+                body=Revision(**body, digest=checksum, declared_as=event.id).as_dict(),
             )
             made.append(newest[name])
     return made

@@ -1,14 +1,15 @@
-"""Each skill's standing, for recall, wake, health and the exports."""
+"""Each skill's status, for recall, wake, health and the exports."""
 
 from datetime import timedelta
 
 from slowwave.model.item import Item
+from slowwave.model.kinds.skills import Attempt, Behaviour, Revision
 from slowwave.model.report import Record
-from slowwave.model.times import to_micros
 from slowwave.model.trials import Status
 from slowwave.skills import records
 from slowwave.skills.judge import rulings
 from slowwave.skills.revisions import newest_revisions
+from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.snapshot import Snapshot
 
 # How long an unanswered control keeps its skill from readers whose conversation is not known.
@@ -27,14 +28,14 @@ class Skill(Record):
 
 
 def skill_of(snapshot: Snapshot, revision: Item) -> Skill:
-    body = revision.body
+    body = Revision.of(revision)
     return Skill(
-        name=body["name"],
-        revision=body.get("declared_as", revision.id),
+        name=body.name,
+        revision=body.declared_as or revision.id,
         id=revision.id,
-        digest=body["digest"],
-        family=body["family"],
-        status=records.status_of(snapshot, body["digest"]),
+        digest=body.digest,
+        family=body.family,
+        status=records.status_of(snapshot, body.digest),
         context=revision.context,
     )
 
@@ -56,20 +57,22 @@ def withheld_skills(snapshot: Snapshot, conversation: str | None) -> set[str]:
     control. With no conversation given, families are withheld while an assigned control is at work.
     """
     if conversation:
-        made = snapshot.select("conversation = ? AND +kind = 'attempt'", conversation, derived=False)
-        families = records.verifiers(snapshot).keys() - {a.key for a in made if a.body.get("revision")}
-        families |= {attempt.key or "" for attempt in made if attempt.body.get("control")}
+        made = snapshot.find(conversation=conversation, kind="attempt", derived=False)
+        families = records.verifiers(snapshot).keys() - {a.key for a in made if Attempt.of(a).revision}
+        families |= {attempt.key or "" for attempt in made if Attempt.of(attempt).control}
     else:
         families = _controls_at_work(snapshot)
     skills = snapshot.of_kind("skill", "revision") if families else []
-    return {skill.id for skill in skills if skill.body["family"] in families}
+    return {skill.id for skill in skills if Behaviour.of(skill).family in families}
 
 
 def _controls_at_work(snapshot: Snapshot) -> set[str]:
-    where = """kind = 'attempt' AND +seq > ? AND +occurred_at > ?
-        AND json_extract(body, '$.assigned') IS NOT NULL AND json_extract(body, '$.control')"""
-    recent = snapshot.select(
-        where, snapshot.last_seq - _RECENT_EVENTS, to_micros(snapshot.clock - _AT_WORK), derived=False
+    recent = snapshot.find(
+        kind="attempt",
+        seq=Range(after=snapshot.last_seq - _RECENT_EVENTS),
+        occurred_at=Range(after=snapshot.clock - _AT_WORK),
+        body={"assigned": Not(None), "control": True},
+        derived=False,
     )
     answered = {outcome.target for outcome in snapshot.targeting((attempt.id for attempt in recent), "outcome")}
     return {attempt.key or "" for attempt in recent if attempt.id not in answered}

@@ -4,6 +4,7 @@ from collections import Counter
 
 from slowwave.cycle import Cycle, Step, step
 from slowwave.model.item import Item
+from slowwave.model.kinds.skills import Move, Revision
 from slowwave.model.trials import Verdict
 from slowwave.queue.tasks import new_task
 from slowwave.skills import records
@@ -33,10 +34,10 @@ def propose_skills(snapshot: Snapshot, cycle: Cycle) -> Changes:
     )
     moves = snapshot.pending("compiled_moves", ("move",), derived=True)
     families = Counter(experience.key for experience in batch.items)
-    ended = {move.key for move in moves.items if move.body["from"] == "trialed"}
-    for revision in records.revisions(snapshot) if ended else ():
-        if revision.body["digest"] in ended and "compiled" in revision.body:
-            families[revision.body["compiled"]["given"]] += 0
+    ended = {move.key for move in moves.items if Move.of(move).from_ == "trialed"}
+    for revision in map(Revision.of, records.revisions(snapshot)) if ended else ():
+        if revision.digest in ended and revision.mined:
+            families[revision.mined.given] += 0
     changes = Changes().processed(batch).processed(moves)
     if not families:
         return changes
@@ -65,7 +66,7 @@ def judge_trials(snapshot: Snapshot, cycle: Cycle) -> Changes:
 
 def _second_look(snapshot: Snapshot, demotion: Verdict) -> Item:
     """Something that worked has stopped working, and the cause may lie outside the skill."""
-    revision = next(each for each in records.revisions(snapshot) if each.body["digest"] == demotion.revision)
+    revision = next(each for each in records.revisions(snapshot) if Revision.of(each).digest == demotion.revision)
     text = f'The skill "{revision.key}" fell back and was revoked. Revise it, or ask for a re-trial.'
     return new_task(snapshot, "review_skill", revision.id, text, trial=demotion.trial)
 

@@ -1,9 +1,11 @@
 """A family's named verifier: the owner's command, run as a principal of its own that has no token."""
 
 from pathlib import Path
+from typing import Any
 
 from slowwave.model.errors import NotAllowedError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.skills import NamedVerifier, Outcome
 from slowwave.model.times import now
 from slowwave.skills.verification import verify
 from slowwave.warehouse import inbox
@@ -16,7 +18,7 @@ def principal_of(family: str) -> str:
     return f"verifier:{family}"
 
 
-def outcome_of(attempt: Item, fields: dict[str, object]) -> Item:
+def outcome_of(attempt: Item, fields: dict[str, Any]) -> Item:
     time = now()
     return Item(
         id=make_id("outcome", attempt.id, time, fields),
@@ -25,24 +27,24 @@ def outcome_of(attempt: Item, fields: dict[str, object]) -> Item:
         origin="tool",
         key=attempt.key,
         target=attempt.id,
-        body={"family": attempt.key, "attempt": attempt.id, "terminal": True, **fields},
+        body=Outcome(family=attempt.key or "", attempt=attempt.id, terminal=True, **fields).as_dict(),
     )
 
 
 def run_verifier(space: Space, verifier: Item, attempt: Item, folder: Path, quiet: bool = False) -> Item:
     """Runs it, in the worktree that holds `folder` or else in its own folder, and records the outcome."""
-    caller, named = caller_named(space, principal_of(attempt.key or "")), verifier.body
+    caller, named = caller_named(space, principal_of(attempt.key or "")), NamedVerifier.of(verifier)
     if not caller.can("record_outcome"):
         raise NotAllowedError(f'The verifier of "{attempt.key}" was revoked. Name it again with: slowwave verifier')
-    where = workplace(verifier, folder) or Path(named["folder"])
-    outcome = outcome_of(attempt, verify(named["command"], attempt.id, where, named["junit"], named["timeout"], quiet))
+    where = workplace(verifier, folder) or Path(named.folder)
+    outcome = outcome_of(attempt, verify(named.command, attempt.id, where, named.junit, named.timeout, quiet))
     inbox.append(space, [outcome], caller)
     return outcome
 
 
 def workplace(verifier: Item, folder: Path) -> Path | None:
     """The verifier's folder, or its counterpart in a Git worktree, if `folder` is in either."""
-    named, folder = Path(verifier.body["folder"]), folder.resolve()
+    named, folder = Path(NamedVerifier.of(verifier).folder), folder.resolve()
     for root in (folder, *folder.parents):
         if (main := _main_checkout(root)) and named.is_relative_to(main):
             counterpart = root / named.relative_to(main)

@@ -22,7 +22,7 @@ class Summary(Body):
     KIND = Kind("digest", "summary", "summaries", derived=True, search_weight=0.8, news=70, dispensable=True)
 
     tier: Literal["week", "month"]
-    covers: dict[str, Any]
+    covers: dict[str, Any] = {}
     method: str = "extractive"
     countable: int = 0  # the most routine entries that it may count
     tally: dict[str, Any] = {}  # of an extract: what was read

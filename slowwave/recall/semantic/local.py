@@ -46,7 +46,11 @@ class LocalModel:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """The mean of each text's tokens, unless the model pools them itself; zeros if it cannot read the text."""
-        return np.stack([(out.mean(axis=0) if out.ndim == 2 else out) * read for out, read in self._run(texts)])
+        vectors = []
+        for out, read in self._run(texts):
+            vector = out.mean(axis=0) if out.ndim == 2 else out
+            vectors.append(vector if read else np.zeros_like(vector))
+        return np.stack(vectors)
 
     def judge(self, query: str, texts: Sequence[str]) -> list[float]:
         """A cross-encoder's log odds that each text answers the query."""

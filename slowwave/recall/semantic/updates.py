@@ -6,10 +6,11 @@ from itertools import islice
 
 from slowwave.model.settings import Settings
 from slowwave.recall.entries import kind_of, passages, ref_of, text_of
-from slowwave.recall.index import id_at, index_lock, last_seqs, searched_items
+from slowwave.recall.index import index_lock, last_seqs, searched_items
 from slowwave.recall.semantic.embedder import Embedder
 from slowwave.recall.semantic.local import ModelError, local_model
 from slowwave.recall.semantic.vectors import VectorFile
+from slowwave.warehouse.lookups_skill import id_at
 from slowwave.warehouse.snapshot import Snapshot
 
 _ITEMS_AT_ONCE = 128

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from slowwave.model.item import Item, fingerprint
+from slowwave.model.kinds.skills import Attempt, Outcome
+from slowwave.model.kinds.upkeep import Decision
 from slowwave.model.trials import Counts, Grade
 
 
@@ -41,11 +43,11 @@ def objection(attempt: Item, outcome: Item, standard: Standard) -> str | None:
         return "it is a self-report, as its principal lacks an independent observer's grant, or got it in mid-trial"
     if outcome.principal == attempt.principal:
         return "its observer also registered the attempt"
-    if outcome.body.get("verifier") != standard.verifier:
+    if Outcome.of(outcome).verifier != standard.verifier:
         return "it does not come from the family's verifier command"
     if outcome.key != attempt.key:
         return "it names another family"
-    if not outcome.body.get("terminal", True):
+    if not Outcome.of(outcome).terminal:
         return "it is not terminal"
     if outcome.occurred_at > standard.deadline(attempt):
         return "it came after the attempt's window closed"
@@ -55,14 +57,14 @@ def objection(attempt: Item, outcome: Item, standard: Standard) -> str | None:
 def grade(attempt: Item, outcomes: Iterable[Item], standard: Standard, clock: datetime) -> Graded:
     """One grade for an attempt, however often it was observed."""
     counted = [outcome for outcome in outcomes if objection(attempt, outcome, standard) is None]
-    statuses = {outcome.body["status"] for outcome in counted}
+    statuses = {Outcome.of(outcome).status for outcome in counted}
     result: Grade
     if statuses:
         result = statuses.pop() if len(statuses) == 1 else "unknown"
     else:
         result = "missing" if clock > standard.deadline(attempt) else "pending"
     inputs = (attempt.id, *(outcome.id for outcome in counted))
-    return Graded(attempt.seq, label(attempt.body.get("stratum")), result, inputs)
+    return Graded(attempt.seq, label(Attempt.of(attempt).stratum), result, inputs)
 
 
 def disqualifier(attempt: Item, outcomes: Sequence[Item], decision: Item | None, names: Collection[str]) -> Item | None:
@@ -71,14 +73,15 @@ def disqualifier(attempt: Item, outcomes: Sequence[Item], decision: Item | None,
     Only what arrived before the attempt can do so: nobody takes an attempt back once its result is known.
     """
     for outcome in outcomes:
-        if outcome.seq < attempt.seq and outcome.body.get("terminal", True):
+        if outcome.seq < attempt.seq and Outcome.of(outcome).terminal:
             return outcome
     if decision is None or decision.kind != "decision" or decision.seq > attempt.seq:
         return None
-    used = any(name in names for name in (*decision.body.get("used", ()), decision.body.get("revision")))
-    if attempt.body.get("control"):
-        return decision if used or decision.body.get("revision") else None
-    return None if used or not any(name in names for name in decision.body.get("retrieved", ())) else decision
+    decided = Decision.of(decision)
+    used = any(name in names for name in (*decided.used, decided.revision))
+    if Attempt.of(attempt).control:
+        return decision if used or decided.revision else None
+    return None if used or not any(name in names for name in decided.retrieved) else decision
 
 
 def tally(attempts: Iterable[Graded]) -> Counts:
