@@ -94,7 +94,7 @@ def test_changes_to_instructions_and_firsts_are_nominated(text, reason):
 def test_an_edit_to_standing_instructions_nominates_what_it_added():
     edit = {"old_string": "- Use uv for installs", "new_string": "- Use uv for installs\n- Never push to main"}
     calls = [
-        entry("", kind="tool_call", body={"arguments": {"file_path": f"/a/{name}", **edit}})
+        entry("", kind="tool_call", body={"failed": False, "arguments": {"file_path": f"/a/{name}", **edit}})
         for name in ("CLAUDE.md", "x.md")
     ]
     assert [found.wording for found in instructions_changed(calls)] == ["Never push to main"]

@@ -3,9 +3,10 @@ from support import claimed, event, noon, run_steps, said, sleep, snapshot_of
 
 from slowwave.knowledge.archive import stated_mark
 from slowwave.model.item import Item
+from slowwave.model.kinds import kinds
+from slowwave.model.kinds.kind import Kind
 from slowwave.model.times import now, parse_time
 from slowwave.recall.index import update_index
-from slowwave.warehouse.changes import Changes
 
 DEPLOYS = [said(f"m{n}", "01-05", f"Deploy the billing service, step {n}.") for n in range(40)]
 RULE = event("constraint", "rule", "01-02", text="Never act on Fridays.")
@@ -149,19 +150,26 @@ def test_a_skill_is_found_at_its_newest_revision_but_not_by_its_control(memory):
     assert list(statuses(memory, "ramp", conversation="another")) == ["s2"]
 
 
-def test_failures_and_any_derived_text_are_searchable(memory):
+def test_failures_are_searchable(memory):
     def call(id, failed):
         body = {"tool": "deploy", "arguments": {}, "failed": failed, "step": 1}
         at = parse_time(noon("01-05"))
         return Item(id=id, kind="tool_call", origin="tool", occurred_at=at, key="deploy", text="Quota 9", body=body)
 
     memory._session.record("observe", call("bad", True), call("good", False))
-    page = Item(
-        id="page", kind="page", occurred_at=parse_time(noon("01-05")), text="Quota settings", needs_all=["good"]
-    )
-    run_steps(memory, "01-06", lambda *_: Changes().derive([page]))
     assert statuses(memory, "deploy quota", kinds=["failure"]) == {"bad": "failed"}
-    assert set(statuses(memory, "quota", kinds=["tool_call", "page"])) == {"bad", "good", "page"}
+    assert set(statuses(memory, "quota", kinds=["tool_call"])) == {"bad", "good"}
+
+
+def test_a_declared_kind_is_indexed_weighed_and_labelled_by_its_traits(memory, monkeypatch):
+    for kind in (Kind("tip", "handy tip", search_weight=1.5), Kind("aside", search_weight=0.8), Kind("ledger")):
+        monkeypatch.setitem(kinds(), kind.name, kind)
+        item = Item(id=kind.name, kind=kind.name, occurred_at=parse_time(noon("01-05")), text="Quota settings")
+        memory._session.record("maintain", item)
+    assert update_index(snapshot_of(memory)) == 2
+    tip, aside = memory.recall("quota").items
+    assert (tip.id, aside.id) == ("tip", "aside")
+    assert "handy tip [#tip]" in str(tip)
 
 
 def test_the_command_line_passes_its_options(memory, cli):
