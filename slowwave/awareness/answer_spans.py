@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from slowwave.teachers.questions import has_cue, key_terms, numbers, plain
 from slowwave.text.cues import cues
+from slowwave.text.sentences import sentences
 from slowwave.text.stems import CHINESE
 from slowwave.text.terms import CJK
 
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _PIECE = re.compile(f"[{CJK}]|[^\\s{CJK}]+")
 _VALUE = re.compile(r"(?<=[^.!?] )[A-Z]\w+|\S*\d\S*|`[^`]+`|[\"“「][^\"”」]+|\w+[/_.@]\w+")
 # Some pairs of Chinese characters straddle two words, and an answer need not repeat those.
@@ -39,7 +39,7 @@ def is_no_chance(question: str, statement: str, place: int) -> bool:
 
 def _in_words(terms: frozenset[str]) -> float:
     """Two Chinese characters make a word, more or less. Their pairs would count them again."""
-    return sum(0.5 * (len(term) == 1) if CHINESE.match(term) else 1 for term in terms)
+    return sum(0.5 if CHINESE.match(term) else 1 for term in terms if len(term) == 1 or not CHINESE.match(term))
 
 
 def _wanted(question: str) -> frozenset[str]:
@@ -50,10 +50,10 @@ def _wanted(question: str) -> frozenset[str]:
 
 def _statements(passage: str) -> Iterator[str]:
     """Each sentence that is no question or guess; then each two that follow each other."""
-    sentences = [sentence.strip() for sentence in _SENTENCE.split(passage) if sentence.strip()]
-    usable = {each for each in sentences if not has_cue("is_question", each) and not has_cue("unsure", each)}
-    yield from (sentence for sentence in sentences if sentence in usable)
-    for first, second in pairwise(sentences):
+    said = sentences(passage)
+    usable = {each for each in said if not has_cue("is_question", each) and not has_cue("unsure", each)}
+    yield from (sentence for sentence in said if sentence in usable)
+    for first, second in pairwise(said):
         if {first, second} <= usable:
             yield f"{first} {second}"
 

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from slowwave.text.cues import cues
+from slowwave.text.key_stems import lesson_stem
 from slowwave.text.terms import terms
 
 # Bits rather than an enum.Flag, whose operators cost more than all the rest of the work on a sentence.
@@ -87,7 +88,7 @@ def _meaning(word: str) -> str:
     empty, grammar, alike = _words()
     if word in empty or (len(word) == 1 and not word.isdigit()) or not grammar.isdisjoint(word):
         return ""
-    stem = _stem(word)
+    stem = lesson_stem(word)
     return alike.get(stem, stem)
 
 
@@ -95,17 +96,5 @@ def _meaning(word: str) -> str:
 def _words() -> tuple[frozenset[str], frozenset[str], dict[str, str]]:
     words = cues("distill")["words"]
     empty = frozenset(f"{words['empty']} {words['social']} {words['greetings']}".split())
-    groups = [[_stem(word) for word in group.split()] for group in words["alike"]]
+    groups = [[lesson_stem(word) for word in group.split()] for group in words["alike"]]
     return empty, frozenset(particles()), {word: group[0] for group in groups for word in group}
-
-
-def _stem(word: str) -> str:
-    if not word.isascii() or not word.isalpha():
-        return word
-    for ending, replacement in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("ss", "ss"), ("s", "")):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word[: -len(ending)] + replacement
-            break
-    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
-        return word[:-1]
-    return word

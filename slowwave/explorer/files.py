@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import explain
+from slowwave.text.decoding import decoded
 
 Given = str | os.PathLike[str] | Mapping[str, Any]
 M = TypeVar("M", bound=BaseModel)
@@ -24,11 +24,9 @@ def read_text(given: str | os.PathLike[str]) -> str:
     except OSError as error:
         raise BadInputError(f"{path} cannot be read: {error.strerror}.") from None
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(from_bytes(data, cp_isolation=["cp1252", "gb18030", "big5"]).best() or "\0")
-    if "\0" in text:
-        raise BadInputError(f"{path} is not a text file. Save it as UTF-8.")
+        text = decoded(data)
+    except BadInputError:
+        raise BadInputError(f"{path} is not a text file. Save it as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 
 from slowwave.explorer.findings import Concept, Evidence, Findings, lexicon, words
 from slowwave.explorer.routes import stem_of
-from slowwave.explorer.words import cue, holds, singular, spaced, starts, stem
+from slowwave.explorer.words import cue, holds, spaced, starts, stem
 from slowwave.model.item import Item
 from slowwave.model.kinds.explorer import AppControl, AppMenu, AppPage, AppValues
+from slowwave.text.key_stems import singular
 
 _TITLE, _ROUTE, _MOST_FROM_LABELS, _ENOUGH = 3, 2, 4, 3
 

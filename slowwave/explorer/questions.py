@@ -10,8 +10,9 @@ from slowwave.explorer.changes import shown
 from slowwave.explorer.findings import words
 from slowwave.explorer.reports import Description, Place
 from slowwave.explorer.routes import route_of, stem_of
-from slowwave.explorer.words import holds, singular, spaced, stem
+from slowwave.explorer.words import holds, spaced, stem
 from slowwave.model.errors import BadInputError, NotFoundError
+from slowwave.text.key_stems import singular
 from slowwave.text.terms import terms
 
 _NAME, _FIELD, _CONTEXT, _HINT = 3.0, 1.2, 1.0, 0.5

@@ -5,8 +5,9 @@ import re
 from slowwave.explorer.findings import Concept, Evidence, Findings, words
 from slowwave.explorer.words import holds, spaced, stem
 from slowwave.model.item import Item
+from slowwave.model.kinds.explorer import AppControl, AppDemonstration, AppDocument, AppMenu, AppPage, AppReading
+from slowwave.text.sentences import sentences
 
-_SENTENCES = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _DEFINITION = re.compile(r"[-*\s]*\**(.{1,40}?)\**\s*(?:[:：]|\s(?:is|means)\s|是指|指的是|表示|是)\**\s*(.{4,})")
 
 
@@ -20,18 +21,19 @@ def interpret_testimony(evidence: Evidence, findings: Findings) -> None:
 
 
 def _reading(evidence: Evidence, findings: Findings, reading: Item) -> None:
-    said, page = reading.body, evidence.pages.get(reading.body["ref"])
-    if not page or page.body["ref"] not in evidence.families:
+    said = AppReading.of(reading)
+    page = evidence.pages.get(said.ref)
+    if not page or AppPage.of(page).ref not in evidence.families:
         return
-    if not (thing := findings.objects.get(said["ref"])):
-        thing = findings.objects[said["ref"]] = findings.concept("object", said["ref"], said["object"], "teacher")
-    thing.meaning = thing.meaning or said["purpose"]
-    findings.cite(page, "page shows object", thing, said["purpose"], reading, source="teacher")
-    domain = findings.concept("domain", spaced(said["domain"]), spaced(said["domain"]), "teacher")
-    findings.cite(page, "page belongs to domain", domain, said["purpose"], reading, source="teacher")
+    if not (thing := findings.objects.get(said.ref)):
+        thing = findings.objects[said.ref] = findings.concept("object", said.ref, said.object, "teacher")
+    thing.meaning = thing.meaning or said.purpose
+    findings.cite(page, "page shows object", thing, said.purpose, reading, source="teacher")
+    domain = findings.concept("domain", spaced(said.domain), spaced(said.domain), "teacher")
+    findings.cite(page, "page belongs to domain", domain, said.purpose, reading, source="teacher")
     for meant in findings.of_type("field", thing):
-        if not meant.meaning and meant.name in said["fields"]:
-            meant.meaning = said["fields"][meant.name]
+        if not meant.meaning and meant.name in said.fields:
+            meant.meaning = said.fields[meant.name]
             meant.evidence.append(reading)
 
 
@@ -47,10 +49,10 @@ def _named_in(text: str, concepts: list[Concept]) -> list[Concept]:
 
 def _passage(findings: Findings, passage: Item) -> None:
     everything = findings.of_type("object")
-    headed = _named_in(passage.body["heading"], everything)
-    for thing in _named_in(f"{passage.body['heading']} {passage.text}", everything):
+    headed = _named_in(AppDocument.of(passage).heading, everything)
+    for thing in _named_in(f"{AppDocument.of(passage).heading} {passage.text}", everything):
         findings.cite(passage, "document describes object", thing, "the passage names it", source="document")
-    for sentence in filter(None, map(str.strip, _SENTENCES.split(passage.text))):
+    for sentence in sentences(passage.text):
         for thing in headed[:1] or _named_in(sentence, everything)[:1]:
             _sentence(findings, passage, sentence, thing)
 
@@ -78,28 +80,32 @@ def _sentence(findings: Findings, passage: Item, sentence: str, thing: Concept) 
 
 
 def _demonstration(evidence: Evidence, findings: Findings, demonstration: Item) -> None:
-    shown = demonstration.body
-    flow = findings.concept("flow", shown["ref"], shown["title"], "demonstration")
-    flow.meaning = ", then ".join(f"{step['action']} {step['label']}" for step in shown["steps"]) + "."
+    shown = AppDemonstration.of(demonstration)
+    flow = findings.concept("flow", shown.ref, shown.title, "demonstration")
+    flow.meaning = ", then ".join(f"{step['action']} {step['label']}" for step in shown.steps) + "."
     findings.cite(demonstration, "demonstration shows flow", flow, "a person did it", source="demonstration")
     root: str | None = None
     clicked = set()
-    for step in shown["steps"]:
+    for step in shown.steps:
         label = spaced(step["label"])
-        controls = [c for c in (evidence.controls_in(root) if root else ()) if spaced(c.body["label"]) == label]
+        controls = [c for c in (evidence.controls_in(root) if root else ()) if spaced(AppControl.of(c).label) == label]
         entries = [
             entry
             for entries in evidence.entries.values()
             for entry in entries
-            if (entry.body["href"] == step["route"] if step["route"] else spaced(entry.body["path"][-1]) == label)
+            if (
+                AppMenu.of(entry).href == step["route"]
+                if step["route"]
+                else spaced(AppMenu.of(entry).path[-1]) == label
+            )
         ]
         clicked.add(label)
         for control in controls[:1]:
             reason = "the person used it"
             findings.cite(control, "control advances flow", flow, reason, demonstration, source="demonstration")
         if entries and not controls:
-            entry = max(entries, key=lambda e: sum(1 if spaced(part) in clicked else -1 for part in e.body["path"]))
-            root = entry.body["page"]
+            entry = max(entries, key=lambda e: sum(1 if spaced(part) in clicked else -1 for part in AppMenu.of(e).path))
+            root = AppMenu.of(entry).page
             flow.object = flow.object or (findings.objects[root].ref if root in findings.objects else None)
             findings.cite(
                 entry, "menu starts flow", flow, "the person opened it", demonstration, source="demonstration"

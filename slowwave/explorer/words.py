@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from slowwave.text.cues import cues
+from slowwave.text.key_stems import singular
 
 _CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
@@ -30,14 +31,6 @@ def holds(text: str, phrases: Iterable[str]) -> str | None:
 def starts(text: str, phrases: Iterable[str]) -> bool:
     words = f"{spaced(text)} "
     return any(words.startswith(f"{p} " if p.isascii() else p) for p in phrases)
-
-
-def singular(word: str) -> str:
-    if re.search(r"[^aeiou]ies$", word) and word.lower() != "series":
-        return word[:-3] + "y"
-    if re.search(r"(ss|x|ch|sh|tus)es$", word):
-        return word[:-2]
-    return word[:-1] if re.search(r"\w[^sui\W]s$", word) and word.lower() not in ("series", "news") else word
 
 
 def stem(text: str) -> str:

@@ -12,14 +12,16 @@ from slowwave.knowledge.entities import Entities
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
 from slowwave.text.names import name_key
+from slowwave.text.sentences import sentences
 from slowwave.text.terms import CJK
+from slowwave.warehouse.filters import Not, Prefix, Range
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
 # The records of authority and of erasure itself. They hold no memory.
 PERMANENT = (ERASED, ORDER, RECEIPT, "grant", "policy", "verifier", "copy", "replay_of", "trial", "verdict", "move")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？\n\"\\]")
+_ESCAPED = re.compile(r'["\\]')  # a copy inside JSON spells these otherwise
 _SHORTEST, _LONGEST, _MOST = 20, 200, 50_000  # of probes: bytes, characters, and their number
 _PAGE = 20_000
 
@@ -42,15 +44,15 @@ def by_id(snapshot: Snapshot, ids: Sequence[str]) -> list[Item]:
 
 
 def by_conversation(snapshot: Snapshot, conversation: str) -> list[Item]:
-    return snapshot.select("conversation = ?", conversation, any_time=True)
+    return snapshot.find(conversation=conversation, any_time=True)
 
 
 def by_source(snapshot: Snapshot, source: str) -> list[Item]:
     """From the file, from anything in the folder or archive, or from a source such as <stdin>."""
     path, found = Path(source).expanduser(), []
     for name in {source, os.path.normpath(path.absolute()), str(path.absolute()), str(path.resolve())}:
-        inside = f"substr(source, 1, length(?1) + 1) IN (?1 || '{os.sep}', ?1 || '/')"
-        found += snapshot.select(f"source = ?1 OR {inside}", name, derived=False, any_time=True)
+        for test in (name, *map(Prefix, {name + os.sep, name + "/"})):
+            found += snapshot.find(source=test, derived=False, any_time=True)
     return found
 
 
@@ -65,9 +67,9 @@ def subject_pattern(snapshot: Snapshot, subject: str) -> re.Pattern[str]:
         raise BadInputError("The subject is empty.")
     letter = f"[^\\W_{CJK}]"
     names = (
-        f"(?<!{letter})" * bool(re.match(letter, key))
+        (f"(?<!{letter})" if re.match(letter, key) else "")
         + re.escape(key)
-        + f"(?!{letter})" * bool(re.match(letter, key[-1]))
+        + (f"(?!{letter})" if re.match(letter, key[-1]) else "")
         for key in Entities(snapshot).keys(subject)
     )
     return re.compile("|".join(names))
@@ -100,8 +102,9 @@ def strings_in(value: object) -> Iterator[str]:
 
 def probes_of(items: Iterable[Item]) -> list[str]:
     """Sentences long enough that to find one elsewhere means a copy."""
-    sentences = (each.strip(" \t.!?#-*")[:_LONGEST] for item in items for each in _SENTENCE_END.split(item.text))
-    return list(dict.fromkeys(each for each in sentences if len(each.encode()) >= _SHORTEST))[:_MOST]
+    parts = (part for item in items for sentence in sentences(item.text) for part in _ESCAPED.split(sentence))
+    probes = (part.strip(" \t.!?。！？#-*")[:_LONGEST] for part in parts)
+    return list(dict.fromkeys(each for each in probes if len(each.encode()) >= _SHORTEST))[:_MOST]
 
 
 def echoes(snapshot: Snapshot, probes: Sequence[str]) -> Iterator[tuple[Item, set[str]]]:
@@ -116,7 +119,9 @@ def echoes(snapshot: Snapshot, probes: Sequence[str]) -> Iterator[tuple[Item, se
 
 def _pages(snapshot: Snapshot) -> Iterator[list[Item]]:
     for derived in (False, True):
-        after, where = 0, f"seq > ? AND +kind NOT IN {PERMANENT}"
-        while page := snapshot.select(where, after, derived=derived, any_time=True, limit=_PAGE):
+        after = 0
+        while page := snapshot.find(
+            seq=Range(after=after), kind=Not(PERMANENT), derived=derived, any_time=True, limit=_PAGE
+        ):
             yield page
             after = page[-1].seq

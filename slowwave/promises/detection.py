@@ -12,13 +12,14 @@ from typing import Any
 
 from slowwave.text.cues import cues
 from slowwave.text.deadlines import Deadline, deadline_in
+from slowwave.text.sentences import sentence_spans
 from slowwave.text.terms import terms
 
 _NOT_OWN_WORDS = re.compile(
     r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*|\"[^\"\n]{12,400}\"|“[^”\n]{12,400}”|「[^」\n]{6,400}」|`[^`\n]{12,400}`",
     re.DOTALL | re.MULTILINE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<![ap]\.m\.)(?<!e\.g\.)\s+|(?<=[。！？；])|\n+")
+_SEMICOLON = re.compile(r"(?<=;)\s|(?<=；)")
 _LONGEST = 500  # characters; a longer run is pasted data, not a sentence
 _NAME = r"(?-i:(?:[\w.+-]+)?@\w+(?:[.-]\w+)*|(?!I\b)[A-Z][a-z]+(?![\w(]|\.\w))"
 
@@ -73,13 +74,14 @@ def promise_hint() -> str:
 def kept_hint(acts: set[str]) -> str:
     """A pattern for lower-case text, which every report that one of these acts was done matches."""
     english = {cue for act in acts if act.isascii() for cue in (_past(act), _cue("english", "acknowledges"))}
-    chinese = [_cue("chinese", "done"), _cue("chinese", "acknowledges")] * any(not act.isascii() for act in acts)
+    chinese = [] if all(map(str.isascii, acts)) else [_cue("chinese", "done"), _cue("chinese", "acknowledges")]
     return "|".join([*sorted(english), *chinese])
 
 
 def sentences(text: str) -> Iterator[str]:
     """The speaker's own statements: no code, quotations or questions."""
-    for sentence in _SENTENCE_END.split(_NOT_OWN_WORDS.sub("\n", text)):
+    own = _NOT_OWN_WORDS.sub("\n", text)
+    for sentence in (part for start, end in sentence_spans(own) for part in _SEMICOLON.split(own[start:end])):
         if (sentence := sentence.strip().lstrip("-*• ")) and len(sentence) <= _LONGEST and sentence[-1] not in "?？":
             yield sentence
 

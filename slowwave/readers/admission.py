@@ -8,6 +8,7 @@ from dataclasses import replace
 from slowwave.model.access import Caller
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import SYSTEM, Item, fingerprint
+from slowwave.model.kinds.evidence import Experience, Message
 from slowwave.readers.reading import Reading
 from slowwave.readers.report import IngestReport
 from slowwave.readers.storage import store, stored
@@ -95,12 +96,12 @@ def _permitted(caller: Caller, space: Space, item: Item, reading: Reading) -> bo
 
 def _conflict(item: Item, first: Item, reading: Reading) -> str | None:
     """A reader's own id names the same words wherever they were copied to, and the first copy stands."""
-    if item.kind == "experience" and item.body.get("outcome") not in (None, first.body.get("outcome")):
+    if item.kind == "experience" and Experience.of(item).outcome not in (None, Experience.of(first).outcome):
         return "this run was taken in before with another outcome, or none. Give it a new id to record it again."
     if not reading.given_ids or item.id.startswith("injected-"):
         return None
     # How much boilerplate is cut depends on what else was read with it.
-    trimmed = "trimmed" in item.body or "trimmed" in first.body
+    trimmed = Message.of(item).trimmed or Message.of(first).trimmed
     if trimmed and item.actor == first.actor and (item.text in first.text or first.text in item.text):
         return None
     return f'the id "{item.id}" already names different content'

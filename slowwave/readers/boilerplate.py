@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from slowwave.model.item import Item, fingerprint
+from slowwave.model.kinds.evidence import Message
 from slowwave.readers.origins import without_times
 
 _LEAST, _SHARE = 5, 0.8
@@ -36,7 +37,10 @@ def trim_boilerplate(messages: Sequence[Item], known: set[str]) -> list[tuple[It
     for item, pieces in several if known else ():
         own = [place for place, piece in enumerate(pieces) if piece.strip() and not _wraps(piece, known)]
         if own and (around := "".join([*pieces[: own[0]], *pieces[own[-1] + 1 :]]).strip()):
-            item.text, item.body = "".join(pieces[own[0] : own[-1] + 1]).strip(), {**item.body, "trimmed": True}
+            item.text, item.body = (
+                "".join(pieces[own[0] : own[-1] + 1]).strip(),
+                item.body | Message(trimmed=True).as_dict(),
+            )
             cut.append((item, around))
     return cut
 

@@ -16,7 +16,7 @@ from typing import IO, Any
 from slowwave.model.errors import BadInputError
 from slowwave.readers import limits
 from slowwave.readers.reading import UnreadableError
-from slowwave.text.encodings import UTF8, Transcoded, detect_encoding
+from slowwave.text.decoding import UTF8, Transcoded, detect_encoding
 
 CHAT_EXPORT = re.compile(r"conversations(?:-\d+)?\.json")
 _ZSTD, _GZIP = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"

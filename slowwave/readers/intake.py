@@ -80,7 +80,7 @@ def existing(given: str | os.PathLike[str]) -> Path:
 def checked(options: ReadOptions) -> ReadOptions:
     """Only the options that are set, each in its one spelling."""
     from slowwave.readers.detection import known_format
-    from slowwave.text.encodings import known_encoding
+    from slowwave.text.decoding import known_encoding
 
     if unknown := options.keys() - ReadOptions.__annotations__.keys():
         raise BadInputError(f"{', '.join(unknown)} is no option. Use: {', '.join(ReadOptions.__annotations__)}.")

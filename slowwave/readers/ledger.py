@@ -65,7 +65,7 @@ class Passage(NamedTuple):
     name: str
     heading: str
     lines: str  # a hash of each
-    standing: bool
+    present: bool  # the note still holds it
 
 
 def stamp_of(path: Path) -> list[int]:

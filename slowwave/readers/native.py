@@ -10,6 +10,7 @@ from slowwave.knowledge.claims import claim_text
 from slowwave.model.errors import BadInputError
 from slowwave.model.events import EVENT_TYPES, Event, Message
 from slowwave.model.item import OWNER, Item, make_id
+from slowwave.model.kinds import evidence
 from slowwave.model.report import explain
 from slowwave.readers.blocks import ROLES, label
 from slowwave.readers.origins import RECALLED, injected_beside, part
@@ -47,7 +48,7 @@ def set_apart(item: Item, reading: Reading, customer: str | None = None) -> bool
     elif recalled or (injected and item.origin != "injected"):
         for text in injected:
             reading.keep(injected_beside(item, text), customer)
-        item.text, item.body = words, {**item.body, "trimmed": True}
+        item.text, item.body = words, item.body | evidence.Message(trimmed=True).as_dict()
     return bool(item.text)
 
 

@@ -52,13 +52,15 @@ class IngestReport(Report):
             "Origins": _listed(self.origins),
             "Edits": self.superseded and f"{counted(self.superseded, 'passage')} superseded",
             "Kept out": self.forgotten and f"{self.forgotten:,} forgotten",
-            "Spaces": len(self.spaces) > 1 and ", ".join(self.spaces[:8]) + ", …" * (len(self.spaces) > 8),
+            "Spaces": len(self.spaces) > 1 and ", ".join(self.spaces[:8]) + (", …" if len(self.spaces) > 8 else ""),
         }
         lines += [f"  {name:<9}{text}" for name, text in details.items() if text]
         lines += section("Skipped", [f"{n:>6,}  {why}" for why, n in Counter(self.skipped).most_common()], most=12)
         lines += section("Warnings", self.warnings, most=10)
         lines += section("Rejected", list(map(str, self.rejected[:20])))
-        return "\n".join(lines + [f"  … and {self.rejections - 20:,} more"] * (self.rejections > 20))
+        if self.rejections > 20:
+            lines.append(f"  … and {self.rejections - 20:,} more")
+        return "\n".join(lines)
 
 
 def _listed(counts: dict[str, int]) -> str:

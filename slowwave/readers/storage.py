@@ -6,15 +6,15 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from slowwave.model.access import Caller
-from slowwave.model.item import Item, to_json
+from slowwave.model.item import Item
+from slowwave.model.kinds.evidence import Note
 from slowwave.readers import limits
 from slowwave.readers.clips import clip
 from slowwave.readers.reading import Reading
 from slowwave.readers.transcript import UNANSWERED
 from slowwave.warehouse import inbox, keyed
+from slowwave.warehouse.lookups_text import events_among, kinds_of
 from slowwave.warehouse.space import Space
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def store(space: Space, items: Sequence[Item], caller: Caller) -> inbox.Appended:
@@ -41,7 +41,7 @@ def holds(space: Space, id: str) -> bool:
     for path in (space.inbox, space.lookup):
         if path.exists():
             with closing(keyed.connect(path)) as db:
-                if _kinds(db, [id]):
+                if kinds_of(db, [id]):
                     return True
     return False
 
@@ -51,15 +51,7 @@ def stored(space: Space, ids: Iterable[str], column: str = "id") -> list[Item]:
     if not (wanted := list(ids)) or not space.inbox.exists():
         return []
     with closing(keyed.connect(space.inbox)) as db:
-        return keyed.select(db, f"WHERE {column} {_AMONG} AND {column} IS NOT NULL", [_listed(wanted)])
-
-
-def _listed(values: list[str]) -> str:
-    return to_json(values).encode(errors="replace").decode()
-
-
-def _kinds(db: sqlite3.Connection, ids: list[str]) -> dict[str, str]:
-    return dict(db.execute(f"SELECT id, kind FROM items WHERE id {_AMONG}", [_listed(ids)]))
+        return events_among(db, column, wanted)
 
 
 def _fill_goals(space: Space, items: Sequence[Item]) -> None:
@@ -82,7 +74,7 @@ def _link_calls(db: sqlite3.Connection, items: Sequence[Item]) -> list[Item]:
         for item in items
         if item.kind == "tool_call"
     }
-    known, linked = _kinds(db, list(twins.values())), []
+    known, linked = kinds_of(db, list(twins.values())), []
     for item in items:
         if (twin := twins.get(item.id, "")) in known:
             if item.id.endswith(UNANSWERED) or known[twin] == inbox.ERASED:
@@ -95,9 +87,10 @@ def _link_calls(db: sqlite3.Connection, items: Sequence[Item]) -> list[Item]:
 
 def _link_versions(db: sqlite3.Connection, items: Sequence[Item]) -> None:
     """Another store's record, changed since its last export, replaces what it said then."""
-    versions = {item.key: item for item in items if item.kind == "note" and item.key and "record" in item.body}
-    clauses = f"WHERE kind = 'note' AND key {_AMONG} ORDER BY occurred_at, seq"
-    for earlier in keyed.select(db, clauses, [_listed(list(versions))]):
+    versions = {item.key: item for item in items if item.kind == "note" and item.key and Note.of(item).record}
+    for earlier in sorted(
+        events_among(db, "key", versions, kind="note"), key=lambda note: (note.occurred_at, note.seq)
+    ):
         item = versions.get(earlier.key or "")
         if item and earlier.id != item.id and earlier.occurred_at <= item.occurred_at:
             item.replaces = earlier.id

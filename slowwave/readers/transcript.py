@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from slowwave.model.item import Item, fingerprint, make_id, unnamed_speaker
+from slowwave.model.kinds.evidence import ToolCall
 from slowwave.readers import limits
 from slowwave.readers.clips import clip, read_arguments
 from slowwave.readers.origins import RECALLED, injected_item, is_go_ahead, part, without_recalled
@@ -110,7 +111,7 @@ class Transcript:
         if "slowwave" not in tool.lower():
             item.target = self._begin(item.id)
             self.step += 1
-            item.body = {"tool": tool, "arguments": given, "failed": False, "step": self.step}
+            item.body = ToolCall(tool=tool, arguments=given, failed=False, step=self.step).as_dict()
         self._waiting.append(_Waiting(call_id, item, self._mark, self._prompts))
 
     def answer(self, call_id: str | None, text: str, failed: bool, tool: str | None = None) -> None:
@@ -130,11 +131,14 @@ class Transcript:
         item = call.item
         if item.target is None:
             return self.reading.skip(RECALLED)
-        own = "" if not failed and _reads_memory(item.body["arguments"]) else without_recalled(text, self.reading.knows)
+        body = ToolCall.of(item)
+        own = "" if not failed and _reads_memory(body.arguments) else without_recalled(text, self.reading.knows)
         if own != text:
             self.reading.skip(RECALLED)
         item.text, left_out = clip(own, limits.RESULT_CHARACTERS)
-        item.body |= {"failed": failed, "left_out": left_out} if left_out else {"failed": failed}
+        body.failed = failed
+        if left_out:
+            body.left_out = left_out
         return self._keep(item)
 
     def close(self) -> None:
@@ -180,7 +184,7 @@ class Transcript:
             self._waiting.remove(call)
             if call.item.target:
                 call.item.id += UNANSWERED
-                call.item.body["answered"] = False
+                ToolCall.of(call.item).answered = False
                 self._keep(call.item)
 
     def _next_id(self, prefix: str, *content: object) -> str:

@@ -29,7 +29,7 @@ from slowwave.readers.report import IngestReport
 from slowwave.readers.storage import holds
 from slowwave.readers.tied import TiedReading
 from slowwave.session import Progress
-from slowwave.text.encodings import UTF8, BinaryFileError
+from slowwave.text.decoding import UTF8, BinaryFileError, familiar_name
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
@@ -166,6 +166,9 @@ class Visit:
                     self._read_archive(file, reading, named, state, depth)
                 else:
                     read_file(file, reading, self._space, self._ledger, named=named)
+                    if file.encoding and file.encoding != UTF8 and not self._options.get("encoding"):
+                        name = familiar_name(file.encoding)
+                        reading.warn(f"{file.source}: read as {name}, not UTF-8. To override that, use --encoding.")
         except BadInputError as error:
             reading.resume = None
             if named or not isinstance(error, UnknownFormatError | BinaryFileError):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection
 
+from slowwave.text.sentences import sentence_spans
 from slowwave.text.stems import folded, stems, words
 
 CITATION = re.compile(r"\[#([^\]\n]+)\]")
-_SENTENCE = re.compile(r".+?(?:[.!?]\s+|[。！？\n]\s*|$)", re.DOTALL)
 
 
 def stems_of(text: str) -> set[str]:
@@ -16,9 +16,9 @@ def stems_of(text: str) -> set[str]:
 def shortened(text: str, query: str, room: int) -> str:
     """At most `room` characters, from the sentence that shares most with the query."""
     wanted = stems_of(query)
-    best = max(_SENTENCE.finditer(text), key=lambda sentence: len(wanted & stems_of(sentence[0])), default=None)
-    if best and best.start() and best.end() > room - 1 and room > 2:
-        text = "…" + text[best.start() :]
+    start, end = max(sentence_spans(text), key=lambda span: len(wanted & stems_of(text[slice(*span)])), default=(0, 0))
+    if start and end > room - 1 and room > 2:
+        text = "…" + text[start:]
     return text if len(text) <= room else text[: room - 1].rstrip() + "…"
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from slowwave.model.report import Record
 from slowwave.skills.procedures.miner import Procedure
-from slowwave.skills.procedures.words import cue_words, parts, stem, words
+from slowwave.skills.procedures.words import cue_words, parts, words
 from slowwave.teachers import Teacher
 from slowwave.text.cues import cues
+from slowwave.text.stems import stem
 from slowwave.text.terms import simplified
 
 _SYSTEM = """You edit the steps of a procedure so that they read well. Return as many steps as you are given, in the \

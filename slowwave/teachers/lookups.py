@@ -1,7 +1,6 @@
 """Teachers that are not models: an HTTP search, local documents, and any Python callable."""
 
 import html
-import io
 import math
 import pkgutil
 import re
@@ -17,7 +16,7 @@ from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.teachers.questions import key_terms
 from slowwave.teachers.tool import Output, Request, TeacherError
-from slowwave.text.encodings import detect_encoding
+from slowwave.text.decoding import decoded
 
 _RESULTS = 3
 _SUFFIXES = {".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc"}
@@ -101,8 +100,7 @@ class Documents:
 
 
 def _split(file: Path) -> Iterator[_Paragraph]:
-    raw = file.read_bytes()
-    text = raw.decode(detect_encoding(io.BytesIO(raw)), errors="replace").removeprefix("\ufeff")
+    text = decoded(file.read_bytes())
     heading, start = "", 0
     lines: list[str] = []
     for number, line in enumerate([*text.splitlines(), ""], 1):

@@ -1,4 +1,4 @@
-"""Reads "by Friday" or 週五前 against the time at which it was said."""
+"""Which of the dates in a sentence is a deadline, as in "by Friday" or 週五前, and at what hour."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,11 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from typing import NamedTuple
 
-from dateutil.relativedelta import relativedelta
-
 from slowwave.text.cues import cues
+from slowwave.text.dates import Mention, mentions, number, number_pattern, shifted
 
-_DIGITS = "零一二三四五六七八九"
-_HAN_NUMBER = f"[{_DIGITS}十兩两]{{1,3}}|\\d{{1,3}}"
+_HAN_NUMBER = r"[零一二三四五六七八九十兩两]{1,3}|\d{1,3}"
+_POSSESSIVE = re.compile("['’]s")
 _END_OF_DAY = time(23, 59, 59)
 
 
@@ -46,74 +45,55 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(f"(?<![a-z0-9])(?:{pattern})(?![a-z'’的])", re.IGNORECASE)
 
 
-def _number(text: str) -> int:
-    if text.isdecimal():
-        return int(text)
-    if text.lower() in cues("deadlines")["numbers"]:
-        return int(cues("deadlines")["numbers"][text.lower()])
-    tens, ten, ones = text.replace("兩", "二").replace("两", "二").rpartition("十")
-    return (10 * _DIGITS.index(tens or "一") if ten else 0) + _DIGITS.index(ones or "零")
-
-
 def _span(text: str) -> tuple[float, str] | None:
-    amounts = "|".join([*cues("deadlines")["numbers"], _HAN_NUMBER])
+    amounts = rf"{number_pattern()}|\d{{1,3}}"
     for unit, hours in cues("deadlines")["units"].items():
         pattern = f"(?:with)?in (?:the next )?({amounts}) (?:{unit})|({_HAN_NUMBER}) ?(?:{unit})[之以]?[內内後后]"
         if found := _words(pattern).search(text):
-            return _number(found[1] or found[2]) * hours, found[0]
+            return number(found[1] or found[2]) * hours, found[0]
     return None
 
 
 def _days(text: str, today: date) -> Iterator[tuple[date, str]]:
     """The most exact wording first."""
-    data = cues("deadlines")
-    lead, monday = f"(?:{data['leads']}) (?:the )?", today - timedelta(days=today.weekday())
-    if found := _words(rf"(?:{lead}|在 ?|(?=[\d-]{{10}} ?之?前))(\d{{4}}-\d\d-\d\d)").search(text):
-        yield date.fromisoformat(found[1]), found[0]
-    nth, month = r"(\d{1,2})(?:st|nd|rd|th)?(?!\d)", f"({'|'.join(data['months'])})"
-    if found := _words(rf"{lead}(?:\w+day,? )?(?:{month}\.? {nth}|{nth} (?:of )?{month})(?:,? (20\d\d))?").search(text):
-        number, day = _place(data["months"], found[1] or found[4]) + 1, int(found[2] or found[3])
-        yield date(int(found[5]), number, day) if found[5] else _coming(today, number, day), found[0]
-    if found := _words(f"(?:({_HAN_NUMBER}) ?月 ?)?({_HAN_NUMBER}) ?(?(1)[日號号]|[日號号](?=[之以]?前))").search(text):
-        yield _coming(today, _number(found[1]) if found[1] else None, _number(found[2])), found[0]
-    if found := _words(rf"{lead}(\d{{1,2}})(?:st|nd|rd|th)(?! (?!at|and|or|so|if)\w)").search(text):
-        yield _coming(today, None, int(found[1])), found[0]
-    weekday = f"({'|'.join(data['weekdays'])})"
-    before = f"{lead}(?:end of (?:day )?|eod )?(?:(next) |this )?|(next) |this |(?=\\w+day\\W*$)"
-    if found := _words(f"(?:{before})(?<!last )(?<!from ){weekday}").search(text):
-        ahead = found[1] or found[2] or re.search("next week", text, re.IGNORECASE)
-        yield _weekday(today, _place(data["weekdays"], found[3]), bool(ahead)), found[0]
-    if found := _words(f"(?:by|before) {weekday}['’]s").search(text):
-        yield _weekday(today, _place(data["weekdays"], found[1]), False), found[0]
-    if found := re.search(
-        f"(?<![上每])(下[個个]?)?(?:{data['chinese_week']})([{data['chinese_weekdays']}])(?![的定])", text
-    ):
-        yield _weekday(today, min(data["chinese_weekdays"].index(found[2]), 6), bool(found[1])), found[0]
-    for pattern, unit, ahead in data["named"]["spans"]:
+    for mention in sorted(mentions(text, today, "future"), key=lambda m: ("day" not in m.parts, m.is_bare)):
+        if (start := _start_as_deadline(mention, text)) is None:
+            continue
+        if not mention.spans:
+            raise ValueError("no such day")
+        day = date.fromordinal(mention.spans[0][0])
+        if "weekday" in mention.parts and mention.is_bare and "next week" in text.lower():
+            day = date.fromordinal(shifted(today, "week", 1)[0] + day.weekday())
+        possessive = _POSSESSIVE.match(text, mention.end)
+        yield day, text[start : possessive.end() if possessive else mention.end]
+    for pattern, unit, ahead in cues("deadlines")["named"]["spans"]:
         if found := _words(pattern).search(text):
-            ends = {
-                "day": today + timedelta(days=ahead),
-                "week": monday + timedelta(days=7 * ahead + 6),
-                "month": today + relativedelta(months=ahead, day=31),
-            }
-            yield ends[unit], found[0]
+            yield date.fromordinal(shifted(today, unit, ahead)[1]), found[0]
 
 
-def _place(patterns: list[str], word: str) -> int:
-    return next(place for place, pattern in enumerate(patterns) if re.fullmatch(pattern, word, re.IGNORECASE))
-
-
-def _weekday(today: date, weekday: int, next_week: bool) -> date:
-    ahead = weekday - today.weekday()
-    return today + timedelta(days=ahead + 7 if next_week else ahead % 7)
-
-
-def _coming(today: date, month: int | None, day: int) -> date:
-    """The next date with that day, in that month if one is named."""
-    start = today.replace(month=month or today.month, day=1)
-    if (start.month, day) < (today.month, today.day):
-        start += relativedelta(months=12 if month else 1)
-    return start.replace(day=day)
+def _start_as_deadline(mention: Mention, text: str) -> int | None:
+    """Where its words start, if it names a day by which something is due."""
+    parts, after = mention.parts, text[mention.end :]
+    if not parts.keys() & {"day", "weekday"} or parts.get("side") == "last" or after.startswith("的"):
+        return None
+    before_it = re.match(" ?[之以]?前", after)
+    if not text[mention.start : mention.end].isascii():
+        if "weekday" in parts:
+            return None if after.startswith("定") else mention.start
+        return mention.start if "month" in parts or before_it else None
+    if _POSSESSIVE.match(after):
+        return mention.led_by("(?:by|before) ", text) if "weekday" in parts else None
+    lead = f"(?:{cues('deadlines')['leads']}) (?:the )?"
+    if "weekday" in parts:
+        start = mention.led_by(f"{lead}(?:end of (?:day )?|eod )?(?:this )?|this ", text)
+        closes = re.fullmatch(r"\W*", after) and parts["weekday"].endswith("day")
+        if start is None and ("side" in parts or (closes and mention.led_by("from ", text) is None)):
+            return mention.start
+        return start
+    if "month" not in parts:
+        return None if re.match(r" (?!at|and|or|so|if)\w", after) else mention.led_by(lead, text)  # "the 5th floor"
+    start = mention.led_by(rf"{lead}(?:\w+day,? )?|在 ?", text)
+    return mention.start if start is None and before_it else start
 
 
 def _hour(text: str) -> tuple[time, str] | None:
@@ -122,7 +102,7 @@ def _hour(text: str) -> tuple[time, str] | None:
     english = r"(?:by |before |at |(?<=day |row ))(\d{1,2})(?::(\d\d)(?: ?[ap]\.?m)?| ?[ap]\.?m)"
     if not (found := _words(f"{english}|({_HAN_NUMBER}) ?[點点](半)?(?=[之以]?前|[鐘钟])").search(text)):
         return None
-    hour, minute = _number(found[1] or found[3]), 30 if found[4] else int(found[2] or 0)
+    hour, minute = number(found[1] or found[3]), 30 if found[4] else int(found[2] or 0)
     if re.search(cues("deadlines")["afternoon"], found[0] if found[1] else text, re.IGNORECASE):
         hour = hour % 12 + 12
     elif found[0].lower().replace(".", "").endswith("am"):

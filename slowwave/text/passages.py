@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from slowwave.text.sentences import sentences
+
 Form = Literal["prose", "heading", "row", "code"]
 LONGEST = 420
 
@@ -18,8 +20,7 @@ _MARKUP = re.compile(
     r"(`[^`]{1,400}`)|\*\*(?=\S)(.{1,600}?)\*\*|!?\[([^\[\]]{0,200})\]\([^()\s]{1,500}\)|\\([_*\[\]<>#|~])"
 )
 _STRESSED = re.compile(r"\W{0,4}?\*\*(.{1,300}?)\*\*")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[.!?][\"”)])\s+(?![a-z])|(?<=[。！？])(?![。！？」』”）])\s*")
-_ABBREVIATED = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|St|No|vs|Prof|e\.g|i\.e|[A-Z])|^\d+)\.$")
+_LABEL = re.compile(r"(?:\b(?:No|[A-Z])|^\d+)\.$")
 _BRACKETS = re.compile('[「『“（("`]')
 _PAUSE = re.compile(r"[；;，、]|, ")
 _PAIRS = ("「」", "『』", "“”", "（）", "()")
@@ -51,7 +52,7 @@ def unmarked(text: str) -> str:
 
 def passages(text: str) -> list[Passage]:
     if "\n" not in text and text[:1].isalpha() and "<!--" not in text:
-        return [Passage(part, opens=not place) for place, part in enumerate(sentences(unmarked(text.rstrip())))]
+        return [Passage(part, opens=not place) for place, part in enumerate(_quotable(unmarked(text.rstrip())))]
     found: list[Passage] = []
     heading = ""
     leads: list[tuple[int, str]] = []
@@ -65,7 +66,7 @@ def passages(text: str) -> list[Passage]:
         lead = leads[-1][1] if leads else ""
         stressed = _STRESSED.match(line) if form == "prose" else None
         line = unmarked(line) if form == "prose" else line
-        parts = sentences(line) if form == "prose" else list(_bounded(line))
+        parts = _quotable(line) if form == "prose" else list(_bounded(line))
         found += [Passage(part, form, heading, lead, not place, len(leads)) for place, part in enumerate(parts)]
         if stressed and parts:
             found[-len(parts)].stressed = unmarked(stressed[1])
@@ -74,20 +75,27 @@ def passages(text: str) -> list[Passage]:
     return found
 
 
-def sentences(line: str) -> list[str]:
+def _quotable(line: str) -> list[str]:
+    """Its sentences, joined where one could not be quoted without the next."""
     found: list[str] = []
-    for part in _SENTENCE_END.split(line):
-        if found and len(found[-1]) + len(part) < LONGEST and _unfinished(found[-1]):
-            found[-1] += part if found[-1][-1] in "。！？" else f" {part}"
+    for part in sentences(line):
+        if found and len(found[-1]) + len(part) < LONGEST and (_unfinished(found[-1]) or _goes_on(found[-1], part)):
+            found[-1] += part if found[-1].rstrip("」』”）").endswith(tuple("。！？")) else f" {part}"
         elif len(part) > LONGEST:
             found += _bounded(part)
-        elif part:
+        else:
             found.append(part)
     return found
 
 
+def _goes_on(text: str, following: str) -> bool:
+    if text.rstrip("」』”）").endswith(tuple("。！？")):
+        return text[-1] in "」』”）"
+    return "a" <= following[0] <= "z"
+
+
 def _unfinished(text: str) -> bool:
-    if text[-1] == "." and _ABBREVIATED.search(text[-6:]):
+    if text[-1] == "." and _LABEL.search(text[-6:]):
         return True
     return bool(_BRACKETS.search(text)) and (
         any(text.count(pair[0]) > text.count(pair[1]) for pair in _PAIRS) or any(text.count(mark) % 2 for mark in '"`')

@@ -131,12 +131,12 @@ def test_an_unclear_encoding_is_refused_until_it_is_named(memory, tmp_path):
     assert words(memory) == [text]
 
 
-def test_an_encoding_is_found_far_into_a_file_and_a_stray_byte_costs_one_line(memory, home, tmp_path):
+def test_an_encoding_is_found_far_into_a_file_and_a_stray_byte_in_a_named_one_costs_one_line(memory, home, tmp_path):
     def said(text):
         return lines({"type": "message", "text": text})
 
     memory.ingest(write(tmp_path / "a.jsonl", (said("x" * 200_000) + said(TRADITIONAL)).encode("big5")))
     assert words(memory)[-1] == TRADITIONAL
     stray = said(SIMPLIFIED).encode() + said("é").encode("cp1252") + said("Fine.").encode()
-    report = Memory(home, "other").ingest(write(tmp_path / "b.jsonl", stray))
+    report = Memory(home, "other").ingest(write(tmp_path / "b.jsonl", stray), encoding="utf-8")
     assert (report.added, [each.line for each in report.rejected]) == (2, [2])

@@ -195,7 +195,13 @@ def test_a_teacher_may_reword_a_step_but_not_add_one(learn, home, reply, steps):
     ],
 )
 def test_a_shell_call_is_read_as_its_commands(script, actions):
-    call = Item(id="c", kind="tool_call", occurred_at=EPOCH, key="Bash", body={"arguments": {"command": script}})
+    call = Item(
+        id="c",
+        kind="tool_call",
+        occurred_at=EPOCH,
+        key="Bash",
+        body={"arguments": {"command": script}, "failed": False},
+    )
     assert [action.name for action in run_of(call, [call]).actions] == actions
 
 

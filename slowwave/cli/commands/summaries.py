@@ -1,4 +1,3 @@
-import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -32,18 +31,15 @@ def distill(
 
 
 def _text_of(path: Path) -> str:
-    from slowwave.text.encodings import detect_encoding
+    from slowwave.text.decoding import decoded
 
     try:
         raw = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        return raw.decode(detect_encoding(io.BytesIO(raw)))
+        return decoded(raw)
     except OSError as error:
         raise BadInputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise BadInputError(
-            f"{path}, line {line}: it is not valid {error.encoding}. Save it as UTF-8 and try again."
-        ) from None
+    except BadInputError:
+        raise BadInputError(f"{path} cannot be read as text. Save it as UTF-8 and try again.") from None
 
 
 @command("Ask", example="expand 2026-W14 --line 3")

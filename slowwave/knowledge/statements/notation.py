@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from slowwave.text.cues import cues
+from slowwave.text.dates import number_pattern
 
 _REFERENCE = re.compile(r"\{([a-z_]+)\}")
 
@@ -31,8 +32,8 @@ def _named(topic: str) -> dict[str, str]:
     return {
         "tool": f"(?:{any_word(sorted(tool_names()))})(?![a-z])",
         "member": f"(?:{any_word(family_members())})(?![a-z])",
-        "numbers": any_word(cues("dates")["numbers"]),
-        "units": any_word(cues("dates")["units"]),
+        "numbers": number_pattern().replace(" ", "_"),
+        "units": any_word(" ".join(cues("dates")["units"].values()).split()),
         "languages": cues("facts")["patterns"]["languages"],
         **cues(topic)["patterns"],
     }

@@ -7,8 +7,7 @@ from slowwave.knowledge.statements.notation import any_word, compiled, family_me
 from slowwave.knowledge.statements.prose import fold
 from slowwave.knowledge.supersession import LOOSELY
 from slowwave.text.cues import cues
-
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ing|ed|es|s|e|y)$")
+from slowwave.text.key_stems import rule_stem
 
 
 def _cue(name: str) -> re.Pattern[str]:
@@ -57,7 +56,7 @@ def _commands(part: str) -> bool:
 def _words(text: str) -> list[str]:
     text = pattern("instructions", "zlasting").sub(" ", pattern("instructions", "lasting").sub(" ", text))
     words = _token().findall(_cue("empty").sub(" ", _cue("negative").sub(" ", text)))
-    return [_known().get(word) or _stem(word) for word in words]
+    return [_known().get(word) or rule_stem(word) for word in words]
 
 
 @cache
@@ -65,12 +64,8 @@ def _known() -> dict[str, str]:
     """Words that are not stemmed, each as it is compared."""
     same: dict[str, str] = cues("instructions")["synonyms"]
     return {word: word for word in family_members()} | {
-        word: name if name in family_members() else _stem(name) for word, name in same.items()
+        word: name if name in family_members() else rule_stem(name) for word, name in same.items()
     }
-
-
-def _stem(word: str) -> str:
-    return re.sub(r"([a-z])\1$", r"\1", _ENDING.sub("", word))
 
 
 def _bound(part: str, conditions: list[str]) -> dict[str, str]:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from slowwave.knowledge.statements.notation import pattern
 from slowwave.text.cues import cues
+from slowwave.text.sentences import CLOSERS, sentence_spans
 from slowwave.text.terms import simplified
 
 QUOTED = "¤"
@@ -65,11 +67,11 @@ def own_words(folded: str) -> str:
 
 def sentences(text: str, plain: str) -> Iterator[Sentence]:
     """`plain` is the text's `own_words`."""
-    ends = [0, *(end.end() for end in pattern("prose", "sentence_end").finditer(plain)), len(plain), len(plain)]
-    for start, end, following in zip(ends, ends[1:], ends[2:], strict=False):
-        words = plain[start:end].strip()
+    for (start, end), (_, following) in pairwise([*sentence_spans(plain), (0, len(plain))]):
+        words = plain[start:end]
+        if (closed := words.rstrip(CLOSERS)).endswith(tuple(".!?。！？")):
+            words = closed
         # A short sentence may take back the one before it: "Just kidding."
         reach = following if following - end < 25 else end
         if 2 < len(words) <= _LONGEST_SENTENCE and not pattern("prose", "joking").search(plain, start, reach):
-            offset = plain.index(words[0], start)
-            yield Sentence(text[offset : offset + len(words)], words, offset)
+            yield Sentence(text[start : start + len(words)], words, start)

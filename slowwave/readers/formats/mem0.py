@@ -5,6 +5,7 @@ from typing import Any
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import OWNER, Item, make_id
+from slowwave.model.kinds.evidence import Note
 from slowwave.readers.origins import RECALLED, without_recalled
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
 
@@ -37,7 +38,7 @@ def _read_memory(row: Row, reading: Reading) -> None:
         conversation=word(record.get("run_id")),
         context=reading.context(),
         key=id and f"mem0:{user}:{id}",
-        body={"record": id} if id else {},
+        body=Note(record=id).as_dict() if id else {},
         source=reading.source,
         position=row.line,
     )

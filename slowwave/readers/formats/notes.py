@@ -159,7 +159,7 @@ class _Revision:
         gone = [passage for passage in self._earlier if self._items[passage.item].kind == ERASED]
         self._forgotten = {hash for passage in gone for hash in (passage.heading, *passage.lines.split())}
         if not self._edited:
-            ledger.save_passages(passage._replace(path=self._path, standing=False) for passage in gone)
+            ledger.save_passages(passage._replace(path=self._path, present=False) for passage in gone)
 
     def take(self, found: list[Section]) -> None:
         hashes = {line.number: _hash(line.text) for section in found for line in section.lines}
@@ -167,7 +167,7 @@ class _Revision:
         fresh = [each for section in found for each in self._new_passages(section, hashes)]
         self._revive([item for item, _ in fresh])
         ids = {item.id for item, _ in fresh}
-        self._ledger.save_passages(passage._replace(standing=False) for passage in fallen)
+        self._ledger.save_passages(passage._replace(present=False) for passage in fallen)
         self._ledger.save_passages(passage._replace(item=item.id) for item, passage in fresh)
         dropped = {each.item: each for each in fallen if each.item not in ids and not self._lives_on(each)}
         for item, passage in sorted(fresh, key=lambda each: each[0].occurred_at, reverse=True):
@@ -188,7 +188,7 @@ class _Revision:
             for line in section.lines:
                 places[heading, hashes[line.number]].append(line.number)
         fallen = []
-        for passage in (each for each in self._earlier if each.standing):
+        for passage in (each for each in self._earlier if each.present):
             keys = [(passage.heading, hash) for hash in passage.lines.split()]
             taken = [(key, places[key].pop(0)) for key in keys if places[key]]
             if len(taken) == len(keys):

@@ -1,6 +1,5 @@
 """Writes a procedure down as a skill. Counts go under evidence, which is no part of its behaviour."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,10 +10,10 @@ from slowwave.model.report import counted, one_line
 from slowwave.skills.procedures.miner import SAMPLE, Failure, Procedure
 from slowwave.skills.procedures.runs import Action, Run
 from slowwave.skills.procedures.words import parts, shared_words, words
+from slowwave.text.sentences import sentences
 
 T = TypeVar("T")
 _CONTRAST = 0.3
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def name_for(procedure: Procedure, family: str | None) -> str:
@@ -29,7 +28,7 @@ def name_for(procedure: Procedure, family: str | None) -> str:
 
 def request_of(run: Run, anchor: str, later: Sequence[Item]) -> Run:
     """The run with the words that asked for the anchor as its goal. They may come in one of the later messages."""
-    said = [(item, each) for item in (run.experience, *later) for each in _SENTENCE_END.split(item.text[:2000])]
+    said = [(item, each) for item in (run.experience, *later) for each in sentences(item.text[:2000]) or [""]]
     own = _own_words(run, anchor)
     item, sentence = max(said, key=lambda pair: [shared_words(cue, words(pair[1])) for cue in (own, anchor)])
     return replace(run, experience=replace(item, text=sentence)) if shared_words(own, words(sentence)) else run
@@ -48,12 +47,13 @@ def describe(procedure: Procedure, requests: list[Run], least: int) -> tuple[dic
     uses = {step: list(_first_uses(procedure.runs, step)) for step in procedure.steps}
     counterexamples = [run for run in procedure.having("failure") if run.follows(procedure.steps)][-3:]
     counterexamples = counterexamples or procedure.having("failure")[-3:]
-    applies = [
-        f"Use it when a request calls for {anchor}."
-        + f" Such requests mention: {', '.join(keywords)}." * bool(keywords)
-    ]
+    applies = [f"Use it when a request calls for {anchor}."]
+    if keywords:
+        applies[0] += f" Such requests mention: {', '.join(keywords)}."
+    if typical.experience.text:
+        applies.append(f"For example: {_quoted(typical.experience.text)}")
     body = {
-        "applies": applies + [f"For example: {_quoted(typical.experience.text)}"] * bool(typical.experience.text),
+        "applies": applies,
         "preconditions": _preconditions(procedure, uses[procedure.steps[0]]),
         "procedure": [_when(procedure, step, _step(step, uses[step], least)) for step in procedure.steps],
         "success": [f"{anchor} ends without an error.", "The family's verifier accepts the result."],
@@ -79,8 +79,9 @@ def advice(failure: Failure) -> str:
     if not failure.recoveries:
         return f"{known} No run got past it, so do not just repeat the call."
     between, changed = (_usual([recovery[side] for recovery in failure.recoveries]) for side in (0, 1))
-    first = f"use {_listed(between[:3])}, then " * bool(between)
-    return f"{known} To recover, {first}try again" + f" with other {_listed(changed[:4])}" * bool(changed) + "."
+    first = f"use {_listed(between[:3])}, then " if between else ""
+    other = f" with other {_listed(changed[:4])}" if changed else ""
+    return f"{known} To recover, {first}try again{other}."
 
 
 def observation(procedure: Procedure) -> str:
@@ -113,7 +114,7 @@ def _step(step: str, uses: Sequence[Action], least: int) -> str:
         [(command, count)] = Counter(use.command or step for use in uses).most_common(1)
         return f"Run {_code(command if count >= max(least, len(uses) / 2) and len(command) <= 120 else step)}."
     arguments = _usual([list(use.arguments) for use in uses], 0.8)
-    return f"Call {_code(step)}" + f" with {_listed(arguments[:12])}" * bool(arguments) + "."
+    return f"Call {_code(step)} with {_listed(arguments[:12])}." if arguments else f"Call {_code(step)}."
 
 
 def _preconditions(procedure: Procedure, starts: Sequence[Action]) -> list[str]:
@@ -152,12 +153,12 @@ def _evidence(procedure: Procedure) -> Iterator[str]:
 
 def _counterexample(run: Run, steps: Sequence[str]) -> str:
     left_out = [step for step in steps if step not in run.worked]
-    how = (
-        f"did not complete {_listed(left_out)}"
-        if left_out
-        else "took the steps" + " in another order" * (not run.follows(steps))
-    )
-    return f"{run.experience.id} {how}, and failed" + f": {_quoted(run.experience.text)}" * bool(run.experience.text)
+    if left_out:
+        how = f"did not complete {_listed(left_out)}"
+    else:
+        how = "took the steps" if run.follows(steps) else "took the steps in another order"
+    goal = f": {_quoted(run.experience.text)}" if run.experience.text else ""
+    return f"{run.experience.id} {how}, and failed{goal}"
 
 
 def _usual(lists: Sequence[Iterable[T]], share: float = 0.5) -> list[T]:

@@ -7,7 +7,8 @@ from statistics import fmean
 
 from slowwave.model.item import Item
 from slowwave.skills.procedures.runs import Run, error_pattern
-from slowwave.skills.procedures.words import shared_words, stem
+from slowwave.skills.procedures.words import shared_words
+from slowwave.text.key_stems import skill_stem
 
 _SUPPORT = 0.4  # the share of runs that must take all of the steps, in order
 _COVERED = 0.8
@@ -39,19 +40,19 @@ class Procedure:
     runs: list[Run]
     failures: list[Failure]
     optional: set[str] = field(default_factory=set)  # steps that many runs did without
-    separate: set[str] = field(default_factory=set)  # steps that are tasks of their own, and not always wanted
+    separate: set[str] = field(default_factory=set)  # steps that are requests of their own, and not always wanted
 
     def having(self, outcome: str) -> list[Run]:
         return [run for run in self.runs if run.outcome == outcome]
 
     def keywords(self, share: float = 0.3) -> list[str]:
         """The words that its goals share, commonest first."""
-        spelled = {stem(word): word for run in reversed(self.runs) for word in run.goal_words}
-        found = Counter(root for run in self.runs for root in dict.fromkeys(map(stem, run.goal_words)))
+        spelled = {skill_stem(word): word for run in reversed(self.runs) for word in run.goal_words}
+        found = Counter(root for run in self.runs for root in dict.fromkeys(map(skill_stem, run.goal_words)))
         return [spelled[root] for root, count in found.most_common(6) if count >= max(2, share * len(self.runs))]
 
     def is_gradable(self) -> bool:
-        """Whether its runs look like one kind of task, with a result that a test could judge."""
+        """Whether its runs look like one kind of job, with a result that a test could judge."""
         judged = any(run.outcome for run in self.runs)
         alike = bool(self.keywords(0.5)) or _asked_for(self.anchor, self.runs) >= 0.3
         return (judged or alike) if self.acts else (judged and alike)
@@ -92,13 +93,13 @@ def find_procedures(runs: Sequence[Run], least: int, known: Collection[str] = ()
     return found
 
 
-def _set_apart(procedure: Procedure, tasks: set[str], least: int) -> None:
+def _set_apart(procedure: Procedure, requests: set[str], least: int) -> None:
     """One conversation often holds several requests. A skill must not tell an agent to do what nobody asked for."""
     runs = _exemplary(procedure.anchor, procedure.runs, least)
     taken = {step: fmean(step in run.worked for run in runs) for step in procedure.steps}
-    procedure.separate = {step for step in tasks.intersection(taken) if taken[step] < 1}
+    procedure.separate = {step for step in requests.intersection(taken) if taken[step] < 1}
     procedure.optional = {step for step in taken if taken[step] < _COVERED} - procedure.separate
-    procedure.failures = [each for each in procedure.failures if each.action in taken or each.action not in tasks]
+    procedure.failures = [each for each in procedure.failures if each.action in taken or each.action not in requests]
 
 
 def find_failures(runs: Sequence[Run], least: int) -> list[Failure]:

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from slowwave.model.item import Item
+from slowwave.model.kinds.evidence import Experience, ToolCall
 from slowwave.model.report import one_line
 from slowwave.skills.procedures.words import cue_words, parts, words
 from slowwave.text.cues import cues
@@ -36,7 +37,7 @@ class Action:
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return {} if self.command else self.call.body.get("arguments") or {}
+        return {} if self.command else ToolCall.of(self.call).arguments
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Run:
 
     @property
     def outcome(self) -> str | None:
-        return self.experience.body.get("outcome")
+        return Experience.of(self.experience).outcome
 
     @cached_property
     def worked(self) -> list[str]:
@@ -69,7 +70,7 @@ class Run:
 
 
 def run_of(experience: Item, calls: Iterable[Item]) -> Run:
-    answered = sorted((c for c in calls if c.body.get("answered", True)), key=lambda c: (c.body.get("step", 0), c.seq))
+    answered = sorted((c for c in calls if ToolCall.of(c).answered), key=lambda c: (ToolCall.of(c).step, c.seq))
     return Run(experience, [action for call in answered[-_LONGEST:] for action in _actions(call)])
 
 
@@ -101,7 +102,7 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def _actions(call: Item) -> list[Action]:
-    tool, arguments, failed = call.key or "", call.body.get("arguments") or {}, bool(call.body.get("failed"))
+    tool, arguments, failed = call.key or "", ToolCall.of(call).arguments, ToolCall.of(call).failed
     script = arguments.get("command", arguments.get("cmd")) if _SHELL_TOOL.search(tool) else None
     if isinstance(script, list) and script:
         script = str(script[-1]) if script[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, script))

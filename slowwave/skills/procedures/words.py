@@ -5,10 +5,10 @@ from collections.abc import Collection
 from functools import cache
 
 from slowwave.text.cues import cues
+from slowwave.text.key_stems import skill_stem
 from slowwave.text.terms import simplified, terms
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_ENDING = re.compile(r"(?<=\w{3})(?:ments?|ings?|ed|es|e|(?<!s)s)$")
 
 
 @cache
@@ -29,14 +29,10 @@ def words(text: str) -> list[str]:
     return [term for term in terms(text) if term not in _stops() and len(term) > 1 and not term.isdigit()]
 
 
-def stem(word: str) -> str:
-    return re.sub(r"([a-z])\1$", r"\1", _ENDING.sub("", word))
-
-
 def shared_words(text: str, others: Collection[str]) -> int:
     """How many of the text's words are among the others, in any form."""
-    stems = set(map(stem, others))
-    return sum(stem(word) in stems for word in set(words(text)))
+    stems = set(map(skill_stem, others))
+    return sum(skill_stem(word) in stems for word in set(words(text)))
 
 
 @cache
