@@ -24,8 +24,11 @@ class Expectation:
 
     type: str
     column: str | Inspect
-    arguments: dict[str, Any] = field(default_factory=dict)
+    arguments: dict[str, Any] | Callable[[Iterable[Any]], dict[str, Any]] = field(default_factory=dict)
     explain: Callable[[Any], str] | None = None  # words the reason from the value that failed
+
+    def arguments_for(self, values: Iterable[Any]) -> dict[str, Any]:
+        return self.arguments(values) if callable(self.arguments) else self.arguments
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The shape of a body, such as `lesson roots:integer weight:absent`, and the shapes that each kind allows."""
 
+from collections.abc import Iterable
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -22,11 +23,16 @@ _JSON_TYPES: dict[Any, str] = {
 
 
 def fits_its_kind() -> Expectation:
+    return Expectation("ExpectColumnValuesToMatchRegex", _shapes, _allowed, _misfit)
+
+
+def _allowed(shapes: Iterable[str | None]) -> dict[str, str]:
+    """For the kinds at hand only, since the time to read the pattern counts in every commit."""
+    kinds = sorted({shape.partition(" ")[0] for shape in set(shapes) if isinstance(shape, str)})
     allowed = (
-        " ".join([kind, *(f"{name}:(?:{'|'.join(types)})" for name, types in _fields(kind).items())])
-        for kind in bodies()
+        " ".join([kind, *(f"{name}:(?:{'|'.join(types)})" for name, types in _fields(kind).items())]) for kind in kinds
     )
-    return Expectation("ExpectColumnValuesToMatchRegex", _shapes, {"regex": f"^(?:{'|'.join(allowed)})$"}, _misfit)
+    return {"regex": f"^(?:{'|'.join(allowed)})$"}
 
 
 def _shapes(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:

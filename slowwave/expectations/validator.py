@@ -33,7 +33,8 @@ def _failing_rows(table: str, columns: dict[str, Expectation], frame: pd.DataFra
     with _ONE_AT_A_TIME:
         batch = _batch_definition().get_batch({"dataframe": frame})
         expectations = [
-            getattr(gx.expectations, each.type)(column=name, **each.arguments) for name, each in columns.items()
+            getattr(gx.expectations, each.type)(column=name, **each.arguments_for(frame[name]))
+            for name, each in columns.items()
         ]
         suite = gx.ExpectationSuite(name=table, expectations=expectations)
         # Listing the rows doubles the cost, and nearly every suite passes.
