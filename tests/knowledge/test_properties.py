@@ -1,6 +1,7 @@
 """Seeded histories of claims, messages, retractions and merges."""
 
 import random
+from itertools import product
 
 import pytest
 from support import claimed, event, noon, run_steps, said, snapshot_of
@@ -9,6 +10,8 @@ from slowwave import Memory
 from slowwave.knowledge import reconciliation, steps
 from slowwave.knowledge.beliefs import claim_statuses, conflicts
 from slowwave.knowledge.constraints import constraints_in_force, rules_in_force
+from slowwave.knowledge.entities import Entities
+from slowwave.knowledge.slots import load_slots
 from slowwave.model.times import parse_time
 from slowwave.text.names import name_key
 
@@ -20,6 +23,15 @@ SAYINGS = ("I live in {}.", "I moved to {} last month.", "I no longer live in {}
 SAYINGS += ("My email is {}@example.com.", "My new email is {}@example.com.")
 RULES = ("Use npm from now on.", "Use pnpm, not npm.", "Never use pnpm.", "Never push to main.", "以後都用 bun")
 RULES += ("Always deploy to blue.", "Always deploy to green.", "From now on deploy to green instead.")
+DATES = ("01-20", "03-05", "06-01")
+
+
+@pytest.fixture(params=range(20))
+def seed(request, monkeypatch):
+    """The gate's checks would take most of the time, so only the first seed runs them."""
+    if request.param:
+        monkeypatch.setattr("slowwave.expectations.gate._check", lambda *_: [])
+    return request.param
 
 
 def day(chance):
@@ -54,18 +66,19 @@ def think(memory, date):
 
 
 def everything_believed(memory):
-    found = [
-        memory.belief(subject, predicate, valid_at=noon(date), context=context).model_dump(exclude={"basis"})
-        for subject in SUBJECTS
-        for predicate in ("lives_in", "likes")
-        for date in ("01-20", "03-05", "06-01")
-        for context in ([], ["a", "b"])
-    ]
     snapshot = snapshot_of(memory)
+    slots = load_slots(snapshot, Entities(snapshot), product(SUBJECTS, ("lives_in", "likes")))
+    verdicts = [
+        slot.judge(parse_time(noon(date)), context)
+        for slot, date, context in product(slots.values(), DATES, ([], ["a", "b"]))
+    ]
+    found = [
+        {"status": verdict.status, "claims": [(period.claim.id, state) for period, state in verdict.states.items()]}
+        for verdict in verdicts
+    ]
     return found, conflicts(snapshot), [rule.id for rule in constraints_in_force(snapshot, ["a"])]
 
 
-@pytest.mark.parametrize("seed", range(2))
 def test_beliefs_depend_neither_on_the_order_of_arrival_nor_on_when_cycles_ran(home, seed):
     chance = random.Random(seed)
     events = history(chance, 150)
@@ -81,7 +94,6 @@ def test_beliefs_depend_neither_on_the_order_of_arrival_nor_on_when_cycles_ran(h
     assert len({belief["status"] for belief in expected[0]}) >= 3 and expected[1]
 
 
-@pytest.mark.parametrize("seed", [0, 1, 3])
 def test_python_and_the_sql_views_agree(memory, seed):
     chance = random.Random(seed)
     memory.ingest(history(chance, 200))
@@ -89,22 +101,23 @@ def test_python_and_the_sql_views_agree(memory, seed):
     if seed % 2:
         memory.unmerge(memory.merge("crew", "mei").id)
         memory.merge("林", "bo")
-    if seed > 1:
+    ranked = seed % 4 > 1
+    if ranked:
         memory.policy({"beliefs.precedence": ["林"], "beliefs.precedence_for": {"likes": []}})
     with snapshot_of(memory) as snapshot:
-        for date in ("01-20", "03-05", "06-01"):
-            rows = snapshot.sql(f"FROM beliefs_at('{noon(date)}')")
-            in_sql = {
-                (r["entity"], r["predicate"], name_key(r["value"]), r["stance"], tuple(r["context"])): r["status"]
-                for r in rows
-            }
-            assert in_sql == by_python(memory, date, merged={"林": "bo"} if seed % 2 else {})
+        date = DATES[seed % 3]
+        rows = snapshot.sql(f"FROM beliefs_at('{noon(date)}')")
+        in_sql = {
+            (r["entity"], r["predicate"], name_key(r["value"]), r["stance"], tuple(r["context"])): r["status"]
+            for r in rows
+        }
+        assert in_sql == by_python(memory, date, merged={"林": "bo"} if seed % 2 else {})
         statuses = claim_statuses(snapshot, snapshot.of_kind("claim"))
         retracted = snapshot.sql("SELECT id FROM claims WHERE standing = 'retracted'")
         assert {row["id"] for row in retracted} == {id for id, status in statuses.items() if status == "retracted"}
         disputed = snapshot.sql("SELECT DISTINCT entity, predicate, context FROM beliefs WHERE status = 'contested'")
         assert len(disputed) == len(conflicts(snapshot))
-        assert disputed or seed > 1  # a precedence may settle them all
+        assert disputed or ranked  # a precedence may settle them all
         rules = snapshot.sql("SELECT id, roots FROM constraints WHERE status = 'in_force'")
         assert {r["id"]: r["roots"] for r in rules} == {
             said[0].id: len(said) for said in rules_in_force(snapshot, None)

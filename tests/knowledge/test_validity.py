@@ -81,8 +81,16 @@ def test_python_and_sql_agree_on_any_graph(memory, seed):
 @pytest.mark.parametrize("crowd", [0, 1100])
 def test_late_evidence_shakes_the_summary_of_its_period_only(memory, crowd):
     memory.ingest(said("a", "01-05", "Kiln note"))
-    body = {"covers": {"from": noon("01-01"), "until": noon("01-08"), "last_event": 1}}
-    summary = Item(id="s", kind="summary", occurred_at=parse_time(noon("01-09")), needs_all=["a"], body=body)
+    body = {"tier": "week", "covers": {"from": noon("01-01"), "until": noon("01-08"), "last_event": 1}}
+    summary = Item(
+        id="s",
+        kind="digest",
+        key="2025-W01",
+        text="Kiln note [#a]",
+        occurred_at=parse_time(noon("01-09")),
+        needs_all=["a"],
+        body=body,
+    )
     run_steps(memory, "01-09", lambda *_: Changes().derive([summary]))
     memory.ingest([said(f"n{n}", "01-08", "Next week") for n in range(crowd + 1)], said("t", "01-06", "x", role="tool"))
     assert validity_of(memory, "s") == ["current"]

@@ -104,7 +104,8 @@ def test_utility_moves_only_by_the_graded_outcome_of_a_decision_that_used_the_me
     run_steps(memory, "01-05", metabolize)
     assert memory.show("good").utility == 0.5
     assert column(memory, "SELECT status FROM uses ORDER BY memory") == ["failure", None, "unknown"]
-    unearned = Item(id="c", kind="credit", occurred_at=EPOCH, target="boast", needs_all=["d-boast", "own"])
+    body = {"decision": "d-boast", "outcomes": ["own"], "status": "success", "reward": 1.0}
+    unearned = Item(id="c", kind="credit", occurred_at=EPOCH, target="boast", needs_all=["d-boast", "own"], body=body)
     assert refused_by(memory, items=[unearned], salience=[{"id": "good", "salience": 1.5}]) == {
         "use_and_utility_rest_on_a_decision",
         "salience_is_a_share",
