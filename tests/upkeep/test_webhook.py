@@ -55,7 +55,7 @@ def test_nothing_is_posted_in_a_backfill_a_dry_run_when_switched_off_or_once_res
     with receiver(home) as received:
         run_steps(memory, "01-09", *(under(step, backfill=True) for step in (*QUEUE, deliver)))
         assert column(memory, "FROM outbox") == []
-        run_steps(memory, "01-10", *QUEUE, under(deliver, dry_run=True))
+        run_steps(memory, "01-10", *QUEUE, under(deliver, allowed=frozenset()))
         memory.policy({"enabled.webhooks": False})
         run_steps(memory, "01-10", deliver)
         memory.policy({"enabled.webhooks": True})
