@@ -22,6 +22,7 @@ from slowwave.model.collector import collecting_rarely
 from slowwave.model.settings import Settings
 from slowwave.session import apply_step
 from slowwave.text.terms import terms
+from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
@@ -43,7 +44,7 @@ def seconds_in(step, space: Space, cycle: Cycle) -> float:
 
 def report(title: str, space: Space, cycle: Cycle, after: int) -> None:
     began = time.process_time()
-    count = sum(bool(terms(item.text)) for item in Snapshot(space).select("seq > ?", after, derived=False))
+    count = sum(bool(terms(item.text)) for item in Snapshot(space).find(seq=Range(after=after), derived=False))
     peer = time.process_time() - began
     print(title)
     for step in (nominate_lessons, digest_weeks, distil_months, export_markdown):

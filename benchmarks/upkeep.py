@@ -67,7 +67,7 @@ def main() -> None:
             print(f"{label}: upkeep {total:.2f} s of {whole:.2f} s ({total / whole:.0%}){each}")
             print("  " + ", ".join(f"{name} {seconds:.3f}" for name, seconds in spent.most_common(5)))
         space = memory._session.space
-        items = Snapshot(space).select("kind = 'message'", limit=100)
+        items = Snapshot(space).find(kind="message", limit=100)
         for label, read in (
             ("health", health),
             ("open_commitments", open_commitments),

@@ -58,7 +58,7 @@ def run_capability(
 
 def import_capability(session: Session, contract: File | Mapping[str, Any], *, app: str | None = None) -> Done:
     """Stores a contract without running it. It is a candidate, whatever it was elsewhere."""
-    from slowwave.explorer.capabilities import keep, standing
+    from slowwave.explorer.capabilities import keep, status_of
     from slowwave.explorer.contracts import Contract
     from slowwave.explorer.files import load
     from slowwave.explorer.sites import ledger_of
@@ -66,7 +66,7 @@ def import_capability(session: Session, contract: File | Mapping[str, Any], *, a
     ledger = ledger_of(session, app, source="import")
     kept = keep(ledger, load(Contract, contract))
     ledger.flush()
-    status = standing(ledger, kept["ref"])
+    status = status_of(ledger, kept["ref"])
     return Done(id=kept["ref"], note=f"{kept['contract']['name']}, version {kept['revision']}: {status}.")
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from slowwave.knowledge.archive import held, latest_marks, tier_of
-from slowwave.knowledge.validity import standings, validities
+from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, to_json
 from slowwave.model.report import Basis, Record, Report, counted, listed, section
 from slowwave.model.times import When
@@ -135,7 +135,7 @@ def show(session: Session, id: str, *, at: When = None) -> Shown:
 
     with session.read(at) as snapshot:
         item = snapshot.get(id)
-        standing, scored = standings(snapshot, [item])[id], scores(snapshot, [item])[id]
+        standing, scored = item_states(snapshot, [item])[id], scores(snapshot, [item])[id]
         tier = "purged" if item.kind == ERASED else tier_of(latest_marks(snapshot, [id]).get(id))
         if tier == "tombstoned":
             item.text, item.body = "", {}

@@ -21,7 +21,7 @@ def correct(session: Session, id: str, text: str) -> Revised:
     if not (text := text.strip()):
         raise BadInputError("The correction is empty. To withdraw something, use: slowwave retract ID")
     with session.read(permission=_permission(session)) as snapshot:
-        wrong = _standing(snapshot, id)
+        wrong = _still_active(snapshot, id)
         if wrong.kind not in revisions.CORRECTABLE:
             raise BadInputError(f'"{id}" is a {wrong.kind}. Correct the evidence under it: slowwave why {id}')
         right, *others = revisions.correction(snapshot, session.caller, wrong, text)
@@ -34,7 +34,7 @@ def correct(session: Session, id: str, text: str) -> Revised:
 def retract(session: Session, id: str, *, reason: str | None = None, actor: str | None = None) -> Revised:
     """Withdraws an item, and with it what was extracted from it. It stays on record; `forget` erases."""
     with session.read(permission=_permission(session)) as snapshot:
-        item = _standing(snapshot, id)
+        item = _still_active(snapshot, id)
         if item.origin == SYSTEM and not item.derived:
             raise BadInputError(f'"{id}" is a record of kind {item.kind}, not a statement, so it cannot be retracted.')
         repeated = revisions.repetitions(snapshot, item)
@@ -77,7 +77,7 @@ def _permission(session: Session) -> str:
     return "maintain" if session.caller.can("maintain") else "observe"
 
 
-def _standing(snapshot: Snapshot, id: str) -> Item:
+def _still_active(snapshot: Snapshot, id: str) -> Item:
     item = snapshot.get(id)
     if cause := withdrawals(snapshot, [item]).get(id):
         fate = "retracted" if cause.kind == "retract" else "replaced"

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from slowwave.knowledge.withdrawal import standings
+from slowwave.knowledge.withdrawal import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.awareness import FiledQuestion, StoredAnswer
 from slowwave.model.kinds.knowledge import Review
@@ -76,7 +76,7 @@ def _opinion_line(opinion: TeacherAnswer) -> str:
 def current_answer(snapshot: Snapshot, key: str) -> Item | None:
     """A teacher's latest answer to the question, unless it was withdrawn."""
     earlier = [answer for answer in snapshot.of_kind("answer", key=key) if answer.origin == "teacher" and answer.text]
-    states = standings(snapshot, earlier)
+    states = item_states(snapshot, earlier)
     return next((answer for answer in reversed(earlier) if states[answer.id] == "active"), None)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from slowwave.awareness.replay import recent_runs
 from slowwave.knowledge.beliefs import conflicts
-from slowwave.knowledge.validity import standings, validities
+from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, fingerprint
 from slowwave.model.kinds.awareness import Surprise
 from slowwave.model.kinds.evidence import ToolCall
@@ -58,7 +58,7 @@ def failed_recall(query: str, private: bool) -> Gap:
 
 def stale_summaries(snapshot: Snapshot) -> Iterator[Gap]:
     digests = snapshot.find(kind="digest", derived=True, order="-seq", limit=_LATEST)
-    states = standings(snapshot, digests)
+    states = item_states(snapshot, digests)
     current = [digest for digest in digests if states[digest.id] == "active"]
     validity = validities(snapshot, current)
     for digest in (digest for digest in current if validity[digest.id] != "current"):

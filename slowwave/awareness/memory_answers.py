@@ -8,7 +8,7 @@ from datetime import timedelta
 from slowwave.awareness.answer_spans import answering, is_no_chance
 from slowwave.awareness.answers import Answer, cite, current_answer, told
 from slowwave.knowledge.beliefs import belief_of, claim_statuses
-from slowwave.knowledge.validity import standings, validities
+from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import OWNER, Item
 from slowwave.model.kinds.awareness import StoredAnswer
 from slowwave.model.kinds.knowledge import Claim
@@ -17,7 +17,7 @@ from slowwave.teachers.questions import has_cue, is_personal, key_terms, plain, 
 from slowwave.text.cues import cues
 from slowwave.text.names import name_key
 from slowwave.text.terms import CJK
-from slowwave.warehouse.lookups_expl import keyed_by_own_actor
+from slowwave.warehouse.listings import keyed_by_own_actor
 from slowwave.warehouse.snapshot import Snapshot
 
 _TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
@@ -101,7 +101,7 @@ def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
     """The same question, answered before: by a person at any time, or by a teacher lately."""
     key = question_key(asked.text)
     reviews = snapshot.targeting((question.id for question in snapshot.of_kind("question", key=key)), "review")
-    states = standings(snapshot, reviews)
+    states = item_states(snapshot, reviews)
     if said := told(snapshot, [review for review in reviews if states[review.id] == "active"]):
         text, review = StoredAnswer.of(said[-1]).answer, said[-1].needs_all[0]
         citation = cite(said[-1], text).model_copy(update={"id": review})
@@ -164,7 +164,7 @@ def _holds(snapshot: Snapshot, item: Item) -> bool:
     claims, rules = ([each for each in read if each.kind == kind] for kind in ("claim", "constraint"))
     return (
         set(claim_statuses(snapshot, claims).values()) <= {"accepted"}
-        and set(standings(snapshot, rules).values()) <= {"active"}
+        and set(item_states(snapshot, rules).values()) <= {"active"}
         and validities(snapshot, [item])[item.id] == "current"
     )
 

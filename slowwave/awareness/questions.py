@@ -9,7 +9,7 @@ from typing import Literal
 from slowwave.awareness import gaps
 from slowwave.awareness.gaps import Gap
 from slowwave.awareness.world import WorldModel
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.awareness import FiledQuestion, StoredFrame
 from slowwave.model.report import Record, one_line
@@ -79,7 +79,7 @@ def reopen(session: Session, snapshot: Snapshot, key: str, cause: str) -> None:
 
 def unanswered(snapshot: Snapshot, key: str | None = None) -> list[Item]:
     asked = snapshot.of_kind("question", key=key)
-    states = standings(snapshot, asked)
+    states = item_states(snapshot, asked)
     decided = {review.target for review in snapshot.targeting(states, "review")}
     return [question for question in asked if states[question.id] == "active" and question.id not in decided]
 

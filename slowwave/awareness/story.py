@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from slowwave.awareness.body import Body
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
 from slowwave.model.report import Record, Report, counted, one_line, section
 from slowwave.warehouse.changes import Row
@@ -99,7 +99,7 @@ class Story(Report):
 def tell(snapshot: Snapshot, body: Body) -> Story:
     rows, zone = snapshot.sql("FROM self_episodes"), snapshot.policy.zone
     shown = snapshot.fetch(row["id"] for row in rows)
-    states = standings(snapshot, shown.values())
+    states = item_states(snapshot, shown.values())
     rows = [row for row in rows if states.get(row["id"], "retracted") != "retracted"]
     phases = [
         Phase(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from slowwave.explorer.ledger import SAMPLE
 from slowwave.knowledge.archive import latest_marks, tier_of
-from slowwave.knowledge.withdrawal import standings
+from slowwave.knowledge.withdrawal import item_states
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.recall.entries import text_of
@@ -23,7 +23,7 @@ class Quote:
 
 def quotes(snapshot: Snapshot, items: Iterable[Item]) -> dict[str, Quote]:
     listed = list(items)
-    fates, marks = standings(snapshot, listed), latest_marks(snapshot, (item.id for item in listed))
+    fates, marks = item_states(snapshot, listed), latest_marks(snapshot, (item.id for item in listed))
     found = {}
     for item in listed:
         tier = "forgotten" if item.kind == ERASED else tier_of(marks.get(item.id))

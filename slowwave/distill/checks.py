@@ -26,7 +26,8 @@ def _faults_of(snapshot: Snapshot, row: Row) -> str | None:
     ids, zone = cited(row["text"]), snapshot.policy.zone
     found = list(faults(row["text"], period, snapshot.fetch(ids, any_time=True), zone, row["body"].get("countable", 0)))
     said = [f"line {number} {fault}" for number, fault in found[:_FAULTS_SHOWN]]
-    said += [f"and {len(found) - len(said):,} more lines"] * (len(found) > len(said))
+    if len(found) > len(said):
+        said.append(f"and {len(found) - len(said):,} more lines")
     said += [f'it cites "{id}" without naming it as an input' for id in ids if id not in row["needs_all"]][:1]
     return "\n".join(said) or None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from slowwave.distill.summaries import latest_summary
-from slowwave.knowledge.validity import standings, validities
+from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.item import Item
 from slowwave.model.periods import parse_period, tier_of
@@ -78,7 +78,7 @@ def expansion_of(snapshot: Snapshot, name: str, line: int | None = None) -> Expa
         raise BadInputError(f"{item.id} has no text on line {line}. Without --line, its lines are numbered.")
     raw: dict[str, Item] = {}
     lines = [Cited(line=n, text=text, sources=_down(snapshot, ids, raw, through)) for n, text, ids in written]
-    states = standings(snapshot, list(raw.values()))
+    states = item_states(snapshot, list(raw.values()))
     fields = [name for name in Raw.model_fields if name != "standing"]
     return Expansion(
         id=item.id,

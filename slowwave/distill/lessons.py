@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.distill import Lesson as Version
 from slowwave.model.kinds.distill import LessonDecision, Nomination
@@ -16,7 +16,7 @@ from slowwave.model.periods import span_of
 from slowwave.model.report import Record
 from slowwave.text.citations import Statement
 from slowwave.warehouse.filters import Not, Prefix, Range
-from slowwave.warehouse.lookups_skill import newest_ranked, tally_newest
+from slowwave.warehouse.selections import newest_ranked, tally_newest
 from slowwave.warehouse.snapshot import Snapshot
 
 Status = Literal["nominated", "permanent", "rejected"]
@@ -88,7 +88,7 @@ def current_lessons(
     most = 2 * limit + len(decided) if limit is not None and status == "nominated" else -1
     versions = [version for version in latest_versions(snapshot, keys, most) if version.text]
     quoted = snapshot.fetch(id for version in versions for id in version.needs_all[:1])
-    states = standings(snapshot, [*versions, *quoted.values()])
+    states = item_states(snapshot, [*versions, *quoted.values()])
     lessons = []
     for version in versions:
         lesson = _lesson(version, decided.get(version.key or ""))

@@ -18,13 +18,13 @@ from slowwave.distill.sightings import WANTED, Sighting, instructions_changed, s
 from slowwave.distill.summaries import keys_ahead, next_id, still_active
 from slowwave.distill.window import earlier_lines, sift_batch
 from slowwave.knowledge.authority import speaks_with_authority
-from slowwave.knowledge.validity import Standing, standings
+from slowwave.knowledge.validity import ItemState, item_states
 from slowwave.model.item import Item, fingerprint
 from slowwave.model.kinds.distill import Edit, Lesson, Nomination
 from slowwave.model.kinds.knowledge import Review
 from slowwave.text.passages import width
 from slowwave.warehouse.filters import Prefix
-from slowwave.warehouse.lookups_skill import dependents_of_kind, keys_lacking
+from slowwave.warehouse.selections import dependents_of_kind, keys_lacking
 from slowwave.warehouse.snapshot import Snapshot
 
 MOST_ROOTS = 100
@@ -115,7 +115,7 @@ def lessons_from(snapshot: Snapshot, found: Sequence[tuple[str, Sighting]], keys
             by_key[key][item.id] = item
             made.append(item)
     roots = snapshot.fetch({item.needs_all[0] for items in by_key.values() for item in items.values()})
-    states = standings(snapshot, [root for root in roots.values() if root.kind != "erased"])
+    states = item_states(snapshot, [root for root in roots.values() if root.kind != "erased"])
     latest, decided = {version.key: version for version in latest_versions(snapshot, keys)}, decisions(snapshot)
     erased = _erased_ids(snapshot)
     for key in sorted(set(keys).difference(keys_ahead(snapshot, "lesson"))):
@@ -162,7 +162,7 @@ def _version(
     snapshot: Snapshot,
     key: str,
     nominations: Collection[Item],
-    states: dict[str, Standing],
+    states: dict[str, ItemState],
     earlier: Item | None,
     decision: Item | None,
 ) -> Item | None:

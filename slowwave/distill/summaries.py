@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
 from slowwave.model.kinds.distill import Summary
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN, ToolCall
 from slowwave.model.periods import Tier, period_of, span_of, tier_of
 from slowwave.warehouse.filters import Range
-from slowwave.warehouse.lookups_skill import events_dated, find_any, highest_numbered
+from slowwave.warehouse.selections import events_dated, find_any, highest_numbered
 from slowwave.warehouse.snapshot import Snapshot
 
 # A failed call is read too, for its exact error message.
@@ -100,5 +100,5 @@ def entries_between(snapshot: Snapshot, start: datetime, end: datetime, after: i
 
 
 def still_active(snapshot: Snapshot, items: Sequence[Item]) -> list[Item]:
-    states = standings(snapshot, items)
+    states = item_states(snapshot, items)
     return [item for item in items if states[item.id] == "active" and item.kind != "erased"]

@@ -17,7 +17,7 @@ from slowwave.model.kinds.distill import TroubleList
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN, ToolCall
 from slowwave.model.times import to_micros
 from slowwave.warehouse.filters import Range
-from slowwave.warehouse.lookups_skill import find_any
+from slowwave.warehouse.selections import find_any
 from slowwave.warehouse.snapshot import Snapshot
 
 _LIST = TroubleList.KIND.name

@@ -22,7 +22,7 @@ def stored(ledger: Ledger, name: str) -> Body:
     raise NotFoundError(f'"{name}" is not a capability of "{ledger.scope.app}". It has: {names}.')
 
 
-def standing(ledger: Ledger, ref: str) -> str | None:
+def status_of(ledger: Ledger, ref: str) -> str | None:
     with ledger.read() as snapshot:
         status: str | None = snapshot.value("SELECT status FROM app_capabilities WHERE id = ?", ref)
     return status
@@ -54,7 +54,7 @@ def run(ledger: Ledger, contract: Contract, given: Mapping[str, Any], access: Ac
     known = known if known and known["digest"] == fingerprint(contract.model_dump(exclude_defaults=True)) else None
     procedure = contract.filled(inputs)
     _check_scope(ledger, contract)
-    status = standing(ledger, ref)
+    status = status_of(ledger, ref)
     if status == "retired" and known:
         raise NotAllowedError(f'"{contract.name}" is retired. A changed contract would be a new candidate.')
     write = write_for(ledger, procedure, inputs) if procedure.write else None
@@ -87,7 +87,7 @@ def run(ledger: Ledger, contract: Contract, given: Mapping[str, Any], access: Ac
         version=known and known["revision"],
         status=outcome.status,
         reason=outcome.reason,
-        standing=standing(ledger, ref) if known else None,
+        standing=status_of(ledger, ref) if known else None,
         output=done.output if done else {},
         filters={**inputs, **(done.filters if done else {}), "role": ledger.scope.role},
         collected_at=now(),

@@ -18,7 +18,7 @@ from slowwave.model.periods import span_of, tier_of, week_of
 from slowwave.model.report import counted, one_line
 from slowwave.text.citations import cite, cited, prose
 from slowwave.warehouse.filters import Range
-from slowwave.warehouse.lookups_skill import find_any
+from slowwave.warehouse.selections import find_any
 from slowwave.warehouse.snapshot import Snapshot
 
 MOST_LINES, MOST_BYTES = 200, 25_000

@@ -12,7 +12,7 @@ from slowwave.model.report import Record
 from slowwave.model.times import EPOCH, now
 from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.inbox import ERASED
-from slowwave.warehouse.lookups_know import LiveInbox, find_live, live_inbox
+from slowwave.warehouse.scans import LiveInbox, find_live, live_inbox
 from slowwave.warehouse.snapshot import Snapshot
 
 ORDER, RECEIPT = "erasure", "erasure_checked"
@@ -75,7 +75,7 @@ def _stripped(decision: Item) -> Item:
     else:
         body = Resolve(status=Resolve.of(decision).status).as_dict()
     kept = replace(decision, text="", body=body)
-    kept.digest = kept.content_digest()
+    kept.digest = kept.content_hash()
     return kept
 
 

@@ -11,7 +11,7 @@ from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.knowledge import Claim, Rival
 from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.report import Record
-from slowwave.warehouse.lookups_know import slot_has_other_actor
+from slowwave.warehouse.scans import slot_has_other_actor
 from slowwave.warehouse.snapshot import Batch, Snapshot
 
 _DENIED = "not"

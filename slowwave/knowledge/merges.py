@@ -1,7 +1,7 @@
 """The records of a merge made by a person, and of its withdrawal."""
 
 from slowwave.knowledge.entities import Entities, merge_record
-from slowwave.knowledge.withdrawal import standings
+from slowwave.knowledge.withdrawal import item_states
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.knowledge import Merge
@@ -27,7 +27,7 @@ def withdrawal(snapshot: Snapshot, merge: Item) -> list[Item]:
     """The record that undoes it, then a task for each thing that was written about either name meanwhile."""
     if merge.kind != "merge":
         raise BadInputError(f'"{merge.id}" is a {merge.kind}, not a merge. `slowwave history NAME` lists merges.')
-    if standings(snapshot, [merge])[merge.id] != "active":
+    if item_states(snapshot, [merge])[merge.id] != "active":
         raise BadInputError(f'"{merge.id}" was already withdrawn.')
     record = Item(
         id=make_id("unmerge", merge.id), kind="unmerge", occurred_at=snapshot.clock, target=merge.id, replaces=merge.id
@@ -40,7 +40,7 @@ def _written_since(snapshot: Snapshot, merge: Item) -> list[Item]:
     insights = [item for item in snapshot.dependents(claim.id for claim in claims) if item.kind == "insight"]
     # What was extracted dates from the arrival of its message, not from the cycle that read it.
     sources = snapshot.fetch(item.sources[0] for item in claims if item.derived)
-    liveness = standings(snapshot, [*claims, *insights])
+    liveness = item_states(snapshot, [*claims, *insights])
     return [
         item
         for item in (*claims, *insights)

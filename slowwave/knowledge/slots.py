@@ -12,7 +12,7 @@ from slowwave.knowledge.withdrawal import withdrawn_outright
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.text.names import name_key
-from slowwave.warehouse.lookups_know import find_in_slot
+from slowwave.warehouse.scans import find_in_slot
 from slowwave.warehouse.snapshot import Snapshot
 
 SlotName = tuple[str, str]  # the entity's key, and the predicate

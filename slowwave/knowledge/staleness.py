@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from slowwave.knowledge.validity import standings, validities
+from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.knowledge import Recheck
 from slowwave.model.kinds.queue import Task as TaskBody
@@ -55,7 +55,7 @@ def walk(snapshot: Snapshot, derived: Collection[Item], limit: int) -> tuple[lis
 
 def review_tasks(snapshot: Snapshot, invalid: Collection[Item]) -> list[Item]:
     declared = [item for item in invalid if item.kind in _DECLARED]
-    liveness = standings(snapshot, declared)
+    liveness = item_states(snapshot, declared)
     return [
         Item(
             id=make_id("task", "review_derived", item.id),

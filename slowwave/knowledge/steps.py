@@ -5,7 +5,7 @@ from collections import Counter
 from slowwave.cycle import Cycle, Step, step
 from slowwave.knowledge.extraction import extracted, is_spoken, read_constraint
 from slowwave.knowledge.staleness import rechecks
-from slowwave.knowledge.withdrawal import standings
+from slowwave.knowledge.withdrawal import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.warehouse.backlog import CONSOLIDATED
@@ -41,7 +41,7 @@ def consult_teacher(snapshot: Snapshot, cycle: Cycle) -> Changes:
     new = snapshot.pending(TAUGHT, SPOKEN)
     again = snapshot.pending(TAUGHT_AGAIN, (_UNTAUGHT,), derived=True)
     retried = snapshot.fetch(mark.target or "" for mark in again.items)
-    liveness = standings(snapshot, [*new.items, *retried.values()])
+    liveness = item_states(snapshot, [*new.items, *retried.values()])
     waiting = [item for item in (*new.items, *retried.values()) if is_spoken(item) and liveness[item.id] == "active"]
     if not waiting or not (
         teacher := chat_teacher(snapshot, cycle.settings, settings.teacher, max_tokens=settings.max_tokens)

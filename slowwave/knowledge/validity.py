@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection
 from typing import Literal
 
-from slowwave.knowledge.withdrawal import Standing, standings, withdrawals, withdrawn_outright
+from slowwave.knowledge.withdrawal import ItemState, item_states, withdrawals, withdrawn_outright
 from slowwave.model.item import Item
 from slowwave.model.kinds.distill import Coverage
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
@@ -12,10 +12,10 @@ from slowwave.model.kinds.knowledge import Covering
 from slowwave.model.times import parse_time
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.inbox import ERASED
-from slowwave.warehouse.lookups_know import distinct
+from slowwave.warehouse.scans import distinct
 from slowwave.warehouse.snapshot import Snapshot
 
-__all__ = ["SUMMARISED", "Standing", "Validity", "has_late_evidence", "standings", "validities"]
+__all__ = ["SUMMARISED", "ItemState", "Validity", "has_late_evidence", "item_states", "validities"]
 
 Validity = Literal["current", "needs_review", "unverifiable"]
 _WORST_LAST: tuple[Validity, ...] = ("current", "needs_review", "unverifiable")

@@ -7,19 +7,19 @@ from slowwave.knowledge.authority import is_extracted, may_retract
 from slowwave.knowledge.supersession import Positions, successors
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Constraint
-from slowwave.warehouse.lookups_know import find_in_context
+from slowwave.warehouse.scans import find_in_context
 from slowwave.warehouse.snapshot import Snapshot
 
-Standing = Literal["active", "superseded", "retracted"]
+ItemState = Literal["active", "superseded", "retracted"]
 
 
-def standings(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Standing]:
+def item_states(snapshot: Snapshot, items: Collection[Item]) -> dict[str, ItemState]:
     """Retracted with authority, or superseded by a newer version or rule. What was extracted follows its source."""
     causes = withdrawals(snapshot, items)
     return {item.id: status_after(causes.get(item.id)) for item in items}
 
 
-def status_after(cause: Item | None) -> Standing:
+def status_after(cause: Item | None) -> ItemState:
     return "active" if cause is None else "retracted" if cause.kind == "retract" else "superseded"
 
 

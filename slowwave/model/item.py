@@ -55,7 +55,7 @@ class Item:
         """What the item rests on. Original evidence is its own source."""
         return [*self.needs_all, *self.needs_any] or [self.id]
 
-    def content_digest(self) -> str:
+    def content_hash(self) -> str:
         """Equal for two copies of one event, wherever and whenever each was read."""
         time = self.occurred_at.timestamp() if self.time_exact else None
         links = (self.target, self.needs_all, self.needs_any)

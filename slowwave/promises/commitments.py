@@ -12,7 +12,7 @@ from slowwave.model.kinds.promises import Resolve
 from slowwave.model.report import Record, one_line
 from slowwave.model.times import parse_time
 from slowwave.warehouse.filters import Not
-from slowwave.warehouse.lookups_know import distinct, targets_of_latest
+from slowwave.warehouse.scans import distinct, targets_of_latest
 from slowwave.warehouse.snapshot import Snapshot
 
 Status = Literal["open", "blocked", "fulfilled", "cancelled", "withdrawn"]

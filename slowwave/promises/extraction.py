@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.kinds.promises import Commitment as CommitmentBody
@@ -121,5 +121,5 @@ def _matching(snapshot: Snapshot, texts: Sequence[Item], pattern: str) -> list[I
     own = [item for item in texts if item.origin in SPEAKERS]
     hits = pl.Series([item.text for item in own], dtype=pl.String).str.to_lowercase().str.contains(pattern)
     found = [own[place] for place in hits.arg_true()]
-    liveness = standings(snapshot, found)
+    liveness = item_states(snapshot, found)
     return sorted((item for item in found if liveness[item.id] == "active"), key=lambda i: (i.occurred_at, i.seq))

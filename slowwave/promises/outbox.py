@@ -7,7 +7,7 @@ from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.promises import Delivery, Notice, WatchResult
 from slowwave.promises.commitments import Commitment
 from slowwave.warehouse.filters import Not
-from slowwave.warehouse.lookups_know import distinct, listed_in
+from slowwave.warehouse.scans import distinct, listed_in
 from slowwave.warehouse.snapshot import Snapshot
 
 _FIRST_WAIT, _LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=12)

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from slowwave.knowledge.archive import archived
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.promises import Arms, Resolve, WatchResult
 from slowwave.model.kinds.promises import Watch as WatchBody
@@ -17,7 +17,7 @@ from slowwave.promises.watch_rules import FOUND_IN_TEXT, Arming, Status
 from slowwave.warehouse import frontier
 from slowwave.warehouse.backlog import CONSOLIDATED, PROMISES, oldest_unread
 from slowwave.warehouse.filters import Not
-from slowwave.warehouse.lookups_know import Texts, distinct, scan_between, scan_past_cursor
+from slowwave.warehouse.scans import Texts, distinct, scan_between, scan_past_cursor
 from slowwave.warehouse.snapshot import Snapshot
 
 RESULT = "watch_result"
@@ -139,7 +139,7 @@ def _with_words(snapshot: Snapshot, watches: list[Watch]) -> list[Watch]:
     if not fired:
         return watches
     events = snapshot.fetch(watch.event or "" for watch in fired)
-    liveness, hidden = standings(snapshot, events.values()), archived(snapshot, events)
+    liveness, hidden = item_states(snapshot, events.values()), archived(snapshot, events)
     for watch in fired:
         if (event := events.get(watch.event or "")) and liveness[event.id] == "active" and event.id not in hidden:
             shown = event.origin != "tool" and set(event.context) <= set(watch.context)
@@ -215,7 +215,7 @@ def _first_matches(snapshot: Snapshot, armed: list[Arming]) -> dict[str, Item]:
             for arming in asking:
                 first = found.get(arming.watch.id)
                 sooner = first is None or event.occurred_at < first.occurred_at
-                if sooner and arming.matches(event) and standings(snapshot, [event])[event.id] != "retracted":
+                if sooner and arming.matches(event) and item_states(snapshot, [event])[event.id] != "retracted":
                     found[arming.watch.id] = event
     return found
 

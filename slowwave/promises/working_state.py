@@ -1,7 +1,7 @@
 """What the agent was in the middle of, as of a cycle. It is a view of memory, and never evidence."""
 
 from slowwave.knowledge.archive import archived
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.kinds.promises import WorkingState
@@ -63,7 +63,7 @@ def _threads(snapshot: Snapshot) -> list[Item]:
         order="-occurred_at -seq",
         limit=_LOOK_BACK,
     )
-    liveness, hidden = standings(snapshot, recent), archived(snapshot, (item.id for item in recent))
+    liveness, hidden = item_states(snapshot, recent), archived(snapshot, (item.id for item in recent))
     threads: dict[str | None, list[Item]] = {}
     for item in recent:
         if liveness[item.id] == "active" and item.id not in hidden:

@@ -11,7 +11,7 @@ from slowwave.queue.states import RECORDS, Progress
 from slowwave.queue.tasks import progress
 from slowwave.warehouse import inbox
 from slowwave.warehouse.filters import Range
-from slowwave.warehouse.lookups_know import LiveInbox, find_live
+from slowwave.warehouse.scans import LiveInbox, find_live
 from slowwave.warehouse.snapshot import Snapshot
 
 

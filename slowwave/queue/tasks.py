@@ -10,7 +10,7 @@ from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.report import Record
 from slowwave.queue.states import RECORDS, Progress, Status, progress_of
 from slowwave.warehouse.filters import Not
-from slowwave.warehouse.lookups_know import distinct
+from slowwave.warehouse.scans import distinct
 from slowwave.warehouse.snapshot import Snapshot
 
 # What every full cycle does. Tasks of other actions wait for a worker or a person.

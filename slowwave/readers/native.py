@@ -74,7 +74,7 @@ def to_item(raw: object, reading: Reading, position: int | None = None, customer
             item.actor = reading.options.get("speaker") or customer or OWNER
     else:
         _fill(item, event.model_dump(mode="json", exclude_none=True, exclude=_COLUMNS))
-    item.id = item.id or make_id(kind, item.content_digest(), item.context)
+    item.id = item.id or make_id(kind, item.content_hash(), item.context)
     return item
 
 

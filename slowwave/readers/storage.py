@@ -13,7 +13,7 @@ from slowwave.readers.clips import clip
 from slowwave.readers.reading import Reading
 from slowwave.readers.transcript import UNANSWERED
 from slowwave.warehouse import inbox, keyed
-from slowwave.warehouse.lookups_text import events_among, kinds_of
+from slowwave.warehouse.peek import events_among, kinds_of
 from slowwave.warehouse.space import Space
 
 

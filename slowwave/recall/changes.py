@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from slowwave.knowledge.archive import archived
 from slowwave.knowledge.beliefs import claim_statuses
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.kinds.promises import Resolve, WorkingState
@@ -12,7 +12,7 @@ from slowwave.model.report import counted, one_line
 from slowwave.model.times import parse_time
 from slowwave.recall.scope import applies
 from slowwave.warehouse.filters import Range
-from slowwave.warehouse.lookups_skill import events_since, last_events_in
+from slowwave.warehouse.selections import events_since, last_events_in
 from slowwave.warehouse.snapshot import Snapshot
 
 _LOOK_BACK = 200  # events
@@ -64,7 +64,7 @@ def _recorded_lines(snapshot: Snapshot, items: list[Item], context: Collection[s
             lines.append(f"[#{item.target}] is now {Resolve.of(item).status}")
         elif item.kind != "retract":
             lines.append(f"{one_line(item.text, 200)} ({statuses.get(item.id, item.kind)}) [#{item.id}]")
-        elif "retracted" in standings(snapshot, snapshot.fetch([item.target or ""]).values()).values():
+        elif "retracted" in item_states(snapshot, snapshot.fetch([item.target or ""]).values()).values():
             lines.append(f"[#{item.target}] was retracted")
     return lines
 
@@ -83,5 +83,5 @@ def _latest_first(found: list[Item]) -> list[Item]:
 
 
 def _served(snapshot: Snapshot, items: list[Item]) -> list[Item]:
-    states, hidden = standings(snapshot, items), archived(snapshot, [item.id for item in items])
+    states, hidden = item_states(snapshot, items), archived(snapshot, [item.id for item in items])
     return [item for item in items if states[item.id] == "active" and item.id not in hidden]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from slowwave.knowledge.archive import archived, tombstoned
 from slowwave.knowledge.beliefs import claim_statuses
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.promises.commitments import described
@@ -54,7 +54,7 @@ class Sieve:
     def _served(self, ranked: list[Ranked]) -> Iterator[Hit]:
         snapshot = self.snapshot
         items = items_at(snapshot, [each.entry.ref for each in ranked])
-        states = standings(snapshot, items.values())
+        states = item_states(snapshot, items.values())
         hidden = (tombstoned if self.with_archived else archived)(snapshot, list(states))
         hidden.update(self.without, (id for id, state in states.items() if state != "active"))
         statuses, wordings = self._statuses([item for item in items.values() if item.id not in hidden])
@@ -73,7 +73,7 @@ class Sieve:
         """Whole lines only, so that none is parted from its citations."""
         passage = text[text.rfind("\n", 0, start) + 1 : end] + text[end - 1 :].partition("\n")[0][1:]
         cited = self.snapshot.fetch(CITATION.findall(passage))
-        gone = {id for id, state in standings(self.snapshot, cited.values()).items() if state == "retracted"}
+        gone = {id for id, state in item_states(self.snapshot, cited.values()).items() if state == "retracted"}
         gone |= {id for id, item in cited.items() if not applies(item.context, self.context)}
         return cited_lines(passage, self.stems, gone | tombstoned(self.snapshot, cited))
 

@@ -13,7 +13,7 @@ from slowwave.recall.entries import Cutter, find_searched, text_of
 from slowwave.recall.stored import IndexDamagedError, Mark, Stored
 from slowwave.session import Progress, silent
 from slowwave.warehouse.filters import Range
-from slowwave.warehouse.lookups_skill import id_at
+from slowwave.warehouse.selections import id_at
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 

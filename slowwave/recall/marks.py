@@ -8,7 +8,7 @@ from slowwave.knowledge.validity import validities
 from slowwave.recall.answer import Choice
 from slowwave.recall.entries import text_of
 from slowwave.recall.reports import Recalled
-from slowwave.warehouse.lookups_skill import dependents_of_kind
+from slowwave.warehouse.selections import dependents_of_kind
 from slowwave.warehouse.snapshot import Snapshot
 
 _MOST_SOURCES = 50

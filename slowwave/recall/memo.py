@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from slowwave.model.times import to_micros
 from slowwave.warehouse.filters import Not, Range
-from slowwave.warehouse.lookups_skill import find_any, id_at
+from slowwave.warehouse.selections import find_any, id_at
 from slowwave.warehouse.snapshot import Snapshot
 
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from slowwave.recall.index import last_seqs, reaches, searched_items
 from slowwave.recall.scope import Scope
 from slowwave.recall.stored import Mark, Stored
 from slowwave.text.stems import words
-from slowwave.warehouse.lookups_skill import id_at
+from slowwave.warehouse.selections import id_at
 from slowwave.warehouse.snapshot import Snapshot
 
 

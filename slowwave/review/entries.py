@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.conflicts import conflict_task, conflicts
 from slowwave.knowledge.entities import Entities
-from slowwave.knowledge.validity import standings, validities
+from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item
 from slowwave.model.kinds.awareness import FiledQuestion
 from slowwave.model.kinds.queue import Task as TaskBody
@@ -64,7 +64,7 @@ def _tasks(snapshot: Snapshot) -> list[Waiting]:
     finished = finished_tasks(snapshot, [task.id for task in tasks])
     tasks = [task for task in tasks if task.id not in finished]
     targets = snapshot.fetch(task.target for task in tasks if task.target).values()
-    liveness, validity = standings(snapshot, [*tasks, *targets]), validities(snapshot, [*tasks, *targets])
+    liveness, validity = item_states(snapshot, [*tasks, *targets]), validities(snapshot, [*tasks, *targets])
     entities = Entities(snapshot)
 
     def still_matters(task: Item) -> bool:
@@ -102,7 +102,7 @@ def _questions(snapshot: Snapshot) -> list[Waiting]:
     # A question about a conflict would only repeat it.
     questions = [question for question in snapshot.of_kind("question") if FiledQuestion.of(question).gap != "contested"]
     decided = {decision.target for decision in snapshot.targeting((each.id for each in questions), "review")}
-    liveness = standings(snapshot, questions)
+    liveness = item_states(snapshot, questions)
     return [
         Waiting(question, "question", question.text, FiledQuestion.of(question).stake)
         for question in questions

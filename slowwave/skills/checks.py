@@ -4,7 +4,7 @@ from slowwave.expectations.check import Check, faultless
 from slowwave.model.kinds.skills import Revision
 from slowwave.skills import records
 from slowwave.skills.judge import rulings
-from slowwave.skills.trials.lifecycle import MOVES, digest_of, may_move
+from slowwave.skills.trials.lifecycle import MOVES, checksum_of, may_move
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -14,7 +14,7 @@ _RULED = ("trial", "verdict", "move")
 def _wrong_digests(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
     return [
         None
-        if row["body"].get("digest") == digest_of(row["body"]) and row["key"] == row["body"].get("name")
+        if row["body"].get("digest") == checksum_of(row["body"]) and row["key"] == row["body"].get("name")
         else "its digest or its name is not that of its behaviour"
         for row in rows
     ]
@@ -27,7 +27,7 @@ def _unfounded(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
 def _lacks_evidence(snapshot: Snapshot, row: Row) -> str | None:
     body, sources = row["body"], snapshot.fetch([*row["needs_all"], *row["needs_any"]]).values()
     if not body.get("compiled"):
-        declared = any(item.kind == "skill" and digest_of(item.body) == digest_of(body) for item in sources)
+        declared = any(item.kind == "skill" and checksum_of(item.body) == checksum_of(body) for item in sources)
         return None if declared else "no skill event declares this behaviour"
     experiences = [item.id for item in sources if item.kind == "experience"]
     if len(experiences) < snapshot.policy.trials.experiences:

@@ -13,7 +13,7 @@ from slowwave.skills.procedures.miner import SAMPLE, Procedure, find_failures, f
 from slowwave.skills.procedures.runs import Run, run_of
 from slowwave.skills.revisions import searchable
 from slowwave.skills.teacher import reworded
-from slowwave.skills.trials.lifecycle import digest_of
+from slowwave.skills.trials.lifecycle import checksum_of
 from slowwave.teachers import Teacher, TeacherError
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.inbox import scrub
@@ -80,7 +80,7 @@ class Compiler:
         revision = _resting_on(procedure.runs, quoted, "revision", searchable(body))
         revision.key, revision.body, revision.replaces = name, body, current.id if current else None
         scrub(revision)  # first, so that the checksum is that of what is stored
-        Revision.of(revision).digest = digest_of(revision.body)
+        Revision.of(revision).digest = checksum_of(revision.body)
         # Not from its sources: rebuilt after one is forgotten, it must keep the id that attempts name.
         revision.id = make_id("revision", Revision.of(revision).digest, revision.replaces)
         self.revisions.append(revision)

@@ -10,7 +10,7 @@ from slowwave.model.kinds.skills import DeclaredSkill, Revision
 from slowwave.model.report import counted, one_line
 from slowwave.skills.progress import Progress, progress_of
 from slowwave.skills.revisions import newest_revisions
-from slowwave.skills.trials.lifecycle import digest_of
+from slowwave.skills.trials.lifecycle import checksum_of
 from slowwave.warehouse.snapshot import Snapshot
 
 BEGIN, END = "<!-- slowwave:begin -->", "<!-- slowwave:end -->"
@@ -88,7 +88,9 @@ def _quoted(text: str) -> str:
 
 
 def _notes(snapshot: Snapshot, revision: Item) -> list[str]:
-    same = [e for e in snapshot.of_kind("skill", key=revision.key) if digest_of(e.body) == Revision.of(revision).digest]
+    same = [
+        e for e in snapshot.of_kind("skill", key=revision.key) if checksum_of(e.body) == Revision.of(revision).digest
+    ]
     return [notes for event in same[-1:] if (notes := DeclaredSkill.of(event).notes)]
 
 

@@ -8,7 +8,7 @@ from slowwave.model.item import OWNER, Item
 from slowwave.model.kinds.governance import Granted
 from slowwave.model.kinds.skills import Attempt, Move, NamedVerifier, Revision, SkillRequest, StoredTrial
 from slowwave.model.trials import Status
-from slowwave.skills.trials.lifecycle import digest_of
+from slowwave.skills.trials.lifecycle import checksum_of
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -42,7 +42,7 @@ def names_of(snapshot: Snapshot, revision: Item) -> dict[str, int]:
     checksum = Revision.of(revision).digest
     known = snapshot.of_kind("skill", "revision", key=revision.key)
     return {checksum: 0} | {
-        item.id: 0 if item.derived else item.seq for item in known if digest_of(item.body) == checksum
+        item.id: 0 if item.derived else item.seq for item in known if checksum_of(item.body) == checksum
     }
 
 

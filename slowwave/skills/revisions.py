@@ -6,7 +6,7 @@ from typing import Any
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.skills import Behaviour, Revision
 from slowwave.skills import records
-from slowwave.skills.trials.lifecycle import BEHAVIOUR, digest_of
+from slowwave.skills.trials.lifecycle import BEHAVIOUR, checksum_of
 from slowwave.warehouse.snapshot import Snapshot
 
 
@@ -20,7 +20,7 @@ def declared_revisions(snapshot: Snapshot, events: Iterable[Item]) -> list[Item]
     newest: dict[str, Item] = {}
     made = []
     for event in events:
-        name, checksum = event.key or "", digest_of(event.body)
+        name, checksum = event.key or "", checksum_of(event.body)
         before = newest.get(name) or records.latest(snapshot, "revision", name)
         if before is None or Revision.of(before).digest != checksum:
             body = {part: value for part, value in event.body.items() if part in BEHAVIOUR}

@@ -12,7 +12,7 @@ from slowwave.model.kinds.upkeep import Signals, Spared
 from slowwave.promises import commitments
 from slowwave.upkeep.strength import uses_of
 from slowwave.warehouse.backlog import CONSOLIDATED, PROMISES
-from slowwave.warehouse.lookups_know import distinct, tally_past_cursor
+from slowwave.warehouse.scans import distinct, tally_past_cursor
 from slowwave.warehouse.snapshot import Snapshot
 
 AGEING = tuple(name for name, kind in kinds().items() if kind.ages)

@@ -7,14 +7,14 @@ from datetime import datetime
 
 from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.archive import held
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
 from slowwave.model.kinds.awareness import Surprise
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.kinds.upkeep import Credit, Decision, Use
 from slowwave.promises import commitments
 from slowwave.skills.records import status_of
-from slowwave.skills.trials.lifecycle import digest_of
+from slowwave.skills.trials.lifecycle import checksum_of
 from slowwave.upkeep.decay import NEVER_FADES, strength_at, utility_of
 from slowwave.upkeep.salience import reasons_for, salience_of
 from slowwave.warehouse.snapshot import Snapshot
@@ -86,7 +86,7 @@ def resisting(snapshot: Snapshot, items: Collection[Item]) -> dict[str, str]:
     rules = [rule for rule in by_kind["constraint"] if rule.trusted]
     found = {item.id: "identity" for item in identity} | {rule.id: "a standing rule" for rule in rules}
     if found:
-        liveness = standings(snapshot, [*identity, *rules])
+        liveness = item_states(snapshot, [*identity, *rules])
         found = {id: reason for id, reason in found.items() if liveness[id] == "active"}
     if by_kind["commitment"]:
         promises = commitments.described(snapshot, by_kind["commitment"])
@@ -95,6 +95,6 @@ def resisting(snapshot: Snapshot, items: Collection[Item]) -> dict[str, str]:
         permanent = current_lessons(snapshot, "permanent", keys=[lesson.key or "" for lesson in by_kind["lesson"]])
         found |= {lesson.id: "a permanent lesson" for lesson in permanent}
     for skill in (*by_kind["skill"], *by_kind["revision"]):
-        if status_of(snapshot, digest_of(skill.body)) == "adopted":
+        if status_of(snapshot, checksum_of(skill.body)) == "adopted":
             found[skill.id] = "an adopted skill"
     return found | dict.fromkeys(held(snapshot, (item.id for item in items)), "held")

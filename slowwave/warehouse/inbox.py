@@ -85,7 +85,7 @@ def scrub(item: Item) -> None:
     for name in ("id", "actor", "role", "conversation", "key", "target", "source"):
         if (value := getattr(item, name)) and not value.isascii():
             setattr(item, name, _SURROGATES.sub("\ufffd", value))
-    item.digest = item.content_digest()
+    item.digest = item.content_hash()
 
 
 def _clean(value: Any) -> Any:

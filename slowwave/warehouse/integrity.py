@@ -65,6 +65,6 @@ def _altered_events(snapshot: Snapshot) -> Iterator[str]:
     after = 0
     while events := snapshot.select("seq > ?", after, derived=False, any_time=True, limit=20_000):
         for event in events:
-            if event.kind != ERASED and event.digest != event.content_digest():
+            if event.kind != ERASED and event.digest != event.content_hash():
                 yield f"event {event.id} in inbox.sqlite does not match its digest"
         after = events[-1].seq

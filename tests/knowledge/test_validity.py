@@ -4,7 +4,7 @@ import pytest
 from support import claimed, event, noon, run_steps, said, snapshot_of
 
 from slowwave import Memory
-from slowwave.knowledge.validity import standings, validities
+from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item
 from slowwave.model.times import parse_time
 from slowwave.warehouse.changes import Changes
@@ -29,7 +29,7 @@ def validity_of(memory, *ids):
 
 def standing_of(memory, id):
     with snapshot_of(memory) as snapshot:
-        found = standings(snapshot, [snapshot.get(id)])[id]
+        found = item_states(snapshot, [snapshot.get(id)])[id]
         assert (snapshot.value("SELECT standing FROM withdrawn WHERE id = ?", id) or "active") == found
     return found
 

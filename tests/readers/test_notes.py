@@ -7,7 +7,7 @@ from readers.samples import append, claude, lines, stored, words, write
 from support import snapshot_of
 
 from slowwave import Memory
-from slowwave.knowledge.validity import standings
+from slowwave.knowledge.validity import item_states
 from slowwave.readers import limits
 
 JANUARY = datetime(2025, 1, 20, tzinfo=UTC)
@@ -15,7 +15,7 @@ JANUARY = datetime(2025, 1, 20, tzinfo=UTC)
 
 def standing(memory):
     notes = stored(memory, "kind = 'note'")
-    states = standings(snapshot_of(memory), notes)
+    states = item_states(snapshot_of(memory), notes)
     return sorted(note.text for note in notes if states[note.id] == "active")
 
 

@@ -16,7 +16,7 @@ from slowwave.session import apply_step
 from slowwave.skills.export import BEGIN, END, folder_name, skill_files
 from slowwave.skills.procedures.runs import error_pattern, run_of
 from slowwave.skills.steps import propose_skills
-from slowwave.skills.trials.lifecycle import digest_of
+from slowwave.skills.trials.lifecycle import checksum_of
 
 
 def run(id, goal, *calls, **fields):
@@ -132,7 +132,7 @@ def test_a_skill_is_not_revised_in_mid_trial(learn, memory, home):
     deploys.opened()
     assert learn(*(refund(n, overpaid(n), family="deploy") for n in (6, 7, 8)))[first.key].id == first.id
     body = first.body | {"recovery": ["Try again."]}
-    forced = replace(first, id="forced", body=body | {"digest": digest_of(body)})
+    forced = replace(first, id="forced", body=body | {"digest": checksum_of(body)})
     assert refused_by(memory, items=[forced]) == {"compile_waits_for_the_trial"}
     deploys.attempts("t", "01-05", results(0, 12), revision=first.id)
     deploys.status("01-20")
@@ -157,7 +157,7 @@ def test_the_gate_refuses_a_step_that_the_evidence_lacks(learn, memory):
         "procedure": [*skill.body["procedure"], "Call `wipe`."],
         "tools": [*skill.body["tools"], "wipe"],
     }
-    padded = replace(skill, id="padded", body=body | {"digest": digest_of(body)})
+    padded = replace(skill, id="padded", body=body | {"digest": checksum_of(body)})
     thin = replace(skill, id="thin", needs_all=[], needs_any=skill.needs_any[:2])
     assert refused_by(memory, items=[padded]) == refused_by(memory, items=[thin]) == {"revisions_have_evidence"}
 

@@ -11,7 +11,7 @@ from support import refused_by, run_steps, sleep, snapshot_of, space_of
 from slowwave.skills.judge import rulings
 from slowwave.skills.revisions import declared_revisions
 from slowwave.skills.steps import record_declared
-from slowwave.skills.trials.lifecycle import digest_of
+from slowwave.skills.trials.lifecycle import checksum_of
 
 WRONG, APART = "verdicts_follow_from_outcomes", "moves_come_with_their_evaluation"
 
@@ -55,7 +55,7 @@ def test_a_revision_cannot_borrow_a_digest_or_lack_a_source(memory):
     [revision] = declared_revisions(snapshot, snapshot.of_kind("skill"))
     edited = changed(revision, procedure=["skip the drain"])
     assert "revisions_match_their_digest" in refused_by(memory, items=[edited])
-    assert refused_by(memory, items=[changed(edited, digest=digest_of(edited.body))]) == {"revisions_have_evidence"}
+    assert refused_by(memory, items=[changed(edited, digest=checksum_of(edited.body))]) == {"revisions_have_evidence"}
 
 
 def test_replay_notices_an_outcome_that_was_edited(deploys, memory, cli):

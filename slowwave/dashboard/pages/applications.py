@@ -6,7 +6,7 @@ from slowwave.dashboard.visit import Context, Paged, Visit
 from slowwave.explorer.atlas import Row, in_menu_order
 from slowwave.explorer.ledger import app_names
 from slowwave.warehouse.filters import Prefix
-from slowwave.warehouse.lookups_expl import narrowed
+from slowwave.warehouse.listings import narrowed
 from slowwave.warehouse.snapshot import Snapshot
 
 _DOMAINS_OF_PAGES = """

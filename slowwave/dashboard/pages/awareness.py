@@ -4,7 +4,7 @@ from slowwave.awareness.body import Body
 from slowwave.awareness.story import tell
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.knowledge.archive import tombstoned
-from slowwave.warehouse.lookups_expl import narrowed
+from slowwave.warehouse.listings import narrowed
 
 _KINDS = ("teacher_call", "assessment", "outcome", "experience")
 _TEACHERS = """

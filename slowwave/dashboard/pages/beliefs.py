@@ -15,7 +15,7 @@ from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.times import to_micros
 from slowwave.text.names import name_key
-from slowwave.warehouse.lookups_expl import last_of_each_key
+from slowwave.warehouse.listings import last_of_each_key
 from slowwave.warehouse.snapshot import Snapshot
 
 _SUBJECTS, _CLAIMS_EACH, _CLAIMS_ALONE = 8, 12, 60

@@ -10,7 +10,7 @@ from slowwave.knowledge.validity import validities
 from slowwave.knowledge.withdrawal import withdrawals
 from slowwave.model.item import Item
 from slowwave.warehouse.filters import Not, Range
-from slowwave.warehouse.lookups_expl import resting_on
+from slowwave.warehouse.listings import resting_on
 from slowwave.warehouse.snapshot import Snapshot
 
 _PART = 20_000  # characters of text on one page

@@ -10,7 +10,7 @@ from slowwave.recall.index import index_lock, last_seqs, searched_items
 from slowwave.recall.semantic.embedder import Embedder
 from slowwave.recall.semantic.local import ModelError, local_model
 from slowwave.recall.semantic.vectors import VectorFile
-from slowwave.warehouse.lookups_skill import id_at
+from slowwave.warehouse.selections import id_at
 from slowwave.warehouse.snapshot import Snapshot
 
 _ITEMS_AT_ONCE = 128

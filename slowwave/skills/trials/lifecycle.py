@@ -22,6 +22,6 @@ def may_move(before: str, after: str) -> bool:
     return any(before in starts and after == end for starts, end in MOVES.values())
 
 
-def digest_of(skill: Mapping[str, Any]) -> str:
+def checksum_of(skill: Mapping[str, Any]) -> str:
     """Equal for two skills that tell an agent the same thing, whatever their notes and sources."""
     return f"rev-{fingerprint({part: skill[part] for part in BEHAVIOUR if skill.get(part)})[:20]}"

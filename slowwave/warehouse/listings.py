@@ -1,4 +1,4 @@
-"""Look-ups that take more than a filter."""
+"""Look-ups that list items for a reader: the latest of each key, or what rests on one item."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Look-ups that filters alone cannot express. Standard library only."""
+"""Look-ups that pass over many rows and load few: distinct values, slots, and what lies past a cursor."""
 
 import json
 import re

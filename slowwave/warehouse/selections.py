@@ -1,4 +1,4 @@
-"""Look-ups that plain filters cannot express."""
+"""Look-ups by alternatives, by context and by version, which plain filters cannot express."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
