@@ -129,3 +129,11 @@ class Untaught(Body):
     """The teacher must be asked again about its target."""
 
     KIND = Kind("untaught", derived=True)
+
+
+class RuleRequest(Body):
+    """The owner asked for something that may be a habit. Its key is the gist, and its target the nomination."""
+
+    KIND = Kind("rule_request", derived=True, dispensable=True)
+
+    words: str

@@ -159,12 +159,15 @@ FROM weighed GROUP BY entity, predicate, value_key, supports, context;
 CREATE VIEW beliefs AS
 SELECT * REPLACE (coalesce(roots, 0) AS roots) FROM beliefs_at(clock());
 
--- Every standing rule, declared or extracted. The same rule said again is one row, as it was last said.
---   status: in_force, superseded, retracted, or nominated when it was declared without authority.
+-- Every standing rule, in force or only proposed. The same rule said again is one row, as it was last said.
+--   id: For a nominated rule, the id to give to `review accept`.
+--   status: in_force, superseded, retracted, nominated while it awaits review, or rejected there.
 --   sources: The evidence that it was extracted from, or itself, for each time that it was said.
 --   roots: How many pieces of evidence those are.
 CREATE VIEW constraints AS
-WITH sayings AS (
+WITH nominations AS MATERIALIZED (
+    FROM items WHERE kind = 'task' AND origin = 'system' AND (body->>'action') = 'review_constraint'
+), sayings AS (
     SELECT c.id, c.text, list_sort(c.context) AS context, c.actor, c.occurred_at,
         coalesce(w.standing, if(c.trusted, 'in_force', 'nominated')) AS status,
         if(len(c.needs_all) > 0, c.needs_all, [c.id]) AS sources, extracted_from(c.body, c.needs_all) AS said_in,
@@ -172,8 +175,60 @@ WITH sayings AS (
         -- A declared rule is folded only into one of the very same words.
         coalesce(if(said_in IS NULL, NULL, nullif(replace(c.body->>'positions', '"~', '"'), '{}')), name_key(c.text)) AS gist
     FROM items c LEFT JOIN withdrawn w USING (id) WHERE c.kind = 'constraint'
+        -- One that was declared without authority is shown by its nomination, once a cycle has made that.
+        AND (c.trusted OR w.standing IS NOT NULL OR c.id NOT IN (SELECT target FROM nominations))
+), decisions AS (
+    SELECT target AS id, arg_max(body->>'decision', seq) AS decision FROM events WHERE kind = 'review' GROUP BY target
+), askings AS (
+    SELECT target AS id, flatten(list(needs_all)) AS evidence FROM items WHERE kind = 'rule_request' GROUP BY target
+), proposed AS (
+    SELECT n.id, n.body->>'rule' AS text, list_sort(n.context) AS context, n.occurred_at, n.target,
+        if(d.decision IS NULL, 'nominated', 'rejected') AS status,
+        unnest(n.needs_all || n.needs_any || coalesce(a.evidence, [])) AS source
+    FROM nominations n LEFT JOIN decisions d USING (id) LEFT JOIN askings a USING (id)
+    WHERE d.decision = 'reject' OR d.decision IS NULL AND n.id IN (SELECT id FROM validity WHERE validity = 'current')
 )
+SELECT p.id, p.text, p.context, any_value(e.actor) AS actor, p.occurred_at, status,
+    list_sort(list(DISTINCT p.source)) AS sources, count(DISTINCT p.source) AS roots
+FROM proposed p LEFT JOIN events e ON e.id = p.target GROUP BY p.id, p.text, p.context, p.occurred_at, status
+UNION ALL
 SELECT arg_max(id, said) AS id, arg_max(text, said) AS text, context, arg_max(actor, said) AS actor,
     max(occurred_at) AS occurred_at, status, list_sort(list_distinct(flatten(list(sources)))) AS sources,
     list_unique(flatten(list(sources))) AS roots
 FROM sayings GROUP BY context, status, gist;
+
+-- What people told, of any kind. The same thing said again is one row, as it was last said.
+--   subject: Whom it is about.
+--   entity: The subject as a key, after merges.
+--   text: The fact, worded to stand alone, with relative dates resolved.
+--   status: current; outdated by a later fact or version; contested by another fact; or retracted.
+--   changed_by: The facts that outdate or contest it.
+--   quote: The exact words.
+--   sources: The evidence that told it, for each time that it was said.
+--   roots: How many pieces of evidence those are.
+CREATE VIEW facts AS
+WITH gone AS MATERIALIZED (
+    FROM withdrawn_outright
+), links AS (
+    SELECT target AS id, list(body->>'by') FILTER ((body->>'status') = 'outdated') AS newer, list(body->>'by') AS rivals
+    FROM items WHERE kind = 'fact_link' AND (body->>'by') NOT IN (SELECT id FROM gone)
+        AND (body->>'by') IN (SELECT id FROM items WHERE kind = 'fact')
+    GROUP BY target
+), tellings AS (
+    SELECT f.id, f.body->>'subject' AS subject, coalesce(m.entity, f.key) AS entity, f.text, f.actor, f.occurred_at,
+        list_sort(f.context) AS context, f.body->>'quote' AS quote, f.body->>'gist' AS gist, f.needs_all, g.standing,
+        said_order(f.id, extracted_from(f.body, f.needs_all), f.occurred_at, f.time_exact, f.position, f.body) AS said,
+        coalesce(l.newer, l.rivals, []) AS changed_by, CASE
+            WHEN g.standing = 'retracted' THEN 'retracted'
+            WHEN g.standing IS NOT NULL OR l.newer IS NOT NULL THEN 'outdated'
+            WHEN l.rivals IS NOT NULL THEN 'contested'
+            ELSE 'current' END AS status
+    FROM items f LEFT JOIN merged_names m ON m.name = f.key LEFT JOIN gone g ON g.id = f.id LEFT JOIN links l ON l.id = f.id
+    WHERE f.kind = 'fact' AND f.id NOT IN (SELECT replaces FROM derived WHERE kind = 'retirement')
+)
+SELECT arg_max(id, said) AS id, arg_max(subject, said) AS subject, entity, arg_max(text, said) AS text,
+    arg_max(status, said) AS status, arg_max(changed_by, said) AS changed_by, context, arg_max(actor, said) AS actor,
+    max(occurred_at) AS occurred_at, arg_max(quote, said) AS quote,
+    list_sort(list_distinct(flatten(list(if(len(needs_all) > 0, needs_all, [id]))))) AS sources,
+    greatest(list_unique(flatten(list(needs_all))), 1) AS roots
+FROM tellings GROUP BY entity, context, gist, standing;

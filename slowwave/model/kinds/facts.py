@@ -1,0 +1,31 @@
+"""What people tell, and how one telling bears on another."""
+
+from typing import Literal
+
+from slowwave.model.kinds.kind import Body, Kind
+from slowwave.model.kinds.knowledge import Extracted
+
+
+class Fact(Extracted):
+    """Its key is that of its subject, and its text stands alone."""
+
+    KIND = Kind("fact", "fact", derived=True, search_weight=1.0, news=15, dispensable=True)
+
+    subject: str
+    words: str  # what was said, as it is compared with other facts
+    gist: str  # equal for two tellings of one fact
+
+
+class FactLink(Body):
+    """A second fact outdates or contests its target. It counts for as long as that fact stands."""
+
+    KIND = Kind("fact_link", derived=True, dispensable=True)
+
+    status: Literal["outdated", "contested"]
+    by: str
+
+
+class Retirement(Body):
+    """Replaces an item that an earlier way of learning derived, and that today's would not."""
+
+    KIND = Kind("retirement", derived=True, dispensable=True)
