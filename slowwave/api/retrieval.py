@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from slowwave.knowledge.projects import names_of
 from slowwave.model.errors import BadInputError
 from slowwave.model.settings import Settings
 from slowwave.model.times import When
-from slowwave.readers.project import project_of
+from slowwave.readers.project import context_at
 from slowwave.recall.reports import Briefing, Recall
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
@@ -48,11 +49,12 @@ def recall(
     _check_positive(limit=limit, budget=budget)
     if not query.strip():
         raise BadInputError("The query is empty. For what is due, run: slowwave wake")
-    kinds, contexts = _listed(kinds), _contexts(context, all_contexts)
+    kinds = _listed(kinds)
     start, end = (None if time is None else session.time(time) for time in (since, until))
     if start and end and end <= start:
         raise BadInputError('"until" must come after "since".')
     with session.read(at) as snapshot:
+        contexts = _contexts(snapshot, context, all_contexts)
         meaning = _meaning(snapshot, session.settings)
         hits = find(
             snapshot,
@@ -100,7 +102,7 @@ def wake(
     _check_positive(budget=budget)
     with session.read(at) as snapshot:
         budget = budget or snapshot.policy.recall.briefing_characters
-        contexts = _contexts(context, all_contexts)
+        contexts = _contexts(snapshot, context, all_contexts)
         return brief(snapshot, budget, contexts, withheld_skills(snapshot, conversation), stalled(snapshot))
 
 
@@ -122,18 +124,19 @@ def _listed(names: Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
 
-def _contexts(given: Sequence[str], everywhere: bool) -> list[str] | None:
+def _contexts(snapshot: Snapshot, given: Sequence[str], everywhere: bool) -> list[str] | None:
     """None stands for every context."""
     if given and everywhere:
         raise BadInputError("Name a context or ask for all contexts, not both.")
-    return None if everywhere else _listed(given) or _repository()
+    names = None if everywhere else _listed(given) or _repository(snapshot)
+    return names and list(dict.fromkeys([*names, *sorted(each for name in names for each in names_of(snapshot, name))]))
 
 
-def _repository() -> list[str] | None:
+def _repository(snapshot: Snapshot) -> list[str] | None:
     try:
         here = Path.cwd()
     except OSError:  # it was deleted
         return None
     outside = (Path.home(), *Path.home().parents)
     inside = any((folder / ".git").exists() for folder in (here, *here.parents) if folder not in outside)
-    return [name] if inside and (name := project_of(here)) else None
+    return [name] if inside and (name := context_at(snapshot, here)) else None

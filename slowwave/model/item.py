@@ -11,6 +11,9 @@ from slowwave.model.times import EPOCH
 # The origin of records that are kept but are not evidence: grants, holds, frames and the like.
 SYSTEM = "system"
 OWNER = "owner"
+# Where these happened is no part of their content: a copy that was stored without it is the same event.
+PLACE = ("folder", "branch", "remote")
+_PLACED = ("message", "note", "experience", "tool_call")
 
 
 def unnamed_speaker(conversation: str | None) -> str:
@@ -59,7 +62,10 @@ class Item:
         """Equal for two copies of one event, wherever and whenever each was read."""
         time = self.occurred_at.timestamp() if self.time_exact else None
         links = (self.target, self.needs_all, self.needs_any)
-        return fingerprint(self.kind, time, self.text, self.actor, self.role, self.conversation, links, self.body)
+        body = self.body
+        if self.kind in _PLACED and not body.keys().isdisjoint(PLACE):
+            body = {name: value for name, value in body.items() if name not in PLACE}
+        return fingerprint(self.kind, time, self.text, self.actor, self.role, self.conversation, links, body)
 
 
 def _plain(value: object) -> str:

@@ -9,6 +9,7 @@ from slowwave.model.access import Caller
 from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import Note
 from slowwave.readers import limits
+from slowwave.readers.checkouts import file_under_projects
 from slowwave.readers.clips import clip
 from slowwave.readers.reading import Reading
 from slowwave.readers.transcript import UNANSWERED
@@ -18,6 +19,8 @@ from slowwave.warehouse.space import Space
 
 
 def store(space: Space, items: Sequence[Item], caller: Caller) -> inbox.Appended:
+    if checkouts := file_under_projects(space, items):
+        inbox.append(space, checkouts, caller)
     _fill_goals(space, items)
     if space.inbox.exists() and any(item.kind in ("tool_call", "note") for item in items):
         with closing(keyed.connect(space.inbox)) as db:

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from slowwave.model.item import Item, fingerprint, make_id, unnamed_speaker
+from slowwave.model.item import PLACE, Item, fingerprint, make_id, unnamed_speaker
 from slowwave.model.kinds.evidence import ToolCall
 from slowwave.readers import limits
 from slowwave.readers.clips import clip, read_arguments
 from slowwave.readers.origins import RECALLED, injected_item, is_go_ahead, part, without_recalled
+from slowwave.readers.project import project_of
 from slowwave.readers.reading import Mark, Reading, Row
 
 UNANSWERED = "-unanswered"  # ends the id of a call stored without a result
@@ -45,6 +46,7 @@ class Transcript:
         self.reading, self.conversation, self.customer, self.run = reading, conversation, customer, run
         self.speaker = speaker or unnamed_speaker(conversation)
         self.context = reading.context()
+        self._place: dict[str, str] = {}
         # Rows without ids are named by all that came before them, so a repeated "ok" is not a duplicate.
         self.chain, self.step = conversation, 0
         self.experience: str | None = None
@@ -58,6 +60,11 @@ class Transcript:
     def move_to(self, row: Row, time: datetime | None = None, id: str | None = None, *, exact: bool = True) -> None:
         self._mark, self._row_id = Mark(row.line, row.offset, self.state()), id or ""
         self._time, self._exact = time or self._time, exact and time is not None
+
+    def work_in(self, folder: str | None, branch: str | None = None, remote: str | None = None) -> None:
+        if folder != self._place.get("folder"):
+            self.context = self.reading.context(project_of(folder))
+        self._place = {name: value for name, value in zip(PLACE, (folder, branch, remote), strict=True) if value}
 
     def say(self, role: str, text: str, actor: str | None = None) -> None:
         """The role is user, assistant, tool, system, or delegator for an agent that prompts another."""
@@ -111,8 +118,14 @@ class Transcript:
         if "slowwave" not in tool.lower():
             item.target = self._begin(item.id)
             self.step += 1
-            item.body = ToolCall(tool=tool, arguments=given, failed=False, step=self.step).as_dict()
+            item.body = ToolCall(tool=tool, arguments=given, failed=False, step=self.step).as_dict() | self._place
         self._waiting.append(_Waiting(call_id, item, self._mark, self._prompts))
+
+    def fail(self, call_id: str | None) -> None:
+        """Marks a call that awaits its result. A script's commands have ids of their own, so take the latest."""
+        calls = [call for call in self._waiting if call.call_id == call_id] or self._waiting
+        if calls and calls[-1].item.target:
+            ToolCall.of(calls[-1].item).failed = True
 
     def answer(self, call_id: str | None, text: str, failed: bool, tool: str | None = None) -> None:
         """Ids get reused, so a result belongs to the latest call with its id that has none."""
@@ -132,6 +145,7 @@ class Transcript:
         if item.target is None:
             return self.reading.skip(RECALLED)
         body = ToolCall.of(item)
+        failed |= body.failed
         own = "" if not failed and _reads_memory(body.arguments) else without_recalled(text, self.reading.knows)
         if own != text:
             self.reading.skip(RECALLED)
@@ -204,6 +218,8 @@ class Transcript:
         }
 
     def _keep(self, item: Item) -> None:
+        if item.kind != "tool_call":  # a call has the place where it was made, and may have left it since
+            item.body |= self._place
         self.reading.keep(item, self.customer)
 
 

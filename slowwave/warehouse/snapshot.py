@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from slowwave.model.errors import DamagedError, NotFoundError
 from slowwave.model.item import Item, to_json
-from slowwave.model.policy import Policy
-from slowwave.model.report import Basis
 from slowwave.model.times import now, to_micros
 from slowwave.warehouse import frontier, keyed, lookup
 from slowwave.warehouse.filters import condition, ordering
@@ -21,6 +19,8 @@ from slowwave.warehouse.space import Space
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from slowwave.model.policy import Policy
+    from slowwave.model.report import Basis
     from slowwave.warehouse.engine import Engine
 
 ANY_OF = "IN (SELECT value FROM json_each(?))"
@@ -65,20 +65,22 @@ class Snapshot:
         return self
 
     @cached_property
-    def _stored_policy(self) -> tuple[int, Policy]:
+    def _stored_policy(self) -> tuple[int, "Policy"]:
         query = "SELECT body FROM items WHERE kind = 'policy' AND seq <= ? ORDER BY seq"
         versions = self._events.execute(query, [self.last_seq]).fetchall()
         return len(versions), _policy(versions[-1][0] if versions else "{}")
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> "Policy":
         return self._stored_policy[1]
 
     @property
     def policy_version(self) -> int:
         return self._stored_policy[0]
 
-    def basis(self, context: Iterable[str] = ()) -> Basis:
+    def basis(self, context: Iterable[str] = ()) -> "Basis":
+        from slowwave.model.report import Basis
+
         return Basis(
             commit=self.manifest.commit,
             last_event=self.last_seq,
@@ -283,7 +285,9 @@ def _gap(after: int, through: int, after_time: int, through_time: int) -> str:
 
 
 @lru_cache(maxsize=32)
-def _policy(stored: str) -> Policy:
+def _policy(stored: str) -> "Policy":
+    from slowwave.model.policy import Policy  # on first use, since pydantic loads too slowly for a hook
+
     return Policy.model_validate_json(stored)
 
 

@@ -5,20 +5,28 @@ from typing import Any
 from slowwave.model.kinds.kind import Body, Kind
 
 
-class Message(Body):
+class Placed(Body):
+    """Where the agent was working, if its transcript says."""
+
+    folder: str | None = None
+    branch: str | None = None
+    remote: str | None = None
+
+
+class Message(Placed):
     KIND = Kind("message", "message", search_weight=1.0, ages=True)
 
     trimmed: bool = False  # a host's wrapping was taken off its text
 
 
-class Note(Body):
+class Note(Placed):
     KIND = Kind("note", "note", search_weight=1.0, ages=True)
 
     trimmed: bool = False
     record: str | None = None  # its id in the tool that it was exported from
 
 
-class Experience(Body):
+class Experience(Placed):
     """A goal, and the tool use that followed. Its calls have it as their target."""
 
     KIND = Kind("experience", "experience", search_weight=1.0)
@@ -27,7 +35,7 @@ class Experience(Body):
     outcome: str | None = None
 
 
-class ToolCall(Body):
+class ToolCall(Placed):
     """Its text is the result."""
 
     KIND = Kind("tool_call", "tool call", search_weight=0.75, ages=True)

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from pathlib import PurePath
 from typing import Any
 
 from slowwave.model.item import OWNER
 from slowwave.readers.blocks import label, read_content, result_text
 from slowwave.readers.origins import command_in
-from slowwave.readers.project import project_of
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, dicts, word
 from slowwave.readers.threads import Threads
 
@@ -24,7 +22,7 @@ def matches(record: dict[str, Any]) -> bool:
 
 
 def read(rows: Iterable[Row], reading: Reading) -> None:
-    threads, seen, project = Threads(reading), set[int](), cache(project_of)
+    threads, seen = Threads(reading), set[int]()
     speaker = reading.options.get("speaker") or OWNER
 
     def read_row(row: Row) -> None:
@@ -41,7 +39,7 @@ def read(rows: Iterable[Row], reading: Reading) -> None:
         transcript = threads.get(conversation, reading.customer(record), speaker=speaker)
         transcript.move_to(row, reading.time(record.get("timestamp")), uuid)
         if cwd := as_text(record.get("cwd")):
-            transcript.context = reading.context(project(cwd))
+            transcript.work_in(cwd, as_text(record.get("gitBranch")))
         read_content(transcript, role, _quoting_pastes(content) if role == "user" else content)
         if role == "user" and (command := command_in(as_text(content))):
             transcript.aim(command)

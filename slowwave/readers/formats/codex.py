@@ -9,7 +9,7 @@ from typing import Any
 
 from slowwave.model.item import OWNER, fingerprint
 from slowwave.readers.blocks import ROLES, label, looks_failed, read_content, result_text
-from slowwave.readers.project import project_of
+from slowwave.readers.project import remote_name
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, dicts, word
 from slowwave.readers.threads import Threads
 from slowwave.readers.transcript import Transcript
@@ -51,7 +51,10 @@ class _Rollout:
         if isinstance(place := record.get("ordinal"), int) and 0 < place < session.get("own_from", 0):
             return self.reading.skip("rows that a subagent inherited")
         if kind in ("session_meta", "turn_context") and (cwd := as_text(payload.get("cwd"))):
-            session["project"] = project_of(cwd)
+            session["folder"] = cwd
+        if kind == "session_meta" and (git := as_dict(payload.get("git"))):
+            session["branch"] = as_text(git.get("branch"))
+            session["remote"] = remote_name(as_text(git.get("repository_url")))
         if kind == "session_meta" and "id" not in session:
             session["id"], session["customer"] = word(payload.get("id")), self.reading.customer(payload)
             session["delegated"] = "subagent" in as_dict(payload.get("source"))
@@ -61,7 +64,9 @@ class _Rollout:
         transcript = self.threads.get(
             name, session.get("customer"), speaker=self.reading.options.get("speaker") or OWNER
         )
-        transcript.context = self.reading.context(session.get("project"))
+        transcript.work_in(session.get("folder"), session.get("branch"), session.get("remote"))
+        if "project" in session and "folder" not in session:  # a read that an earlier release began
+            transcript.context = self.reading.context(session["project"])
         if kind == "session_meta" and not session.get("begun"):
             # A fork repeats its ancestors' rows at new times. Named from the first ancestor on, they get the same ids.
             transcript.chain = word(payload.get("forked_from_id")) or word(payload.get("id")) or name
@@ -76,6 +81,9 @@ class _Rollout:
             else:
                 self._echoed.append(fingerprint(role, as_text(payload.get("message")).strip()))
                 self._say(transcript, role, [{"text": payload.get("message")}], [])
+        elif kind == "event_msg" and (ended := _ended_command(payload)):
+            if ended.get("exit_code") not in (0, None) or ended.get("status") in ("failed", "declined"):
+                transcript.fail(word(ended.get("call_id") or ended.get("id")))
         elif kind != "session_meta":
             self.reading.skip(f"{label(kind or record.get('record_type'))} rows")
         return None
@@ -113,6 +121,13 @@ class _Rollout:
             read_content(transcript, role, blocks)
         if transcript.chain != chain:
             self.session["begun"] = True
+
+
+def _ended_command(event: dict[str, Any]) -> dict[str, Any]:
+    """Recent releases give a command's exit status only in an event, which comes before the call's result."""
+    if event.get("type") == "item_completed" and as_dict(event.get("item")).get("type") == "CommandExecution":
+        return as_dict(event["item"])
+    return event if event.get("type") == "exec_command_end" else {}
 
 
 def _read_prompt(transcript: Transcript, role: str, block: dict[str, Any], kind: str) -> None:
