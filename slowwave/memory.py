@@ -35,6 +35,7 @@ from slowwave.api import capabilities as capabilities_api
 from slowwave.api import skills as skills_api
 from slowwave.api import tasks as tasks_api
 from slowwave.api import watches as watches_api
+from slowwave.model.report import without_zone
 from slowwave.session import Session, silent
 from slowwave.warehouse.space import Space
 
@@ -45,7 +46,12 @@ R = TypeVar("R")
 def _method(function: Callable[Concatenate[Session, P], R]) -> Callable[Concatenate["Memory", P], R]:
     @wraps(function)
     def method(memory: "Memory", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return function(memory._session, *args, **kwargs)
+        report = function(memory._session, *args, **kwargs)
+        if records := list(without_zone(report)):
+            timezone = memory._session.policy.timezone
+            for record in records:
+                record.timezone = timezone
+        return report
 
     return method
 

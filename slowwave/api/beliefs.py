@@ -14,12 +14,12 @@ from slowwave.knowledge.slots import load_slots
 from slowwave.knowledge.timeline import Spell, spells
 from slowwave.model.errors import BadInputError
 from slowwave.model.kinds.knowledge import Claim, Merge
-from slowwave.model.report import Basis, Record, Report, counted, one_line, table
+from slowwave.model.report import Basis, Dated, Record, Report, counted, one_line, table
 from slowwave.model.times import When
 from slowwave.session import Session
 
 
-class Side(Record):
+class Side(Dated):
     """One value, as all who hold it or all who deny it see it."""
 
     value: str
@@ -35,11 +35,11 @@ class Side(Record):
         scope = f" in {', '.join(self.context)}" if self.context else ""
         state = "" if self.state == "accepted" else f"{self.state}; "
         roots = counted(self.roots, "root")
-        told = f"{state}said by {', '.join(self.actors)}{scope}; since {self.since:%Y-%m-%d}; {roots}"
+        told = f"{state}said by {', '.join(self.actors)}{scope}; since {self.day(self.since)}; {roots}"
         return f"{'not ' if self.stance == 'reject' else ''}{one_line(self.value)} ({told}) [#{self.claims[0]}]"
 
 
-class Belief(Report):
+class Belief(Dated, Report):
     subject: str
     predicate: str
     valid_at: datetime
@@ -63,7 +63,7 @@ class Belief(Report):
             lines.append(f"More holds with: {'; '.join(asks)}")
         elif not self.sides:
             lines.append("No claim holds at that time. To see all that is known: slowwave history SUBJECT")
-        return "\n".join([*lines, _described(self.basis)])
+        return "\n".join([*lines, _described(self.basis, self.minute(self.basis.clock))])
 
 
 class Merged(Record):
@@ -72,7 +72,7 @@ class Merged(Record):
     target: str
 
 
-class History(Report):
+class History(Dated, Report):
     subject: str
     spells: list[Spell]
     merges: list[Merged]
@@ -100,24 +100,23 @@ class History(Report):
         header = ["predicate", "value", "from", "until", "now", "said by", "claim"]
         body = table(header, rows) if self.spells else f'Nothing is claimed about "{self.subject}".'
         merges = [f'"{merge.source}" is merged into "{merge.target}" [#{merge.id}]' for merge in self.merges]
-        return "\n".join([body, *merges, _described(self.basis)])
+        return "\n".join([body, *merges, _described(self.basis, self.minute(self.basis.clock))])
 
 
-class Why(Report):
+class Why(Dated, Report):
     id: str
     validity: str
     tree: list[Reason]
     basis: Basis
 
     def __str__(self) -> str:
-        return "\n".join([*drawn(self.tree), _described(self.basis)])
+        return "\n".join([*drawn(self.tree), _described(self.basis, self.minute(self.basis.clock))])
 
 
-def _described(basis: Basis) -> str:
+def _described(basis: Basis, clock: str) -> str:
     scope = f", context {', '.join(basis.context)}" if basis.context else ""
     return (
-        f"Basis: commit {basis.commit}, event {basis.last_event}, clock {basis.clock:%Y-%m-%d %H:%M} UTC, "
-        f"policy {basis.policy_version}{scope}"
+        f"Basis: commit {basis.commit}, event {basis.last_event}, clock {clock}, policy {basis.policy_version}{scope}"
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from slowwave.knowledge.archive import held, latest_marks, tier_of
 from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, to_json
-from slowwave.model.report import Basis, Record, Report, counted, listed, section
+from slowwave.model.report import Basis, Dated, Record, Report, counted, listed, section
 from slowwave.model.times import When
 from slowwave.review.health import Health, health
 from slowwave.session import Session
@@ -42,7 +42,7 @@ class Credit(Record):
     reward: float
 
 
-class Shown(Report):
+class Shown(Dated, Report):
     id: str
     kind: str
     text: str
@@ -77,7 +77,7 @@ class Shown(Report):
         reached = [name for name in ("received", "consolidated", "recallable", "held") if getattr(self, name)]
         outcomes = ", ".join(f"{credit.status} of {credit.attempt}" for credit in self.credits[-5:])
         facts = {
-            "when": f"{self.occurred_at:%Y-%m-%d %H:%M} UTC",
+            "when": self.minute(self.occurred_at),
             "actor": self.actor,
             "in": self.conversation,
             "context": ", ".join(self.context),
@@ -96,7 +96,7 @@ class Shown(Report):
         return "\n".join([f"{self.kind} {self.id}", *lines, "", self.text]).rstrip()
 
 
-class Status(Report):
+class Status(Dated, Report):
     space: str
     folder: str
     evidence: int
@@ -108,7 +108,7 @@ class Status(Report):
         last = self.last_cycle
         lines = [
             f'Space "{self.space}" holds {counted(self.evidence, "piece", "pieces")} of evidence, in {self.folder}',
-            f"Last cycle: {last.id} at {last.started_at:%Y-%m-%d %H:%M} UTC, {last.status}."
+            f"Last cycle: {last.id} at {self.minute(last.started_at)}, {last.status}."
             if last
             else "No cycle has run. Start one with: slowwave sleep PATH",
         ]

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import OWNER
-from slowwave.model.report import Done, Report, table
+from slowwave.model.report import Dated, Done, Report, table
 from slowwave.model.times import When, now
 from slowwave.readers import limits
 from slowwave.readers.intake import IngestReport, Input, existing, require_writer, take_in
@@ -16,7 +16,7 @@ from slowwave.readers.sources import Source, forget_source, list_sources
 from slowwave.session import Session
 
 
-class Sources(Report):
+class Sources(Dated, Report):
     sources: list[Source]
 
     def __str__(self) -> str:
@@ -25,7 +25,7 @@ class Sources(Report):
         rows = [
             (
                 source.path,
-                f"{source.read_at:%Y-%m-%d %H:%M} UTC" if source.exists and source.read_at else "gone",
+                self.minute(source.read_at) if source.exists and source.read_at else "gone",
                 source.principal,
                 " ".join(_as_typed(name, value) for name, value in source.options.items()),
             )

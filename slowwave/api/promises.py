@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Done, Report, counted, section
-from slowwave.model.times import When
+from slowwave.model.times import When, minute_in
 from slowwave.promises.commitments import Commitment, all_commitments, open_commitments
 from slowwave.promises.declarations import due_time, state_event, stated
 from slowwave.session import Session
@@ -49,7 +49,9 @@ def promise(
     """States a commitment. It stays open until it is resolved."""
     due_at, actor = due_time(session, due), actor or session.caller.name
     id = state_event(session, "commitment", text=text, due_at=due_at, actor=actor, priority=priority, context=context)
-    return Done(id=id, note=f"Promised as {id}" + (f", due {due_at:%Y-%m-%d %H:%M} UTC." if due_at else "."))
+    return Done(
+        id=id, note=f"Promised as {id}" + (f", due {minute_in(due_at, session.policy.zone)}." if due_at else ".")
+    )
 
 
 def commitments(session: Session, *, overdue: bool = False, closed: bool = False, at: When = None) -> Commitments:

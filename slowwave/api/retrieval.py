@@ -36,9 +36,10 @@ def recall(
 ) -> Recall:
     """Searches the memory, the inbox included. Standing rules, overdue promises and warnings come first.
 
-    `budget` bounds the characters of the items' texts. `since` is included and `until` is not. `context` defaults to
-    the current repository; global memory is always searched. `strict` returns close matches only, for text that is
-    added to a prompt unasked. `conversation` names the caller's, so that a control is not shown the skill on trial.
+    `limit` bounds the matches, and `budget` the characters of the items' texts. `since` is included and `until` is not.
+    `context` defaults to the current repository; global memory is always searched. `strict` returns close matches only,
+    for text that is added to a prompt unasked. `conversation` names the caller's, so that a control is not shown the
+    skill on trial.
     """
     from slowwave.recall.answer import choose
     from slowwave.recall.attention import urgent
@@ -74,10 +75,10 @@ def recall(
         if strict:
             matched = {hit.item.id for hit in hits}
             first = [[c for c in group if c.hit.item.id in matched or c.sayings & matched] for group in first]
-        answer = choose(first, hits, query, limit, budget)
+        answer = choose(first, hits, limit, budget)
         warnings = [*(meaning.warnings if meaning else ()), *absent_kinds(snapshot, kinds)]
         return Recall(
-            items=marked(snapshot, answer.chosen, contexts),
+            items=marked(snapshot, answer.chosen),
             complete=answer.complete,
             omitted=answer.omitted,
             warnings=list(dict.fromkeys(warnings)),

@@ -8,7 +8,7 @@ from slowwave.knowledge.beliefs import Conflict, conflicts
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.withdrawal import withdrawn_outright
 from slowwave.model.kinds import news, traits
-from slowwave.model.report import Record, Report, counted, one_line, section
+from slowwave.model.report import Dated, Record, Report, counted, one_line, section
 from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.readers.intake import IngestReport
 from slowwave.tasks.history import CycleRecord, StageRecord
@@ -31,7 +31,7 @@ class Learned(Record):
         return [f"{'' if place else total:<18} {one_line(text, 78)}" for place, text in enumerate(shown)]
 
 
-class SleepReport(Report):
+class SleepReport(Dated, Report):
     space: str
     cycle: str
     clock: datetime
@@ -71,7 +71,7 @@ class SleepReport(Report):
             return f"Dry run of {name}: nothing was stored."
         if self.repeated:
             return f"Nothing is new since {name}, which had the same clock."
-        return f"Completed {name}, as of {self.clock:%Y-%m-%d %H:%M} UTC."
+        return f"Completed {name}, as of {self.minute(self.clock)}."
 
     def _attention(self) -> list[str]:
         notes = [f"Found a damaged file, and {mended}." for mended in self.repaired]

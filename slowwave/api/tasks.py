@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from slowwave.model.errors import BadInputError, StaleError
-from slowwave.model.report import Done, Report, one_line, table
+from slowwave.model.report import Dated, Done, Report, one_line, table
 from slowwave.promises.declarations import state_event
 from slowwave.queue import leases
 from slowwave.queue.tasks import Task, described, needs_a_person, tasks_of
@@ -14,17 +14,17 @@ from slowwave.warehouse.snapshot import Snapshot
 _STATUSES = ("waiting", "leased", "parked", "done")
 
 
-class Tasks(Report):
+class Tasks(Dated, Report):
     tasks: list[Task]
     total: int
 
     def __str__(self) -> str:
-        rows = [(t.id, t.action, t.priority, t.status, one_line(_detail(t), 60)) for t in self.tasks]
+        rows = [(t.id, t.action, t.priority, t.status, one_line(_detail(self, t), 60)) for t in self.tasks]
         rest = f"\n… and {self.total - len(rows):,} more" if self.total > len(rows) else ""
         return table(("id", "action", "priority", "status", "detail"), rows) + rest if rows else "No tasks."
 
 
-class TaskState(Report):
+class TaskState(Dated, Report):
     """`task` is None when there was nothing to claim."""
 
     task: Task | None
@@ -33,15 +33,15 @@ class TaskState(Report):
         if (task := self.task) is None:
             return "No task is waiting."
         lines = [f"Task {task.id} ({task.action}{f' on {task.target}' if task.target else ''}) is {task.status}."]
-        lines += [f"  {line}" for line in (task.text, _detail(task)) if line and line != task.target]
+        lines += [f"  {line}" for line in (task.text, _detail(self, task)) if line and line != task.target]
         if task.status == "leased":
             lines.append(f"Finish it with: slowwave tasks complete {task.id} --token {task.token} --result TEXT")
         return "\n".join(dict.fromkeys(lines))
 
 
-def _detail(task: Task) -> str:
+def _detail(report: Dated, task: Task) -> str:
     if task.expires_at:
-        return f"held by {task.holder} until {task.expires_at:%Y-%m-%d %H:%M:%S} UTC"
+        return f"held by {task.holder} until {report.minute(task.expires_at)}"
     return task.result or (task.error and f"failed {task.failures}×: {task.error}") or task.text or task.target or ""
 
 
@@ -77,7 +77,9 @@ def claim_task(
         snapshot = session.read()
         found = [_task(snapshot, id)] if id else tasks_of(snapshot, _listed(actions))
         if id and found[0].status != "waiting":
-            raise StaleError(f'Task "{id}" is {found[0].status}: {_detail(found[0])}')
+            raise StaleError(
+                f'Task "{id}" is {found[0].status}: {_detail(Dated(timezone=snapshot.policy.timezone), found[0])}'
+            )
         if id and needs_a_person(found[0].action):
             caller.require("maintain")
         free = (t for t in found if t.status == "waiting" and (caller.can("maintain") or not needs_a_person(t.action)))

@@ -6,7 +6,7 @@ from datetime import datetime
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id
 from slowwave.model.report import Done, Report, one_line, table
-from slowwave.model.times import When, now
+from slowwave.model.times import When, minute_in, now
 from slowwave.promises.declarations import due_time, state_event
 from slowwave.promises.watches import Watch, all_watches, settle, states
 from slowwave.session import Session
@@ -45,7 +45,7 @@ def watch(
         raise BadInputError("Say what to match: any of type, actor, subject, predicate and contains.")
     due_at = _deadline(session, kind, due)
     id = state_event(session, "watch", id=id, kind=kind, match=dict(match), due_at=due_at, context=context)
-    return Done(id=id, note=f"Armed {id}{_until(due_at)}.")
+    return Done(id=id, note=f"Armed {id}{_until(session, due_at)}.")
 
 
 def watches(session: Session, *, ended: bool = False, at: When = None) -> Watches:
@@ -70,7 +70,7 @@ def rearm(session: Session, id: str, *, due: When = None) -> Done:
     session.record(
         "observe", Item(id=make_id("rearm", id, generation), kind="rearm", occurred_at=now(), target=id, body=body)
     )
-    return Done(id=id, note=f"Armed {id} again{_until(due_at)}, as generation {generation}.")
+    return Done(id=id, note=f"Armed {id} again{_until(session, due_at)}, as generation {generation}.")
 
 
 def _deadline(session: Session, kind: str, due: When) -> datetime | None:
@@ -78,9 +78,9 @@ def _deadline(session: Session, kind: str, due: When) -> datetime | None:
     if due_at is None and kind == "silence":
         raise BadInputError("A silence watch needs a deadline.")
     if due_at and due_at <= now():
-        raise BadInputError(f"The deadline {due_at:%Y-%m-%d %H:%M} UTC has passed.")
+        raise BadInputError(f"The deadline {minute_in(due_at, session.policy.zone)} has passed.")
     return due_at
 
 
-def _until(due_at: datetime | None) -> str:
-    return f" until {due_at:%Y-%m-%d %H:%M} UTC" if due_at else ""
+def _until(session: Session, due_at: datetime | None) -> str:
+    return f" until {minute_in(due_at, session.policy.zone)}" if due_at else ""

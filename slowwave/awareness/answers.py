@@ -7,7 +7,7 @@ from slowwave.knowledge.withdrawal import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.awareness import FiledQuestion, StoredAnswer
 from slowwave.model.kinds.knowledge import Review
-from slowwave.model.report import Record, Report, one_line, section
+from slowwave.model.report import Dated, Record, Report, one_line, section
 from slowwave.model.times import now
 from slowwave.teachers.panel import Consultation, Opinion
 from slowwave.warehouse.snapshot import Snapshot
@@ -15,7 +15,7 @@ from slowwave.warehouse.snapshot import Snapshot
 UNKNOWN = "I don't know."
 
 
-class Citation(Record):
+class Citation(Dated):
     id: str
     kind: str
     actor: str | None
@@ -23,7 +23,7 @@ class Citation(Record):
     text: str
 
     def __str__(self) -> str:
-        return f"{self.occurred_at:%Y-%m-%d} {self.actor or self.kind}: {one_line(self.text, 160)} [#{self.id}]"
+        return f"{self.day(self.occurred_at)} {self.actor or self.kind}: {one_line(self.text, 160)} [#{self.id}]"
 
 
 def cite(item: Item, text: str | None = None) -> Citation:

@@ -12,6 +12,7 @@ from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import OWNER, Item
 from slowwave.model.kinds.awareness import StoredAnswer
 from slowwave.model.kinds.knowledge import Claim
+from slowwave.model.times import day_in
 from slowwave.recall.search import Hit, find
 from slowwave.teachers.questions import has_cue, is_personal, key_terms, plain, question_key
 from slowwave.text.cues import cues
@@ -117,7 +118,7 @@ def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
         id=last.id,
         teacher=taught.teacher,
         sources=[last.id, *(taught.sources or ())],
-        notes=[f"Remembered from {last.occurred_at:%Y-%m-%d}; --fresh asks again."],
+        notes=[f"Remembered from {day_in(last.occurred_at, snapshot.policy.zone)}; --fresh asks again."],
     )
 
 

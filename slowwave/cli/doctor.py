@@ -15,6 +15,7 @@ from slowwave.hooks.connections import connected_hosts
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.extras import EXTRAS, missing_extra
 from slowwave.model.report import Record, Report, counted
+from slowwave.model.times import minute_in
 from slowwave.operations import timers
 from slowwave.operations.alarms import stalled
 from slowwave.readers.sources import list_sources
@@ -119,7 +120,7 @@ def _space(session: Session) -> Found:
         return
     with session.read() as snapshot:
         last = last_cycle(snapshot)
-        slept = f"last slept as of {last.started_at:%Y-%m-%d %H:%M} UTC" if last else "has never slept"
+        slept = f"last slept as of {minute_in(last.started_at, snapshot.policy.zone)}" if last else "has never slept"
         yield "ok", f'"{space.name}" holds {counted(snapshot.last_seq, "event")}, and {slept}'
         for fault in filter(None, [index_fault(snapshot), *stalled(snapshot)]):
             yield "problem", fault.removesuffix(" Run: slowwave doctor")

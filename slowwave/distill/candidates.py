@@ -17,6 +17,7 @@ from slowwave.distill.summaries import entries_between, latest_summary
 from slowwave.model.errors import BadInputError
 from slowwave.model.periods import day_name, span_of, tier_of
 from slowwave.model.report import Record, Report, counted, one_line
+from slowwave.model.times import minute_in
 from slowwave.text.citations import cite
 from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
@@ -94,7 +95,9 @@ class Candidates(Report):
 def require_finished(snapshot: Snapshot, period: str) -> None:
     end = span_of(period, snapshot.policy.zone)[1]
     if end > snapshot.clock:
-        raise BadInputError(f"{period} has not ended. It can be summarised from {end:%Y-%m-%d %H:%M} UTC.")
+        raise BadInputError(
+            f"{period} has not ended. It can be summarised from {minute_in(end, snapshot.policy.zone)}."
+        )
 
 
 def limits(snapshot: Snapshot, period: str, characters: int) -> tuple[int, int]:

@@ -9,14 +9,14 @@ from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.item import Item
 from slowwave.model.periods import parse_period, tier_of
-from slowwave.model.report import Record, Report, counted
+from slowwave.model.report import Dated, Record, Report, counted
 from slowwave.text.citations import cited
 from slowwave.warehouse.snapshot import Snapshot
 
 _PERIOD = re.compile(r"\d{4}-[Ww]?\d\d?")
 
 
-class Raw(Record):
+class Raw(Dated):
     id: str
     kind: str
     occurred_at: datetime
@@ -29,7 +29,7 @@ class Raw(Record):
     def __str__(self) -> str:
         place = self.source and self.source + (f", line {self.position}" if self.position else "")
         facts = [
-            f"{self.occurred_at:%Y-%m-%d %H:%M} UTC",
+            self.minute(self.occurred_at),
             self.actor,
             place,
             self.standing != "active" and self.standing,
@@ -79,7 +79,7 @@ def expansion_of(snapshot: Snapshot, name: str, line: int | None = None) -> Expa
     raw: dict[str, Item] = {}
     lines = [Cited(line=n, text=text, sources=_down(snapshot, ids, raw, through)) for n, text, ids in written]
     states = item_states(snapshot, list(raw.values()))
-    fields = [name for name in Raw.model_fields if name != "standing"]
+    fields = [name for name in Raw.model_fields if name not in ("standing", "timezone")]
     return Expansion(
         id=item.id,
         kind=item.kind,

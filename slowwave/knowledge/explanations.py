@@ -11,7 +11,7 @@ from slowwave.knowledge.validity import has_late_evidence, validities
 from slowwave.knowledge.withdrawal import status_after, withdrawals
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Claim, Extracted, Merge, Retract
-from slowwave.model.report import Record, one_line
+from slowwave.model.report import Dated, one_line
 from slowwave.text.names import name_key
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
@@ -19,7 +19,7 @@ from slowwave.warehouse.snapshot import Snapshot
 _QUOTED = 300
 
 
-class Reason(Record):
+class Reason(Dated):
     """One line of the tree. Its parent is the nearest line above it that is less deep."""
 
     depth: int
@@ -43,7 +43,7 @@ class Reason(Record):
             self.state,
             self.validity.replace("_", " ") if self.validity != "current" and not self.state.endswith("ed") else "",
             self.actor,
-            self.occurred_at and f"{self.occurred_at:%Y-%m-%d}",
+            self.occurred_at and self.day(self.occurred_at),
             spoken and self.source and not self.source.startswith("<") and f"{self.source}:{self.position or 1}",
             self.omitted and f"{self.omitted:,} more inputs",
         ]

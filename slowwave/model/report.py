@@ -1,10 +1,13 @@
 """The bases of everything that `Memory` returns and of everything that it validates."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from slowwave.model.times import day_in, minute_in
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -12,6 +15,31 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 class Record(BaseModel):
     # Built on first use: most commands need a few of these models, and start-up time counts.
     model_config = ConfigDict(defer_build=True)
+
+
+class Dated(Record):
+    """Prints its times in the space's zone. In JSON they stay in UTC."""
+
+    timezone: str = Field("UTC", exclude=True)
+
+    def day(self, time: datetime) -> str:
+        return day_in(time, ZoneInfo(self.timezone))
+
+    def minute(self, time: datetime) -> str:
+        return minute_in(time, ZoneInfo(self.timezone))
+
+
+def without_zone(value: object) -> Iterator[Dated]:
+    """The records in a report that have yet to be told the space's zone."""
+    if isinstance(value, Dated) and "timezone" not in value.model_fields_set:
+        yield value
+    if isinstance(value, Record):
+        for field in vars(value).values():
+            for part in field if isinstance(field, list) else [field]:
+                if not isinstance(part, Record):
+                    break
+                if not isinstance(part, Dated) or "timezone" not in part.model_fields_set:
+                    yield from without_zone(part)
 
 
 class Strict(BaseModel):

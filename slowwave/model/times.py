@@ -22,6 +22,19 @@ def from_micros(micros: int) -> datetime:
     return EPOCH + _MICROSECOND * micros
 
 
+def day_in(time: datetime, zone: tzinfo) -> str:
+    return f"{_local(time, zone):%Y-%m-%d}"
+
+
+def minute_in(time: datetime, zone: tzinfo) -> str:
+    return f"{_local(time, zone):%Y-%m-%d %H:%M %Z}"
+
+
+def _local(time: datetime, zone: tzinfo) -> datetime:
+    """The first and the last year may have no local time."""
+    return time.astimezone(zone) if 1 < time.year < 9999 else time
+
+
 def parse_time(value: datetime | str, zone: tzinfo = UTC) -> datetime:
     """An ISO 8601 time in UTC. One without an offset is read in `zone`."""
     try:

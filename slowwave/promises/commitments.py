@@ -9,7 +9,7 @@ from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Extracted
 from slowwave.model.kinds.promises import Commitment as CommitmentBody
 from slowwave.model.kinds.promises import Resolve
-from slowwave.model.report import Record, one_line
+from slowwave.model.report import Dated, one_line
 from slowwave.model.times import parse_time
 from slowwave.warehouse.filters import Not
 from slowwave.warehouse.scans import distinct, targets_of_latest
@@ -19,7 +19,7 @@ Status = Literal["open", "blocked", "fulfilled", "cancelled", "withdrawn"]
 OPEN = ("open", "blocked")
 
 
-class Commitment(Record):
+class Commitment(Dated):
     id: str
     text: str
     actor: str | None
@@ -38,7 +38,7 @@ class Commitment(Record):
         return self.status in OPEN
 
     def __str__(self) -> str:
-        notes = [f"due {self.due_at:%Y-%m-%d}"] if self.due_at else []
+        notes = [f"due {self.day(self.due_at)}"] if self.due_at else []
         notes += [self.status] if self.status != "open" else []
         who = f"{self.actor}: " if self.actor else ""
         return who + one_line(self.text) + (f" ({', '.join(notes)})" if notes else "") + f" [#{self.id}]"
@@ -83,6 +83,7 @@ def described(snapshot: Snapshot, made: Sequence[Item]) -> list[Commitment]:
         arrived = parse_time(body.received_at) if body.received_at else item.received_at
         found.append(
             Commitment(
+                timezone=snapshot.policy.timezone,
                 id=item.id,
                 text=item.text,
                 actor=item.actor,

@@ -11,7 +11,7 @@ from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.promises import Arms, Resolve, WatchResult
 from slowwave.model.kinds.promises import Watch as WatchBody
-from slowwave.model.report import Record, one_line
+from slowwave.model.report import Dated, one_line
 from slowwave.model.times import parse_time, to_micros
 from slowwave.promises.watch_rules import FOUND_IN_TEXT, Arming, Status
 from slowwave.warehouse import frontier
@@ -27,7 +27,7 @@ _WATCHED: dict[bool, dict[str, Any]] = {False: {"origin": Not(("system", "inject
 _COLUMNS = {"type": "kind", "actor": "actor", "contains": "text", "subject": "body", "predicate": "body"}
 
 
-class Watch(Record):
+class Watch(Dated):
     """A watch in its latest generation."""
 
     watch_id: str
@@ -47,7 +47,7 @@ class Watch(Record):
     def text(self) -> str:
         wanted = ", ".join(f'{field.replace("contains", "the words")} "{value}"' for field, value in self.match.items())
         wanted = wanted or "anything"
-        by = f" by {self.due_at:%Y-%m-%d %H:%M} UTC" if self.due_at else ""
+        by = f" by {self.minute(self.due_at)}" if self.due_at else ""
         if self.status != "fired":
             return f"{'Expecting' if self.kind == 'silence' else 'Watching for'} {wanted}{by}"
         if self.kind == "silence":
@@ -69,9 +69,10 @@ class State:
     def status(self) -> Status:
         return WatchResult.of(self.result).status if self.result else "disarmed" if self.resolved else "armed"
 
-    def described(self) -> Watch:
+    def described(self, timezone: str) -> Watch:
         arming = self.arming
         return Watch(
+            timezone=timezone,
             watch_id=arming.watch.id,
             kind=arming.kind,
             match=WatchBody.of(arming.watch).match,
@@ -120,16 +121,20 @@ def _armed(snapshot: Snapshot, ids: list[str] | None = None) -> list[State]:
 
 
 def armed_watches(snapshot: Snapshot) -> list[Watch]:
-    return [state.described() for state in _armed(snapshot)]
+    return [state.described(snapshot.policy.timezone) for state in _armed(snapshot)]
 
 
 def all_watches(snapshot: Snapshot) -> list[Watch]:
-    return _with_words(snapshot, [state.described() for state in states(snapshot)])
+    return _with_words(snapshot, [state.described(snapshot.policy.timezone) for state in states(snapshot)])
 
 
 def fired_watches(snapshot: Snapshot) -> list[Watch]:
     """Firings that still need attention, newest first. Resolving the watch, or arming it again, ends that."""
-    fired = [state.described() for state in states(snapshot) if state.status == "fired" and not state.resolved]
+    fired = [
+        state.described(snapshot.policy.timezone)
+        for state in states(snapshot)
+        if state.status == "fired" and not state.resolved
+    ]
     return sorted(_with_words(snapshot, fired), key=lambda watch: (watch.settled_at, watch.watch_id), reverse=True)
 
 

@@ -6,6 +6,7 @@ from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.kinds.promises import WorkingState
 from slowwave.model.report import one_line, section
+from slowwave.model.times import day_in
 from slowwave.promises.commitments import Commitment
 from slowwave.promises.watches import Watch
 from slowwave.warehouse.filters import Range
@@ -28,7 +29,7 @@ def rebuilt_state(snapshot: Snapshot, promises: list[Commitment], armed: list[Wa
     live = sorted(promises, key=lambda promise: promise.imported)[:_MOST]
     parts = {
         "Last worked on": [
-            _line(i.id, f"{i.occurred_at:%Y-%m-%d} {one_line(i.text, 160)} [#{i.id}]", i.context)
+            _line(i.id, f"{day_in(i.occurred_at, snapshot.policy.zone)} {one_line(i.text, 160)} [#{i.id}]", i.context)
             for i in _threads(snapshot)
         ],
         "Open promises": [_line(promise.id, str(promise), promise.context) for promise in live],

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
-from slowwave.recall.excerpts import shortened
+from slowwave.recall.excerpts import excerpt
 from slowwave.recall.hits import Hit
 from slowwave.recall.reports import Reason
 
 SHORTEST_EXCERPT = 60
+USUAL_EXCERPT = 260  # characters, when the budget is tight
+LONGEST_EXCERPT = 600
+# What comes first without matching may take so many characters with no budget, or so much of one.
+_BRIEF, _BRIEF_SHARE, _LEAST_BRIEF = 800, 0.12, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,42 +30,46 @@ class Answer:
     complete: bool
 
 
-def choose(
-    urgent: Sequence[Sequence[Choice]], hits: Sequence[Hit], query: str, limit: int, budget: int | None
-) -> Answer:
-    """What comes first is never cut short, and may fill half the budget. It has half the places, and any left over.
-
-    Those that also match the query lead; then the groups of `urgent` take turns.
-    """
-    room = float("inf") if budget is None else budget
+def choose(urgent: Sequence[Sequence[Choice]], hits: Sequence[Hit], limit: int, budget: int | None) -> Answer:
+    """What comes first is never cut short. Unless it matches the query, it takes none of the `limit` places."""
     pressing = {choice.hit.item.id: choice for group in urgent for choice in group}
     matches = [_as_choice(hit, pressing) for hit in hits]
-    leading = [match for match in matches if match.reason != "match"]
-    places = max(-(-limit // 2), limit - len(matches) + len(leading))
-    chosen: dict[str, Choice] = {}
-    used = 0
-    for choice in chain(leading, filter(None, chain.from_iterable(zip_longest(*urgent)))):
-        if len(chosen) == places:
-            break
-        if choice.hit.item.id not in chosen and used + len(choice.hit.passage) <= room / 2:
-            chosen[choice.hit.item.id] = choice
-            used += len(choice.hit.passage)
+    chosen = _first([match for match in matches[:limit] if match.reason != "match"], urgent, budget)
+    waiting = [match for match in matches[:limit] if match.hit.item.id not in chosen]
+    used = sum(len(choice.hit.passage) for choice in chosen.values())
+    left = len(waiting) * LONGEST_EXCERPT if budget is None else budget - used
     clipped = False
-    for match in matches:
-        if match.hit.item.id in chosen or len(chosen) == limit:
-            continue
-        if used + len(match.hit.passage) > room:
-            left = int(room - used)
-            if match.reason != "match" or left < (SHORTEST_EXCERPT if chosen else 2):
+    for place, match in enumerate(waiting):
+        hit, size = match.hit, len(match.hit.passage)
+        # Short matches further down leave their room to this one.
+        needed = sum(min(len(later.hit.passage), USUAL_EXCERPT) for later in waiting[place + 1 :])
+        room = min(left, LONGEST_EXCERPT, max(USUAL_EXCERPT, left - needed))
+        if size > room:
+            if match.reason != "match" or room < (SHORTEST_EXCERPT if chosen else 2):
                 continue
-            match = Choice("match", replace(match.hit, passage=shortened(match.hit.passage, query, left)))
-            clipped = True
-        chosen[match.hit.item.id] = match
-        used += len(match.hit.passage)
+            match = Choice("match", replace(hit, passage=excerpt(hit.passage, hit.asked, room)))
+            clipped = clipped or room < LONGEST_EXCERPT
+        chosen[hit.item.id] = match
+        left -= len(match.hit.passage)
     offered = pressing | {match.hit.item.id: match for match in matches}
     omitted = Counter[str](choice.reason for id, choice in offered.items() if id not in chosen)
     order = ("constraint", "overdue", "warning", "match")
     return Answer(sorted(chosen.values(), key=lambda c: order.index(c.reason)), omitted, not omitted and not clipped)
+
+
+def _first(leading: list[Choice], urgent: Sequence[Sequence[Choice]], budget: int | None) -> dict[str, Choice]:
+    """Those that match lead, then the groups take turns. They and the head of each group may fill half the budget."""
+    half = float("inf") if budget is None else budget / 2
+    brief = _BRIEF if budget is None else min(half, max(_LEAST_BRIEF, budget * _BRIEF_SHARE))
+    favoured = {choice.hit.item.id for choice in (*leading, *(group[0] for group in urgent if group))}
+    chosen: dict[str, Choice] = {}
+    used = 0
+    for choice in chain(leading, filter(None, chain.from_iterable(zip_longest(*urgent)))):
+        id, size = choice.hit.item.id, len(choice.hit.passage)
+        if id not in chosen and used + size <= (half if id in favoured else brief):
+            chosen[id] = choice
+            used += size
+    return chosen
 
 
 def _as_choice(hit: Hit, pressing: dict[str, Choice]) -> Choice:

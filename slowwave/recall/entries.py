@@ -5,25 +5,28 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, timedelta, tzinfo
 from functools import cache, lru_cache
 from hashlib import blake2b
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from slowwave.model.item import Item
 from slowwave.model.kinds import kinds
-from slowwave.model.kinds.distill import Summary
+from slowwave.model.kinds.distill import Lesson, Summary
 from slowwave.model.kinds.evidence import Experience, ToolCall
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.times import parse_time, to_micros
 from slowwave.skills.revisions import searchable
 from slowwave.text.dates import YEAR, Span, date_words, find_dates
+from slowwave.text.languages import is_stop_word, language_of, stem_in
 from slowwave.text.names import name_key
-from slowwave.text.stems import CHINESE, folded, listed, pattern, stems, words
+from slowwave.text.stems import CHINESE, english, folded, listed, pattern, stems, words
 from slowwave.warehouse.filters import Not
 from slowwave.warehouse.snapshot import Snapshot
 
 PASSAGE = 900  # characters
 TURN_BITS = 24
+_REMARK = 300  # characters
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "! ", "? ", "；", "，", " ")
-_MOST_SPANS = _MOST_LINKS = 8
+_MOST_SPANS = _MOST_LINKS = _MOST_CITED = 8
 
 
 class Entry(NamedTuple):
@@ -39,11 +42,11 @@ class Entry(NamedTuple):
     size: int  # of the whole item, in characters
     days: list[Span]  # the day on which it was said (of a digest: its period), then those that it speaks of
     personal: int  # from -10, when it is all about "you", to 10, when it is all about "I"
-    asks: bool
-    tells_when: bool
-    standing: bool
-    particular: bool
-    links: list[str]  # the stems of the names in it
+    manner: list[str]  # such as "asks" or "explains": the priors that it has whatever the query
+    links: list[str]  # the stems of the names and files in it
+    id: str
+    cites: list[str]  # of what a cycle learned: the ids of its evidence
+    language: str | None
     length: int  # in stems
     stems: str  # with a space on both sides of each
 
@@ -70,6 +73,15 @@ def ref_of(item: Item) -> int:
 
 def text_of(item: Item) -> str:
     return searchable(item.body) if item.kind == "skill" and not item.text else item.text
+
+
+def dated(item: Item) -> datetime:
+    """A digest bears the first day of its period and a lesson its last sighting, whenever they were written."""
+    if item.kind == "digest" and Summary.of(item).covers:
+        return parse_time(Summary.of(item).coverage.from_)
+    if item.kind == "lesson" and Lesson.of(item).last_seen:
+        return parse_time(Lesson.of(item).last_seen)
+    return item.occurred_at
 
 
 def kind_of(item: Item) -> str:
@@ -99,7 +111,7 @@ class Cutter:
         if item.kind == "digest" and Summary.of(item).covers:
             covers = Summary.of(item).coverage
             return self._day(parse_time(covers.from_)), self._day(parse_time(covers.until) - timedelta.resolution)
-        day = self._day(item.occurred_at)
+        day = self._day(dated(item))
         return day, day
 
     def _day(self, time: datetime) -> date:
@@ -115,9 +127,12 @@ class Cutter:
 
 
 def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date, last: date) -> Entry:
-    text = folded(f"{item.key} {whole[start:end]}" if item.kind == "tool_call" and item.key else whole[start:end])
+    text = folded(f"{_heading(item)} {whole[start:end]}".lstrip())
     found = words(text)
     stemmed = stems(found)
+    if language := language_of(found, english()):
+        own = (stem_in(word, language) for word in found if not is_stop_word(word, language))
+        stemmed = " ".join([stemmed, *(each for each in own if f" {each} " not in f" {stemmed} ")])
     chinese = not text.isascii() and CHINESE.search(text)
     # One look-up for each word tells which of the slower searches can be skipped.
     signs = "".join(filter(None, map(_signs().get, [*found, *stemmed.split()] if chinese else found)))
@@ -125,6 +140,18 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date
     mine, yours = signs.count("i"), signs.count("u")
     particulars = pattern("particular").findall(text)
     names = words(folded(f"{Claim.of(item).subject} {Claim.of(item).value}")) if item.kind == "claim" else particulars
+    if "." in text:
+        names = [*names, *pattern("file").findall(text)]
+    manner = {
+        "asks": "?" in text,
+        "tells_when": spans or "w" in signs,
+        "standing": "s" in signs and pattern("standing").search(text),
+        "particular": particulars,
+        "explains": "e" in signs,
+        "narrates": item.origin == "agent" and len(whole) < _REMARK and pattern("narrates").search(text),
+        "reports": item.origin == "agent" and item.kind == "message" and pattern("reports").search(text),
+        "counts": "n" in signs or any(map(str.isdecimal, found)),
+    }
     return Entry(
         ref=ref_of(item),
         place=place,
@@ -134,24 +161,39 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date
         actor=actor_key(item.actor or ""),
         origin=item.origin,
         context=item.context,
-        time=to_micros(item.occurred_at),
+        time=to_micros(dated(item)),
         size=len(whole),
         days=[(first.toordinal(), last.toordinal()), *spans],
         personal=round(10 * (mine - yours) / (mine + yours + 1)),
-        asks="?" in text,
-        tells_when=bool(spans) or "w" in signs,
-        standing="s" in signs and bool(pattern("standing").search(text)),
-        particular=bool(particulars),
+        manner=[name for name, holds in manner.items() if holds],
         links=stems(names).split()[:_MOST_LINKS] if names else [],
+        id=item.id,
+        cites=item.sources[:_MOST_CITED] if item.derived and item.kind != "digest" else [],
+        language=language,
         length=stemmed.count(" ") + 1,
         stems=f" {stemmed} ",
     )
 
 
+def _heading(item: Item) -> str:
+    """The names by which each passage of the item is found, besides its own words."""
+    if item.kind == "note":
+        file = PurePath(item.source or "")
+        return file.stem if file.suffix in (".md", ".txt") and not YEAR.search(file.stem) else ""
+    return (item.key or "") if item.kind == "tool_call" else ""
+
+
 @cache
 def _signs() -> dict[str, str]:
     """For each listed word, however it is capitalised, a letter for each list that has it."""
-    lists = {"i": "first_person", "u": "second_person", "w": "tells_when", "s": "standing_words"}
+    lists = {
+        "i": "first_person",
+        "u": "second_person",
+        "w": "tells_when",
+        "s": "standing_words",
+        "e": "explains",
+        "n": "numbers",
+    }
     signs: defaultdict[str, str] = defaultdict(str)
     for sign, members in [*((sign, listed(name)) for sign, name in lists.items()), ("d", date_words())]:
         for form in {form for word in members for form in (word, word.title(), word.upper())}:

@@ -1,6 +1,7 @@
 """Turns ranked entries into hits. The snapshot has the last word: the index may know items that no longer stand."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator
+import re
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from slowwave.knowledge.archive import archived, tombstoned
@@ -9,13 +10,17 @@ from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.promises.commitments import described
-from slowwave.recall.entries import find_searched, kind_of, ref_of, text_of
+from slowwave.recall.doubts import doubts
+from slowwave.recall.echoes import without_echoes
+from slowwave.recall.entries import Entry, find_searched, kind_of, ref_of, text_of
 from slowwave.recall.excerpts import CITATION, cited_lines
 from slowwave.recall.ranker import Ranked
 from slowwave.recall.scope import applies
 from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import Snapshot
 
+_REMARK = 15  # characters
+_NUMBER = re.compile(r"\d+")
 _NOT_SERVED = ("retracted", "withdrawn", "gone")
 # What is no longer so comes after what is.
 _DEMOTED = {"superseded": 0.75, "rejected": 0.75, "fulfilled": 0.9, "cancelled": 0.75}
@@ -28,46 +33,62 @@ class Hit:
     passage: str  # the part of the item's text that matched
     status: str = "active"
     sources: list[str] = field(default_factory=list)
+    by: Item | None = None  # what outdated or contests it
+    copies: int = 1  # at least so many items say the same
+    stems: frozenset[str] = frozenset()  # of the passage
+    asked: Mapping[str, float] = field(default_factory=dict)  # the worth of each of the query's stems
 
 
 @dataclass(frozen=True)
 class Sieve:
     snapshot: Snapshot
     context: Collection[str] | None
-    stems: Collection[str]
+    asked: Mapping[str, float]
     with_archived: bool
     without: Collection[str]
 
     def hits(self, ranked: list[Ranked], limit: int) -> list[Hit]:
-        """The first that stand. A fact that was said many times is one hit, under its best status."""
+        """The first that stand. What was said many times is one hit, under its best status."""
         found: dict[Hashable, Hit] = {}
+        distinct: list[Hit] = []
         start, size = 0, limit
-        while len(found) < limit and start < len(ranked):
-            for hit in self._served(ranked[start : start + size]):
-                first = found.setdefault(same := _meaning(hit.item), hit)
+        while len(distinct) < limit and start < len(ranked):
+            for entry, hit in self.served(ranked[start : start + size]):
+                first = found.setdefault(same := _meaning(hit.item, entry), hit)
                 if first is not hit:
                     found[same] = max(first, hit, key=lambda each: (each.status not in _DEMOTED, each.score))
                     found[same].sources = list(dict.fromkeys([*first.sources, *hit.sources]))
+                    found[same].copies = first.copies + 1
+            distinct = without_echoes(sorted(found.values(), key=lambda hit: -hit.score))
             start, size = start + size, size * 2
-        return sorted(found.values(), key=lambda hit: -hit.score)[:limit]
+        return distinct[:limit]
 
-    def _served(self, ranked: list[Ranked]) -> Iterator[Hit]:
+    def served(self, ranked: list[Ranked]) -> Iterator[tuple[Entry, Hit]]:
         snapshot = self.snapshot
         items = items_at(snapshot, [each.entry.ref for each in ranked])
         states = item_states(snapshot, items.values())
         hidden = (tombstoned if self.with_archived else archived)(snapshot, list(states))
         hidden.update(self.without, (id for id, state in states.items() if state != "active"))
-        statuses, wordings = self._statuses([item for item in items.values() if item.id not in hidden])
+        standing = [item for item in items.values() if item.id not in hidden]
+        statuses, wordings = self._statuses(standing)
+        doubted = doubts(snapshot, standing, self.context or (), self.asked)
         for score, entry, _ in ranked:
             if not (item := items.get(entry.ref)) or item.id in hidden:
                 continue
             status = statuses.get(item.id, "failed" if kind_of(item).startswith("failed_") else "active")
+            status, by = doubted.get(item.id, (status, []))
             passage, sources = wordings.get(item.id) or text_of(item)[entry.start : entry.end].strip(), item.sources
             if item.kind == "digest":
                 passage = self._still_cited(item.text, entry.start, entry.end)
                 sources = list(dict.fromkeys(CITATION.findall(passage))) or sources
             if passage and status not in _NOT_SERVED:
-                yield Hit(item, score * _DEMOTED.get(status, 1), passage, status, sources)
+                hit = Hit(item, score * _DEMOTED.get(status, 1), passage, status, sources, asked=self.asked)
+                hit.by = next((other for other in by if self._may_show(other)), None)
+                hit.stems = frozenset(entry.stems.split())
+                yield entry, hit
+
+    def _may_show(self, item: Item) -> bool:
+        return applies(item.context, self.context) and not tombstoned(self.snapshot, [item.id, *item.sources])
 
     def _still_cited(self, text: str, start: int, end: int) -> str:
         """Whole lines only, so that none is parted from its citations."""
@@ -75,7 +96,7 @@ class Sieve:
         cited = self.snapshot.fetch(CITATION.findall(passage))
         gone = {id for id, state in item_states(self.snapshot, cited.values()).items() if state == "retracted"}
         gone |= {id for id, item in cited.items() if not applies(item.context, self.context)}
-        return cited_lines(passage, self.stems, gone | tombstoned(self.snapshot, cited))
+        return cited_lines(passage, self.asked, gone | tombstoned(self.snapshot, cited))
 
     def _statuses(self, items: list[Item]) -> tuple[dict[str, str], dict[str, str]]:
         """The status of each item whose kind has one, and the wording of any that a reviewer changed."""
@@ -115,8 +136,15 @@ def items_at(snapshot: Snapshot, refs: Iterable[int]) -> dict[int, Item]:
     return {ref_of(item): item for item in found if text_of(item)}
 
 
-def _meaning(item: Item) -> Hashable:
+def _meaning(item: Item, entry: Entry) -> Hashable:
+    """Equal for copies. "Yesterday" means another day each time, and a question may be followed by its number."""
     if item.kind == "claim":
         claim = Claim.of(item)
         return item.key, claim.predicate, name_key(claim.value), claim.stance, *item.context
-    return (name_key(item.text), item.trusted, *item.context) if item.kind == "constraint" else item.id
+    if item.kind == "constraint":
+        return name_key(item.text), item.trusted, *item.context
+    text = name_key(text_of(item)[entry.start : entry.end])
+    question, mark, rest = text.rpartition("?")
+    if mark and len(rest) < _REMARK:
+        text = question + _NUMBER.sub("", rest)
+    return entry.kind, item.key if item.kind == "tool_call" else entry.actor, text, str(entry.days[1:]), *item.context

@@ -1,56 +1,79 @@
 """What speaks for an entry apart from its words: its kind, its manner, its speaker and its time."""
 
+import math
+
 from slowwave.model.kinds import kinds
 from slowwave.recall.entries import TURN_BITS, Entry
 from slowwave.recall.question import FRAMING, Question
 
-PERSONAL = 0.009  # for each step from speaking of "you" to speaking of "I"
-LONG, LONG_POWER = 500, -0.11  # in characters
-OTHER_SIDE = 0.8  # a teacher's word; an agent's, unless the query asks what the agent said; and then a person's
-ASKS, PARTICULAR, STANDING, OPENING = 0.92, 1.1, 1.15, 1.07
-TELLS_WHEN, NAMED_SPEAKER, ON_THE_DAY, NEAR_THE_DAY = 1.4, 1.6, 1.75, 1.3
-ONLY_THE_DAY = 0.1  # another day, when the query asks about nothing but its day
+LONG, SHORT = 500, 120  # in characters
 DAYS_AFTER = 7  # what happened is often told some days later
+_TEACHER = 0.8
+_ONLY_THE_DAY = 0.1  # another day, when the query asks about nothing but its day
+_FAILURES = {"failed_tool_call": 0.75, "failed_experience": 0.9}
 
 
-def prior_of(entry: Entry, question: Question) -> tuple[float, bool]:
-    """A factor, and whether the entry's time or speaker alone is reason to return it."""
-    prior = _weight_of(entry.kind) * (1 + PERSONAL * entry.personal)
+def priors_of(entry: Entry, question: Question) -> dict[str, float]:
+    """How far each prior holds, by its name in weights.json. Those that do not hold are left out."""
+    priors = dict.fromkeys(entry.manner, 1.0)
+    for wanted, manner in question.wants:
+        if manner in priors:
+            priors[wanted] = 1
+    if entry.personal:
+        priors["personal"] = entry.personal / 10
+        if question.speakers:
+            priors["of_themselves"] = entry.personal / 10
+            if entry.personal > 0 and "tells_when" in priors:
+                priors["news"] = 1
     if entry.size > LONG:
-        prior *= min(entry.size / LONG, 10) ** LONG_POWER
-    wanted = "agent" if question.asks_agent else "person"
-    if entry.origin == "teacher" or (entry.kind == "message" and entry.origin != wanted):
-        prior *= OTHER_SIDE
-    if entry.asks:
-        prior *= ASKS
-    if entry.particular:
-        prior *= PARTICULAR
-    if entry.standing:
-        prior *= STANDING
-    if entry.place >= 0 and entry.place % (1 << TURN_BITS) < 2:
-        prior *= OPENING
-    if question.asks_when and entry.tells_when:
-        prior *= TELLS_WHEN
-    theirs = entry.actor in question.speakers
-    if theirs or (question.speakers and entry.kind != "message" and _names_speaker(entry, question)):
-        prior *= NAMED_SPEAKER
-    if not question.spans:
-        return prior, theirs and question.vague
+        priors["long"] = math.log(min(entry.size / LONG, 10))
+    if entry.kind == "message":
+        if entry.size < SHORT:
+            priors["short"] = 1 - entry.size / SHORT
+        if question.asks_agent:
+            if entry.origin != "agent":
+                priors["not_the_agent"] = 1
+        elif entry.origin == "agent":
+            priors["agent_on_me" if question.personal else "agent"] = 1
+        if entry.place >= 0 and entry.place % (1 << TURN_BITS) < 2:
+            priors["opening"] = 1
+    if question.speakers and _is_theirs(entry, question):
+        priors["speaker"] = 1
+    if question.spans and (timing := _timing(entry, question)):
+        priors[timing] = 1
+    return priors
+
+
+def is_asked_for(priors: dict[str, float], question: Question) -> bool:
+    """Whether its time or its speaker alone is reason to return it."""
+    if question.spans:
+        return "on_the_day" in priors or "in_the_period" in priors
+    return question.vague and "speaker" in priors
+
+
+def standing_of(entry: Entry, priors: dict[str, float], question: Question) -> float:
+    """The factors that are chosen rather than fitted."""
+    kind = kinds().get(entry.kind)
+    factor = _FAILURES.get(entry.kind, 1.0) if kind is None or kind.search_weight is None else kind.search_weight
+    if entry.origin == "teacher":
+        factor *= _TEACHER
+    if question.vague and question.spans and not is_asked_for(priors, question):
+        factor *= _ONLY_THE_DAY
+    return factor
+
+
+def _timing(entry: Entry, question: Question) -> str | None:
     for first, last in question.spans:
         # "Last year" says too little to answer a question about one day.
         if any(a <= last and b >= first and b - a <= max(31, last - first) for a, b in entry.days):
-            return prior * ON_THE_DAY, True
+            return "on_the_day" if last - first < 7 else "in_the_period"
     near = any(first - 1 <= entry.days[0][0] <= last + DAYS_AFTER for first, last in question.spans)
-    return prior * (NEAR_THE_DAY if near else 1) * (ONLY_THE_DAY if question.vague else 1), False
+    return "near_the_day" if near else None
 
 
-def _weight_of(name: str) -> float:
-    """Failures are filed under kinds of their own, which weigh as much as a message."""
-    kind = kinds().get(name)
-    return 1.0 if kind is None or kind.search_weight is None else kind.search_weight
-
-
-def _names_speaker(entry: Entry, question: Question) -> bool:
-    return any(
+def _is_theirs(entry: Entry, question: Question) -> bool:
+    if entry.actor in question.speakers:
+        return True
+    return entry.kind != "message" and any(
         not term.topical and term.weight > FRAMING and f" {term.stem} " in entry.stems for term in question.terms
     )

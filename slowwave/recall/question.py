@@ -12,7 +12,8 @@ from slowwave.model.times import from_micros
 from slowwave.recall.shelf import Shelf
 from slowwave.text.cues import cues
 from slowwave.text.dates import Span, find_dates
-from slowwave.text.stems import CHINESE, folded, listed, pairs, pattern, stem, stems, words
+from slowwave.text.languages import is_stop_word, language_of, stem_in
+from slowwave.text.stems import CHINESE, english, folded, listed, pairs, pattern, stem, stems, words
 
 MOST_CHARACTERS = 4000
 MOST_TERMS = 32
@@ -23,6 +24,7 @@ KNOWN_WORD, UNKNOWN_WORD, STRADDLING, IN_A_WORD = 1.2, 0.8, 0.5, 0.4  # factors 
 COHESION = 0.05
 STRANGER = 1.5  # a name that the memory has never heard of says that the query is about something else
 KINDRED = 0.35  # what another form of a word, or a related word, counts for in its place
+_ANSWERS = (("when", "tells_when"), ("why", "explains"), ("how_many", "counts"), ("which", "particular"))
 
 
 @dataclass(slots=True)
@@ -43,7 +45,8 @@ class Question:
     subject: str  # the query without its speakers
     keywords: bool  # a list of words rather than a sentence
     vague: bool  # it has no word that names a subject
-    asks_when: bool
+    personal: bool  # it speaks of "I"
+    wants: list[tuple[str, str]]  # the sort of answer that it asks for, and the manner of a text that gives one
     asks_agent: bool
 
 
@@ -53,6 +56,8 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
     text = folded(query if len(query) <= MOST_CHARACTERS else f"{query[:half]} {query[-half:]}")
     last = min(from_micros(shelf.latest).year, today.year)
     spans, undated = find_dates(text, today, range(max(from_micros(shelf.earliest).year, last - 9), last + 1))
+    spans = _narrowed(spans, text)
+    undated = pattern("part_of_month").sub(" ", undated) if spans else undated
     others = _other_names(undated, aliases)
     names = _names(undated, shelf)
     for name, its in others.items():
@@ -62,15 +67,20 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
     weights = {found: (DATE, False) for word in words(text) for found, _ in _weighed(word)} if spans else {}
     weights |= {found: (SPEAKER, False) for name in names for found, _ in _weighed(name, alone=True)}
     topic = words(subject.sub(" ", pattern("idioms", re.IGNORECASE).sub(" ", undated)))
+    if language := language_of(topic, english()):
+        topic = [word for word in topic if not is_stop_word(word, language)] or topic
     alone = not weights and all(word.lower() in listed("idle") or not stem(word) for word in topic)
     for place, word in enumerate(topic):
         written_as_name = len(word) > 1 and (word.isupper() or (place > 0 and word.istitle())) and not text.isupper()
         for found, weight in _weighed(word, alone or written_as_name):
-            stranger = written_as_name and weight == 1 and not shelf.frequency(found)
+            stranger = written_as_name and weight == 1 and language != "german" and not shelf.frequency(found)
             weights[found] = STRANGER if stranger else weight, weight != FRAMING
     same = {
         own: stems(words(" ".join(its))).split() for name, its in others.items() for own in stems(words(name)).split()
     }
+    for other in sorted(shelf.languages):
+        for word in topic:
+            same.setdefault(stem(word), []).append(stem_in(word, other))
     terms = _terms(weights, same, shelf)
     _weigh_chinese(terms, text, shelf)
     terms = _most_telling(terms)
@@ -84,9 +94,19 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
         subject=subject.sub("", query).strip() or query,
         keywords=text.isascii() and "?" not in text and all(map(stem, topic)),
         vague=all(not topical or weight == GENERAL for weight, topical in weights.values()),
-        asks_when=bool(pattern("asks_when", re.IGNORECASE).search(text)),
+        personal=not listed("myself").isdisjoint(words(text.lower())),
+        wants=[(sort, manner) for sort, manner in _ANSWERS if pattern(f"asks_{sort}", re.IGNORECASE).search(text)],
         asks_agent=bool(pattern("asks_agent", re.IGNORECASE).search(text)),
     )
+
+
+def _narrowed(spans: list[Span], text: str) -> list[Span]:
+    """ "Late March" is about the last third of it. The thirds overlap, as people use them loosely."""
+    parts = {found.lastgroup for found in pattern("part_of_month").finditer(text)}
+    if len(parts) != 1 or not all(27 <= last - first <= 30 for first, last in spans):
+        return spans
+    start, end = {"early": (0, 11), "middle": (8, 21), "late": (18, 30)}[parts.pop() or ""]
+    return [(first + start, min(last, first + end)) for first, last in spans]
 
 
 def _names(text: str, shelf: Shelf) -> dict[str, set[str]]:

@@ -1,33 +1,25 @@
-"""Scores items against a question: by their own words, by the turns around them, and by who spoke and when.
-
-The weights were fitted on some conversations of two public sets and checked on others; see docs/recall.md.
-"""
+"""Gathers the passages that may answer a question, and scores each by its own words. scores.py weighs the rest."""
 
 import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from slowwave.recall.entries import TURN_BITS, Entry
-from slowwave.recall.priors import DAYS_AFTER, prior_of
+from slowwave.recall.entries import Entry
+from slowwave.recall.priors import DAYS_AFTER
 from slowwave.recall.question import Question
-from slowwave.recall.scope import Scope
+from slowwave.recall.scope import Scope, learned_kinds
 from slowwave.recall.shelf import Shelf
+from slowwave.recall.topics import topic_of
 from slowwave.text.stems import CHINESE
 
 SATURATION, LENGTH = 0.8, 0.3  # BM25's k1 and b
 PHRASE = 0.8
-# What a turn gets of the score of the turn so many places before it.
-NEIGHBOURS = {1: 0.15, 2: 0.3, -1: 0.22, -2: 0.05}
-ANSWER = 0.5  # more, if the turn before it was a question
-REPLY = 0.45  # more, if the turn after it is an agent's reply
-WINDOW = 0.25  # for the share of the query that the five turns around it hold together
-THREAD = 0.6  # for the best turn of its conversation
-ALONE = 0.5  # what an item outside any conversation gets in place of neighbours
-BASE = 0.2
-SEEDS = 30  # so many of the best turns bring their neighbours in
-LINK = 0.4  # what an item gets of the score of a match that names the same entity
+NEIGHBOURS = (-2, -1, 1, 2)
+SEEDS = 20  # so many of the best turns bring their neighbours in
+TOPICAL = 6  # so many of the best matches say what the topic is
 _COMMON_NAME = 30  # a name in more passages than this links nothing in particular
+_MANY = 2000  # passages; among fewer, the first search has found nearly all that is worth scoring
 LINKING = 3  # so many of the best matches lend to others in that way
 
 
@@ -58,6 +50,7 @@ class Match:
     near: float = 0.0  # the part of the score that comes from meaning
     terms: int = 0  # a bit for each term that it holds
     kindred: int = 0  # and for each that it holds in another form
+    topic: float = 0.0  # the share of the best matches' common words that it holds
     link: "Match | None" = None  # a better match that names the same entity
 
 
@@ -68,6 +61,7 @@ class Ranking:
     scope: Scope
     more: bool = False  # a deeper search may find more
     matches: dict[int, Match] = field(default_factory=dict)  # by place
+    support: dict[str, float] = field(default_factory=dict)  # by id: the best score of what was learned from the item
 
     def gather(self, depth: int, nearness: Nearness | None = None) -> None:
         """Finds the passages worth scoring."""
@@ -90,10 +84,38 @@ class Ranking:
             self._add_nearness(nearness)
         seeds = heapq.nlargest(SEEDS, self.matches.values(), key=lambda match: match.score)
         self._follow_links(seeds[:LINKING], weights)
+        topic = topic_of([seed.entry for seed in seeds[:TOPICAL]], weights, self.shelf)
+        if self.more and self.shelf.size > _MANY:
+            self._widen(seeds[:LINKING], weights, topic, depth)
         around = {seed.entry.place + step for seed in seeds if seed.entry.place >= 0 for step in NEIGHBOURS}
         self.add(filter(scope.admits, self.shelf.at("place", around - self.matches.keys())))
         if nearness:
             self._add_nearness(nearness)
+        self._add_support(weights, depth // 4)
+        spaced = [(f" {stem} ", share) for stem, share in topic.items()]
+        for match in self.matches.values():
+            stems = match.entry.stems
+            match.topic = sum([share for stem, share in spaced if stem in stems])
+
+    def _widen(self, seeds: list[Match], weights: dict[str, float], topic: dict[str, float], depth: int) -> None:
+        """Looks again, on the days of the best matches and with the words of their topic."""
+        if not seeds:
+            return
+        wider = weights | dict.fromkeys(topic, 0.5)
+        days = tuple((first, last) for seed in seeds for first, last in seed.entry.days[:1])
+        found = self.shelf.best(wider, replace(self.scope, spans=days), depth // 2)[0]
+        self.add(entry for entry in found if entry.place not in self.matches)
+
+    def _add_support(self, weights: dict[str, float], depth: int) -> None:
+        """What a cycle learned speaks for the evidence that it rests on, even when only evidence was asked for."""
+        learned = self.matches
+        if self.scope.kinds and weights:
+            apart = Ranking(self.question, self.shelf, replace(self.scope, kinds=learned_kinds()))
+            apart.add(self.shelf.best(weights, apart.scope, depth)[0])
+            learned = apart.matches
+        for match in learned.values():
+            for id in match.entry.cites:
+                self.support[id] = max(match.score, self.support.get(id, 0))
 
     def _add_nearest(self, refs: list[int], wanted: int) -> None:
         for start in range(0, len(refs), wanted):
@@ -163,61 +185,3 @@ class Ranking:
             match.terms, match.kindred = match.terms | held, match.kindred | kindred
             if score + match.near > match.score:
                 match.entry, match.score = entry, score + match.near
-
-    def ranked(self) -> list[Ranked]:
-        """Best first."""
-        threads: dict[int, float] = {}
-        for place, match in self.matches.items():
-            if match.score > threads.get(place >> TURN_BITS, 0) and place >= 0:
-                threads[place >> TURN_BITS] = match.score
-        shares, found, at = _Shares(self.question), [], self.matches.get
-        for place, match in self.matches.items():
-            entry, score, held, kindred = match.entry, match.score, match.terms, match.kindred
-            in_dialogue = False
-            for step in NEIGHBOURS if place >= 0 else ():
-                if other := at(place - step):
-                    in_dialogue = in_dialogue or other.entry.actor != entry.actor
-                    if other.score:
-                        held, kindred = held | other.terms, kindred | other.kindred
-                        score += other.score * _lent(step, other.entry)
-            score += THREAD * threads.get(place >> TURN_BITS, 0) if place >= 0 else (THREAD + ALONE) * match.score
-            if link := match.link:
-                score, held = score + LINK * link.score, held | link.terms
-            window, evidence = shares[held, kindred]
-            prior, asked_for = prior_of(entry, self.question)
-            # A turn without a word of the query counts as the other side of an exchange, or if it was asked for.
-            if match.score or (in_dialogue and window) or asked_for:
-                score = (BASE + score + WINDOW * window) * prior
-                found.append(Ranked(score, entry, evidence))
-        found.sort(key=lambda ranked: (-ranked.score, -ranked.entry.time, ranked.entry.ref))
-        return found
-
-
-def _lent(step: int, neighbour: Entry) -> float:
-    share = NEIGHBOURS[step]
-    if step == 1 and neighbour.asks:
-        return share + ANSWER
-    return share + REPLY if step == -1 and neighbour.origin == "agent" else share
-
-
-class _Shares(dict[tuple[int, int], tuple[float, float]]):
-    """For a set of terms: its share of those that the memory holds, and the worth of those that are topical."""
-
-    def __init__(self, question: Question):
-        self._terms = [term for term in question.terms if term.forms]
-        self._known = sum(term.worth for term in self._terms)
-
-    def __missing__(self, bits: tuple[int, int]) -> tuple[float, float]:
-        known = topical = 0.0
-        for place, term in enumerate(self._terms):
-            if bits[0] >> place & 1:
-                worth = term.worth
-            elif bits[1] >> place & 1:
-                worth = term.worth * 0.6
-            else:
-                continue
-            known += worth
-            if term.topical:
-                topical += worth
-        self[bits] = shares = (known and known / self._known, topical)
-        return shares

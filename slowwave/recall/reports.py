@@ -3,17 +3,24 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from slowwave.knowledge.beliefs import Conflict
 from slowwave.model.kinds import traits
 from slowwave.model.quotations import IN_FORCE, LEFT_OUT, MATCHES, NO_MATCH
-from slowwave.model.report import Basis, Record, Report, counted, one_line
+from slowwave.model.report import Basis, Dated, Record, Report, counted, one_line
 
 Reason = Literal["constraint", "overdue", "warning", "match"]
 _NOUNS = {"constraint": "standing rule", "overdue": "overdue promise", "warning": "warning"}
 _UNREMARKABLE = ("active", "accepted", "current")
 
 
-class Recalled(Record):
+class Rival(Record):
+    id: str
+    text: str
+
+
+class Recalled(Dated):
     id: str
     kind: str
     text: str
@@ -25,9 +32,12 @@ class Recalled(Record):
     conversation: str | None
     context: list[str]
     status: str
+    by: Rival | None = None  # what outdated or contests it
+    copies: int = 1  # at least so many items say the same
     validity: str
     sources: list[str]
     score: float  # 0 for what came first without matching
+    arrival: int = Field(0, exclude=True)  # orders turns that have one time
 
     def __str__(self) -> str:
         marks = [mark.replace("_", " ") for mark in (self.status, self.validity) if mark not in _UNREMARKABLE]
@@ -35,9 +45,16 @@ class Recalled(Record):
         if self.kind in ("message", "answer") and self.actor:
             what = self.actor
         label = one_line(_NOUNS.get(self.reason, what), 40)
-        head = f"{self.occurred_at:%Y-%m-%d} {label}{''.join(f', {m}' for m in marks if m != self.reason)} [#{self.id}]"
+        if self.copies > 1:
+            marks.append(f"{self.copies} times")
+        head = (
+            f"{self.day(self.occurred_at)} {label}{''.join(f', {m}' for m in marks if m != self.reason)} [#{self.id}]"
+        )
         more = " …" if self.excerpt and not self.text.endswith("…") else ""
-        return f"{head}\n  {' '.join(self.text.split())}{more}"
+        lines = [head, f"  {' '.join(self.text.split())}{more}"]
+        if self.by:
+            lines.append(f"  {self.status.capitalize()} by: {one_line(self.by.text, 140)} [#{self.by.id}]")
+        return "\n".join(lines)
 
 
 class Recall(Report):
@@ -49,7 +66,7 @@ class Recall(Report):
 
     def __str__(self) -> str:
         first = [str(item) for item in self.items if item.reason != "match"]
-        found = [str(item) for item in self.items if item.reason == "match"]
+        found = [str(item) for item in _by_conversation([item for item in self.items if item.reason == "match"])]
         if first and found:
             found.insert(0, MATCHES)
         elif not found and "match" not in self.omitted and not any(item.score for item in self.items):
@@ -64,6 +81,18 @@ class Recall(Report):
             counted(n, _NOUNS[reason]) if reason in _NOUNS else "more matches" for reason, n in self.omitted.items()
         ]
         return LEFT_OUT.format(", ".join(left) or "part of a match")
+
+
+def _by_conversation(items: list[Recalled]) -> list[Recalled]:
+    """The turns of a conversation stand where its best one does, in the order in which they were said.
+
+    One that is outdated stays where it is, which is after the newer value.
+    """
+    groups: dict[tuple[str, str], list[Recalled]] = {}
+    for item in items:
+        together = item.conversation if item.kind == "message" and item.status != "outdated" else None
+        groups.setdefault(("turns", together) if together else ("item", item.id), []).append(item)
+    return [item for group in groups.values() for item in sorted(group, key=lambda i: (i.occurred_at, i.arrival))]
 
 
 class Briefing(Report):

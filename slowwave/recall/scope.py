@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from slowwave.model.kinds import kinds
 from slowwave.recall.entries import Entry
@@ -23,6 +24,12 @@ def applies(own: Sequence[str], context: Collection[str] | None) -> bool:
 def usual_kinds() -> list[str]:
     """The names by which a search can be narrowed."""
     return sorted({*_KINDS, *(name for name, kind in kinds().items() if kind.search_weight is not None)})
+
+
+@cache
+def learned_kinds() -> frozenset[str]:
+    """Those that a cycle makes from a few pieces of evidence, and that are worth more than the evidence."""
+    return frozenset(name for name, kind in kinds().items() if kind.derived and (kind.search_weight or 0) > 1)
 
 
 def searched_kinds(asked: Iterable[str]) -> frozenset[str]:

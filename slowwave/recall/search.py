@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 
 from slowwave.knowledge.entities import Entities
 from slowwave.model.times import to_micros
+from slowwave.recall import scores
+from slowwave.recall.companions import accompanied
+from slowwave.recall.echoes import corrections_first
 from slowwave.recall.entries import actor_key
 from slowwave.recall.hits import Hit, Sieve
 from slowwave.recall.memo import remembered
@@ -57,20 +60,20 @@ def find(
 
     def search(shelf: Shelf) -> list[Hit]:
         question = read_question(query, shelf, snapshot.clock.astimezone(snapshot.policy.zone).date(), aliases)
-        stems = {form for term in question.terms if term.topical for form in term.forms}
-        sieve = Sieve(snapshot, context, stems, archived, without)
+        asked = {form: t.worth * share for t in question.terms if t.topical for form, share in t.forms.items()}
+        sieve = Sieve(snapshot, context, asked, archived, without)
         nearness = meaning.nearness(question) if meaning and shelf.size else None
         depth = max(DEPTH * (2 if nearness else 1), 3 * limit)
         while True:
             ranking = Ranking(question, shelf, scope)
             ranking.gather(depth, nearness)
             rare = shelf.rarity(1) if strict else None
-            ranked = relevant(ranking.ranked(), question, snapshot.policy.recall, rare, nearness)
+            ranked = relevant(scores.ranked(ranking), question, snapshot.policy.recall, rare, nearness)
             hits = sieve.hits(meaning.reranked(query, ranked) if meaning else ranked, limit)
             # Go deeper if the matches were used up by what no longer stands, or by the passages of a few long texts.
             used_up = len(hits) < len(ranked) or 0 < len(ranked) == len(ranking.matches)
             if len(hits) == limit or not (ranking.more and used_up) or depth >= DEEPEST:
-                return _ties_broken(snapshot, hits)
+                return accompanied(corrections_first(_ties_broken(snapshot, hits)), sieve, shelf, scope)[:limit]
             depth *= 4
 
     try:

@@ -28,11 +28,15 @@ class Shelf:
         marks = [part.mark for part in self._parts]
         self.size = sum(mark.entries for mark in marks)
         self.usual_length = sum(mark.stems for mark in marks) / max(1, self.size)
+        self.languages = {language for mark in marks for language in mark.languages}
+        self._frequencies: dict[str, int] = {}
         self.earliest = min((mark.earliest for mark in marks), default=0)
         self.latest = max((mark.latest for mark in marks), default=0)
 
     def frequency(self, stem: str) -> int:
-        return sum(part.frequency(stem) for part in self._parts)
+        if stem not in self._frequencies:
+            self._frequencies[stem] = sum([part.frequency(stem) for part in self._parts])
+        return self._frequencies[stem]
 
     def rarity(self, frequency: float) -> float:
         """As if there were some unrelated text too, so that a word keeps a worth in a memory that is all about it."""

@@ -18,7 +18,7 @@ from slowwave.recall.entries import Entry
 from slowwave.recall.scope import Scope
 from slowwave.text.stems import words
 
-VERSION = 5  # an index of another version is built anew
+VERSION = 6  # an index of another version is built anew
 _MARK = "mark"
 _KEPT_ENTRIES = 5000
 _BURST = 200
@@ -53,9 +53,11 @@ class Mark:
     stems: int = 0
     earliest: int = 2**62
     latest: int = -(2**62)
+    languages: list[str] = field(default_factory=list)  # in the Latin script, other than English
 
     def count(self, entries: Collection[Entry]) -> None:
         times = [entry.time for entry in entries]
+        self.languages = sorted({*self.languages, *(entry.language for entry in entries if entry.language)})
         self.entries += len(entries)
         self.stems += sum(entry.length for entry in entries)
         self.earliest, self.latest = min([self.earliest, *times]), max([self.latest, *times])

@@ -6,6 +6,7 @@ from slowwave.model.item import Item
 from slowwave.model.kinds import kinds
 from slowwave.model.kinds.kind import Kind
 from slowwave.model.times import now, parse_time
+from slowwave.recall.excerpts import excerpt
 from slowwave.recall.index import update_index
 
 DEPLOYS = [said(f"m{n}", "01-05", f"Deploy the billing service, step {n}.") for n in range(40)]
@@ -31,7 +32,7 @@ def test_rules_promises_and_warnings_come_before_similar_text(memory):
     assert sum(len(item.text) for item in found.items) <= 300
     assert not found.complete
     assert {item.kind for item in memory.recall("deploy", kinds=["message"]).items} == {"message"}
-    assert list(statuses(memory.as_of(1), "deploy", limit=1)) == ["rule"]
+    assert list(statuses(memory.as_of(1), "deploy", limit=1))[:-1] == ["rule", "late", "w"]
 
 
 def test_rules_take_half_the_budget_and_the_rest_are_counted(memory):
@@ -41,7 +42,7 @@ def test_rules_take_half_the_budget_and_the_rest_are_counted(memory):
     assert [item.reason for item in found.items].count("constraint") == 4  # of 19 characters each
     assert (found.omitted["constraint"], found.complete) == (6, False)
     assert "6 standing rules" in str(found)
-    assert [item.reason for item in memory.recall("deploy").items] == ["constraint"] * 5 + ["match"] * 5
+    assert [item.reason for item in memory.recall("deploy").items] == ["constraint"] * 10 + ["match"] * 10
     assert memory.recall("shelf 7", limit=1).items[0].id == "r7"
 
 
@@ -117,8 +118,9 @@ def test_retracted_text_is_never_served_as_current(memory):
     assert {id: item.validity for id, item in found.items()} == {
         "k": "current",
         "i": "needs_review",
-        "d": "needs_review",
     }
+    found = {item.id: item for item in memory.recall("vault", context=["ours"], kinds=["digest"]).items}
+    assert found["d"].validity == "needs_review"
     assert (found["d"].text, found["d"].sources) == ("- The vault door is green. [#k]", ["k"])
     assert memory.recall("9041").items == []
 
@@ -178,3 +180,53 @@ def test_the_command_line_passes_its_options(memory, cli):
     assert ([item["id"] for item in found["items"]], found["complete"]) == (["lin"], True)
     assert "Raise the limit or the budget" in cli("recall", "deploy", "--limit", 2).stdout
     assert len(cli("wake", "--budget", 80, "--json")["text"]) <= 80
+
+
+def test_copies_are_one_result_with_a_count(memory):
+    asked = [said(f"m{n}", "03-01", f"Is the staging port open? Try {n}.", conversation=str(n)) for n in range(150)]
+    memory.ingest([*asked, said("answer", "01-05", "The staging port is 8443, behind the usual proxy in the cellar.")])
+    found = memory.recall("staging port")
+    assert sorted(item.copies for item in found.items) == [1, 150]
+    assert "8443" in str(found) and "150 times" in str(found)
+
+
+def test_a_correction_comes_before_what_it_corrects(memory):
+    told = ["Dogs are allowed in the studio.", "Dogs are not allowed in the studio on any floor."]
+    memory.ingest([said(f"m{n}", f"01-0{n + 1}", text) for n, text in enumerate(told)])
+    assert list(statuses(memory, "dogs in the studio")) == ["m1", "m0"]
+
+
+@pytest.mark.parametrize(("status", "order"), [("outdated", ["f-new", "f-old"]), ("contested", ["f-old", "f-new"])])
+def test_a_fact_stands_in_for_its_message_and_brings_what_overtook_it(memory, status, order):
+    texts = {"old": "The kiln budget is 400 euros.", "new": "We may spend 650 now."}
+    at = parse_time(noon("01-09"))
+    memory.ingest([said("old", "01-05", texts["old"]), said("new", "01-08", texts["new"])])
+    facts = [Item(id=f"f-{id}", kind="fact", occurred_at=at, text=text, needs_all=[id]) for id, text in texts.items()]
+    link = Item(id="link", kind="fact_link", occurred_at=at, target="f-old", body={"status": status, "by": "f-new"})
+    memory._session.record("maintain", *facts, link)
+    assert list(statuses(memory, "kiln budget")) == order
+    assert f"{status.capitalize()} by: We may spend 650 now. [#f-new]" in str(memory.recall("kiln budget"))
+    assert statuses(memory, "kiln budget", kinds=["message"]) == {"old": status, "new": "active"}
+
+
+def test_turns_are_printed_together_and_in_order_in_the_spaces_zone(memory):
+    memory.policy({"timezone": "America/Los_Angeles"})
+    late = {"at": "2025-01-06T01:00:00Z", "conversation": "c"}
+    memory.ingest(
+        [
+            {**said("q", "01-05", "Which glaze went on it?", actor="lin"), **late},
+            {**said("a", "01-05", "The teapot glaze is celadon."), **late},
+            said("other", "01-02", "A teapot needs a glaze that holds."),
+            event("commitment", "p", "01-03", text="Send the lease", due_at="2025-03-05T17:00:00-08:00"),
+        ]
+    )
+    heads = [line for line in str(memory.recall("teapot glaze", kinds=["message"])).splitlines() if "[#" in line]
+    assert "2025-01-05 lin [#q]\n2025-01-05 mei [#a]" in "\n".join(heads)
+    assert "due 2025-03-05" in memory.wake().text
+    assert "2025-01-05 17:00 PST" in str(memory.show("q"))
+
+
+def test_an_excerpt_is_the_sentences_that_answer():
+    text = "We met at noon. Lunch was long.\nThe cause:\n1. The thermocouple was loose.\nIt read low. Then we left."
+    assert excerpt(text, {"thermocoupl": 1}, 64) == "…The cause:\n1. The thermocouple was loose.\nIt read low."
+    assert "thermocouple" in excerpt("and so on " * 50 + "a thermocouple " + "and so on " * 50, {"thermocoupl": 1}, 60)

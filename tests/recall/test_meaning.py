@@ -1,13 +1,16 @@
 import os
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from fake_teacher import Raw, fake_teacher
 from support import run_steps, said, snapshot_of, space_of
 
 from slowwave.recall import steps
 from slowwave.recall.index import rebuild_index
-from slowwave.recall.semantic import similarity
+from slowwave.recall.semantic import similarity, vectors
+from slowwave.recall.semantic.files import ModelFiles
+from slowwave.recall.semantic.local import pooling_of
 from slowwave.recall.semantic.updates import embed_new
 
 TOPICS = [("physician", "cardiologist"), ("kiln", "furnace"), ("soup", "broth")]
@@ -78,6 +81,26 @@ def test_rows_left_by_a_kill_are_overwritten(memory, requests):
     assert set(recalled(memory, "broth")) == {"soup", "new"}
 
 
+def test_a_graph_serves_the_older_rows_and_is_made_again_if_damaged(memory, requests, monkeypatch):
+    monkeypatch.setattr(vectors, "SCANNED", 2)
+    embed(memory)
+    graph = space_of(memory).index / "vectors.usearch"
+    whole = graph.stat().st_size
+    memory.ingest([said("new", "01-09", "More soup.")])
+    embed(memory)
+    assert set(recalled(memory, "broth")) == {"soup", "new"}
+    graph.write_bytes(b"short")
+    assert recalled(memory, "physician") == ["heart"]
+    embed(memory)
+    assert (graph.stat().st_size > whole, recalled(memory, "physician")) == (True, ["heart"])
+
+
+@pytest.mark.parametrize(("mode", "pooled"), [("cls_token", [1, 4]), ("mean_tokens", [2, 3]), ("max_tokens", [3, 4])])
+def test_a_models_own_pooling_is_used(tmp_path, mode, pooled):
+    (path := tmp_path / "config.json").write_text(f'{{"pooling_mode_lasttoken": false, "pooling_mode_{mode}": true}}')
+    assert pooling_of(path)(np.array([[1, 4], [3, 2]])).tolist() == pooled
+
+
 def test_a_failing_teacher_loses_nothing_and_the_report_says_so(memory, home):
     with fake_teacher(home, Raw("The kiln cracked.", status=400)):
         turn_on(home, teacher="fake")
@@ -125,11 +148,9 @@ def test_a_reranker_reorders_the_matches(memory, home, requests, monkeypatch):
 
 def test_the_default_model_knows_english_and_leaves_chinese_to_the_words(memory, home):
     turn_on(home)
-    if not os.environ.get("CI"):
-        from huggingface_hub import try_to_load_from_cache
-
-        if not try_to_load_from_cache(memory._session.settings.semantic.model, "tokenizer.json"):
-            pytest.skip("the model is downloaded in CI only")
+    files = ModelFiles(memory._session.settings.semantic.model, home, False, None)
+    if not os.environ.get("CI") and not files.first("tokenizer.json"):
+        pytest.skip("the model is downloaded in CI only")
     memory.ingest([*EVENTS, said("zh", "01-08", "釉藥測試失敗，窯溫過低。")])
     assert embed(memory).failure is None
     assert recalled(memory, "heart doctor appointment") == ["heart"]

@@ -294,3 +294,33 @@ def test_a_wrong_option_is_named(memory, options, named):
 def test_reading_an_empty_space_creates_nothing(memory):
     assert (memory.recall("kiln in March").items, memory.wake().text) == ([], "This memory is empty.")
     assert not space_of(memory).folder.exists()
+
+
+def test_other_languages_are_found_in_other_forms(holding):
+    texts = {
+        "Wo habe ich den Schlüssel hingelegt?": "Der Schlüssel liegt in der blauen Kiste",
+        "blaues": "Der Schlüssel liegt in der blauen Kiste",
+        "¿Dónde dejé las llaves del almacén?": "La llave del almacén está en la caja azul",
+        "Где ключи от складов?": "Ключ от склада лежит в синей коробке",
+        "โกดัง": "กุญแจโกดังอยู่ในกล่องสีฟ้า",
+        "चाबी कहाँ है?": "गोदाम की चाबी नीले डिब्बे में है",
+        "أين المفتاح؟": "وضعت مِفْتَاح المخزن في الصندوق",
+        "창고를 언제 정리해?": "창고는 금요일마다 정리한다",
+        "倉庫の鍵はどこにありますか？": "倉庫の鍵は青い箱に入れてあります",
+    }
+    ids = {text: f"m{n}" for n, text in enumerate(texts.values())}
+    found = holding(*(said(id, "01-05", text, conversation=id) for text, id in ids.items()))
+    assert {query: found(query) for query in texts} == {query: [ids[text]] for query, text in texts.items()}
+
+
+def test_a_note_is_found_by_its_file_name_title_alias_and_tag(memory, tmp_path):
+    note = tmp_path / "Ines Moreau.md"
+    note.write_text("---\ntitle: Pipes\naliases: [Nessa]\ntags: [plumber]\n---\nCharges 60 an hour.\n")
+    memory.ingest(note)
+    for query in ("Ines Moreau", "pipes", "Nessa", "plumber"):
+        assert "60 an hour" in str(memory.recall(query)), query
+
+
+def test_a_part_of_a_month_is_preferred(holding):
+    found = holding(*(said(day, day, f"Fired the kiln {word}.") for day, word in [("03-02", "hot"), ("03-27", "low")]))
+    assert [found(f"kiln in {part} March")[0] for part in ("early", "late")] == ["03-02", "03-27"]

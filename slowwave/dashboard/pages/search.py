@@ -27,7 +27,7 @@ def read(visit: Visit) -> Context:
         "kind": kind,
         "kinds": _tabs(),
         "results": results,
-        "found": [(result, quoted[result.id]) for result in marked(snapshot, results.rows, None)],
+        "found": [(result, quoted[result.id]) for result in marked(snapshot, results.rows)],
         "terms": _terms(query),
     }
 

@@ -29,7 +29,7 @@ class Note(Placed):
 class Experience(Placed):
     """A goal, and the tool use that followed. Its calls have it as their target."""
 
-    KIND = Kind("experience", "experience", search_weight=1.0)
+    KIND = Kind("experience", "experience", search_weight=0.7)
 
     family: str | None = None
     outcome: str | None = None
@@ -38,7 +38,7 @@ class Experience(Placed):
 class ToolCall(Placed):
     """Its text is the result."""
 
-    KIND = Kind("tool_call", "tool call", search_weight=0.75, ages=True)
+    KIND = Kind("tool_call", "tool call", search_weight=0.5, ages=True)
 
     tool: str
     arguments: dict[str, Any]

@@ -9,7 +9,7 @@ from slowwave.model.kinds.knowledge import Extracted
 class Fact(Extracted):
     """Its key is that of its subject, and its text stands alone."""
 
-    KIND = Kind("fact", "fact", derived=True, search_weight=1.0, news=15, dispensable=True)
+    KIND = Kind("fact", "fact", derived=True, search_weight=1.15, news=15, dispensable=True)
 
     subject: str
     words: str  # what was said, as it is compared with other facts

@@ -8,7 +8,10 @@ class Semantic(Strict):
 
     enabled: bool = Field(False, description="Search by meaning too. The next cycle fetches the model, and embeds.")
     model: str = Field(
-        "Xenova/all-MiniLM-L6-v2", min_length=1, description="An ONNX embedder: a folder, or a name on Hugging Face."
+        "Xenova/all-MiniLM-L6-v2", min_length=1, description="An embedder: a folder, or a name on Hugging Face."
+    )
+    revision: str | None = Field(
+        None, description="The model's commit on Hugging Face. The two tested ones are pinned."
     )
     teacher: str | None = Field(None, description="A teacher whose embeddings are used in place of the model's.")
     reranker: str | None = Field(None, description="An ONNX cross-encoder that reorders the best twenty matches.")

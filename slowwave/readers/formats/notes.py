@@ -78,10 +78,14 @@ def _projects(file: File, fields: dict[str, object]) -> list[str | None]:
 
 
 def _titled(found: Iterator[Section], fields: dict[str, object]) -> Iterator[Section]:
-    """The front matter's words open the first section."""
+    """The front matter's words open the first section, so that the note is found by them."""
     for first in islice(found, 1):
         said = "\n".join(line.text for line in (*first.heading, *first.lines[:20]))
         words = [text for name in ("title", "description") if (text := as_text(fields.get(name))) and text not in said]
+        for name in ("aliases", "tags"):
+            given = fields.get(name)
+            if names := ", ".join(filter(None, map(as_text, given if isinstance(given, list) else [given]))):
+                words.append(f"({name}: {names})")
         first.heading[:0] = [Line(1, text, True, 0) for text in words]
         yield first
     yield from found

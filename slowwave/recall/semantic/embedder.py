@@ -8,7 +8,8 @@ import numpy as np
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.item import fingerprint
 from slowwave.model.settings import Settings
-from slowwave.recall.semantic.local import ModelError, Vectors, local_model
+from slowwave.recall.semantic.files import ModelError
+from slowwave.recall.semantic.local import Vectors, local_model
 from slowwave.warehouse.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -24,7 +25,9 @@ class Embedder:
         own = settings.semantic
         teacher = settings.teachers.get(own.teacher or "")
         # Vectors of different models do not compare, so each is kept under its model's name.
-        self.name = fingerprint((teacher.base_url, teacher.model) if teacher else own.model, own.passage_prefix)
+        self.name = fingerprint(
+            (teacher.base_url, teacher.model) if teacher else (own.model, own.revision), own.passage_prefix
+        )
 
     def passages(self, texts: Sequence[str]) -> Vectors:
         return self._embed([self._settings.semantic.passage_prefix + text for text in texts])
@@ -38,7 +41,8 @@ class Embedder:
         if own.teacher:
             vectors = self._ask(own.teacher, texts)
         else:
-            vectors = local_model(own.model, self._snapshot.space.home, download=self._download).embed(texts)
+            model = local_model(own.model, self._snapshot.space.home, download=self._download, revision=own.revision)
+            vectors = model.embed(texts)
         vectors = np.nan_to_num(vectors, nan=0, posinf=0, neginf=0)
         return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12), np.float32)
 

@@ -1,54 +1,63 @@
-"""ONNX models on this machine: from a folder, or from the Hugging Face hub on first use."""
+"""Embedders and rerankers that run on this machine."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from slowwave.model.errors import SlowwaveError
 from slowwave.model.extras import missing_extra
+from slowwave.recall.semantic.files import ModelError, ModelFiles
 
 Vectors = NDArray[np.float32]
 _TOKENS = 256
 _MOST_UNKNOWN = 0.15
 _UNHEARD_OF = "\U00013080"  # a hieroglyph
-_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-
-
-class ModelError(SlowwaveError):
-    """A model could not be loaded or run."""
+_NETWORKS = (
+    "onnx/model_quantized.onnx",
+    "onnx/model_quint8_avx2.onnx",
+    "onnx/model.onnx",
+    "model_quantized.onnx",
+    "model.onnx",
+    "model.safetensors",
+)
+# By the names that sentence-transformers gives them.
+_POOLINGS: dict[str, Callable[[Any], Any]] = {
+    "pooling_mode_cls_token": lambda tokens: tokens[0],
+    "pooling_mode_lasttoken": lambda tokens: tokens[-1],
+    "pooling_mode_max_tokens": lambda tokens: tokens.max(axis=0),
+    "pooling_mode_mean_tokens": lambda tokens: tokens.mean(axis=0),
+}
 
 
 class LocalModel:
-    def __init__(self, name: str, home: Path, download: bool):
+    def __init__(self, files: ModelFiles):
         if advice := missing_extra("semantic"):
             raise ModelError(advice)
-        import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        network, vocabulary = (_file(name, names, home, download) for names in (_FILES, ("tokenizer.json",)))
+        self._name = files.name
+        # The tokenizer comes last, so that a model that has it is whole.
+        network, pooling = files.required(*_NETWORKS), files.first("1_Pooling/config.json")
+        shape = None if network.suffix == ".onnx" else files.required("config.json")
+        vocabulary = files.required("tokenizer.json")
         try:
-            onnxruntime.disable_telemetry_events()
-            options = onnxruntime.SessionOptions()
-            options.log_severity_level = 4
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-            self._session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
+            self._network = _bert(network, shape) if shape else _onnx(network)
+            self._pool = pooling_of(pooling)
             tokenizer = Tokenizer.from_file(str(vocabulary))
             tokenizer.padding, tokenizer.truncation = None, Truncation(_TOKENS)
             self._tokenizer = tokenizer.compile()
             self._unknown = self._tokenizer.encode(_UNHEARD_OF, add_special_tokens=False).ids[-1]
-        except Exception as error:  # both libraries raise bare exceptions
-            raise ModelError(f"{name} cannot be loaded: {error}") from None
-        self._name, self._inputs = name, [given.name for given in self._session.get_inputs()]
+        except Exception as error:  # the libraries raise bare exceptions
+            raise ModelError(f"{files.name} cannot be loaded: {error}") from None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """The mean of each text's tokens, unless the model pools them itself; zeros if it cannot read the text."""
+        """A vector for each text, or zeros if the model cannot read it."""
         vectors = []
         for out, read in self._run(texts):
-            vector = out.mean(axis=0) if out.ndim == 2 else out
+            vector = self._pool(out) if out.ndim == 2 else out
             vectors.append(vector if read else np.zeros_like(vector))
         return np.stack(vectors)
 
@@ -64,44 +73,52 @@ class LocalModel:
         for given in inputs:
             try:
                 tokens = self._tokenizer.encode(given)
-                fed = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask}
-                fed["token_type_ids"] = tokens.type_ids
-                out = self._session.run(None, {n: np.array([fed[n]], dtype=np.int64) for n in self._inputs})[0][0]
+                out = self._network(tokens)
                 # To an English model, all Chinese is alike: a row of unknown tokens.
                 yield out, tokens.ids.count(self._unknown) <= _MOST_UNKNOWN * len(tokens.ids)
             except Exception as error:
                 raise ModelError(f"{self._name} failed with {type(error).__name__}") from None
 
 
-_loaded: dict[tuple[str, Path], LocalModel] = {}
+def pooling_of(configuration: Path | None) -> Callable[[Any], Any]:
+    """How the model was trained to make one vector of its tokens'. Most that do not say take the mean."""
+    chosen = json.loads(configuration.read_bytes()) if configuration else {}
+    return _POOLINGS[next(filter(chosen.get, _POOLINGS), "pooling_mode_mean_tokens")]
 
 
-def local_model(name: str, home: Path, *, download: bool = False) -> LocalModel:
-    if (name, home) not in _loaded:
-        _loaded[name, home] = LocalModel(name, home, download)
-    return _loaded[name, home]
+def _onnx(path: Path) -> Callable[[Any], Any]:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    names = [given.name for given in session.get_inputs()]
+
+    def run(tokens: Any) -> Any:
+        fed = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
+        return session.run(None, {name: np.array([fed[name]], dtype=np.int64) for name in names})[0][0]
+
+    return run
 
 
-def _file(model: str, names: Sequence[str], home: Path, download: bool) -> Path:
-    """The first of these files that the model has."""
-    if (folder := home / Path(model).expanduser()).is_dir():
-        if found := next((folder / name for name in names if (folder / name).is_file()), None):
-            return found
-        raise ModelError(f"{folder} has no {names[-1]}")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    try:
-        from huggingface_hub import hf_hub_download, list_repo_files, try_to_load_from_cache
+def _bert(weights: Path, configuration: Path) -> Callable[[Any], Any]:
+    from slowwave.recall.semantic.bert import Bert
 
-        for name in names:
-            if isinstance(cached := try_to_load_from_cache(model, name), str):
-                return Path(cached)
-        offered = list_repo_files(model) if download else []
-        if wanted := next((name for name in names if name in offered), None):
-            return Path(hf_hub_download(model, wanted))
-    except Exception as error:
-        raise ModelError(
-            f"{model} is no folder, and could not be fetched: {str(error).strip().splitlines()[0]}"
-        ) from None
-    raise ModelError(
-        f"{model} has no {names[-1]}" if download else f"{model} is not downloaded yet; a cycle fetches it"
-    )
+    bert = Bert(weights, configuration)
+    return lambda tokens: bert(list(tokens.ids))
+
+
+_loaded: dict[tuple[str, Path, str | None], LocalModel] = {}
+
+
+def local_model(name: str, home: Path, *, download: bool = False, revision: str | None = None) -> LocalModel:
+    """A model that is here already is loaded without asking the hub, so that a cycle needs no network."""
+    if (key := (name, home, revision)) not in _loaded:
+        here = ModelFiles(name, home, False, revision)
+        missing = (
+            download and not missing_extra("semantic") and not (here.first("tokenizer.json") and here.first(*_NETWORKS))
+        )
+        _loaded[key] = LocalModel(ModelFiles(name, home, missing, revision))
+    return _loaded[key]

@@ -11,7 +11,8 @@ from slowwave.recall.hits import items_at
 from slowwave.recall.question import MOST_CHARACTERS, Question
 from slowwave.recall.ranker import Closeness, Nearness, Ranked
 from slowwave.recall.semantic.embedder import Embedder
-from slowwave.recall.semantic.local import ModelError, local_model
+from slowwave.recall.semantic.files import ModelError
+from slowwave.recall.semantic.local import local_model
 from slowwave.recall.semantic.vectors import VectorFile
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -36,14 +37,14 @@ class Meaning:
                 advice = None if self._settings.semantic.teacher else missing_extra("semantic")
                 raise ModelError(advice or "nothing is embedded yet; run: slowwave sleep")
             query = embedder.query(question.subject[:MOST_CHARACTERS])
-            keys, cosines = file.compare(query)
+            keys, cosines, usual = file.compare(query, NEAREST)
         except (ModelError, OSError) as error:
             self.warnings.append(f"Searched by words only: {error}")
             return None
         if not query.any() or not len(cosines):
             return None
         likeness = cosines / self._settings.semantic.similarity
-        scores = PER_DEVIATION * ((cosines - cosines.mean()) / max(float(cosines.std()), 1e-6) - ORDINARY)
+        scores = PER_DEVIATION * ((cosines - usual.mean()) / max(float(usual.std()), 1e-6) - ORDINARY)
         if len(cosines) < FEW:
             scores = np.where(likeness >= 1, np.maximum(scores, ALIKE * likeness), scores)
         rows = np.flatnonzero(scores > 0)

@@ -8,7 +8,8 @@ from slowwave.model.settings import Settings
 from slowwave.recall.entries import kind_of, passages, ref_of, text_of
 from slowwave.recall.index import index_lock, last_seqs, searched_items
 from slowwave.recall.semantic.embedder import Embedder
-from slowwave.recall.semantic.local import ModelError, local_model
+from slowwave.recall.semantic.files import ModelError
+from slowwave.recall.semantic.local import local_model
 from slowwave.recall.semantic.vectors import VectorFile
 from slowwave.warehouse.selections import id_at
 from slowwave.warehouse.snapshot import Snapshot
@@ -32,6 +33,8 @@ def embed_new(snapshot: Snapshot, settings: Settings, deadline: float = float("i
             done.passages += count
             if time.monotonic() > deadline:
                 return done
+        with index_lock(snapshot.space):
+            VectorFile(snapshot.space, embedder.name).extend_graph()
         done.finished = True
         if settings.semantic.reranker:
             local_model(settings.semantic.reranker, snapshot.space.home, download=True)

@@ -1,0 +1,149 @@
+"""Fits the weights of recall's ranking, and reports by cross-validation how they do on questions that were left out.
+
+    python benchmarks/recall_fit.py DATA/locomo DATA/beam DATA/lifebench DATA/sessions --keep DIR [--write]
+
+The sets are those of recall.py. Each fold leaves out one memory of each set, or a fifth of the questions of a set that
+has fewer than five. The loss is the cross-entropy of the evidence among a question's candidates, with each set weighed
+by the root of its size, plus a pull towards START. That keeps a weight sensible where the sets say little about it.
+"""
+
+import argparse
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from recall_sets import Case, memory_of, parts_of
+from scipy.optimize import minimize
+
+from slowwave import Memory
+from slowwave.model.report import table
+from slowwave.model.times import to_micros
+from slowwave.recall import weights
+from slowwave.recall.entries import text_of
+from slowwave.recall.question import read_question
+from slowwave.recall.ranker import Ranking
+from slowwave.recall.scope import Scope
+from slowwave.recall.scores import SIGNAL_NAMES, features
+from slowwave.recall.search import DEPTH
+from slowwave.recall.shelf import Shelf
+
+FOLDS, PULL, SHARPNESS = 5, 0.015, 5.0
+PRIOR_NAMES = list(weights.PRIORS)
+START = {"base": 0.2, "own": 1.0, "answer": 0.5, "thread": 0.5, "alone": 0.5, "link": 0.4, "speaker": 0.4}
+# Only what a cycle made, notes and tool calls stand alone, and few of those are labelled. "own" sets the scale.
+FIXED = ("own", "alone")
+LEAST = {"base": 0.1, "link": 0.2}
+
+
+@dataclass
+class Asked:
+    set: str
+    fold: int
+    signals: np.ndarray  # a row for each candidate
+    priors: np.ndarray
+    standing: np.ndarray
+    right: np.ndarray
+    wanted: int  # pieces of evidence; 0 if any one of the right candidates will do
+
+
+def candidates(memory: Memory, cases: list[Case]):
+    with memory._session.read() as snapshot:
+        shelf = Shelf(snapshot)
+        for case in cases:
+            scope = Scope(until=to_micros(snapshot.clock), kinds=frozenset(case.kinds))
+            ranking = Ranking(read_question(case.question, shelf, snapshot.clock.date()), shelf, scope)
+            ranking.gather(DEPTH)
+            found = list(features(ranking))
+            entries = [each.entry for each in found]
+            if case.pattern:
+                items = snapshot.fetch(entry.id for entry in entries)
+                right = [case.is_answered_by(text_of(items[e.id])[e.start : e.end]) for e in entries]
+            else:
+                right = [entry.id in case.evidence for entry in entries]
+            yield (
+                np.array([each.signals for each in found]).reshape(-1, len(SIGNAL_NAMES)),
+                np.array([[each.priors.get(n, 0) for n in PRIOR_NAMES] for each in found]).reshape(
+                    -1, len(PRIOR_NAMES)
+                ),
+                np.log([each.standing for each in found]),
+                np.array(right, bool),
+                len(case.evidence),
+            )
+
+
+def log_scores(fitted: np.ndarray, signals: np.ndarray, priors: np.ndarray, standing: np.ndarray) -> np.ndarray:
+    return np.log(signals @ fitted[: len(SIGNAL_NAMES)]) + priors @ fitted[len(SIGNAL_NAMES) :] + standing
+
+
+def fit(asked: list[Asked]) -> np.ndarray:
+    sizes = Counter(each.set for each in asked)
+    asked = [each for each in asked if each.right.any()]
+    signals, priors, standing, right = (
+        np.concatenate([getattr(each, name) for each in asked]) for name in ("signals", "priors", "standing", "right")
+    )
+    owner = np.repeat(np.arange(len(asked)), [len(each.right) for each in asked])
+    importance = np.array([sizes[each.set] ** -0.5 for each in asked])
+    importance /= importance.sum()
+    target = right / np.bincount(owner, right)[owner]
+    start = np.array([START.get(name, 0.1) for name in SIGNAL_NAMES] + [START.get(name, 0) for name in PRIOR_NAMES])
+
+    def loss(fitted: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = SHARPNESS * log_scores(fitted, signals, priors, standing)
+        odds = np.exp(logits)
+        totals = np.bincount(owner, odds)[owner]
+        slope = SHARPNESS * importance[owner] * (odds / totals - target)
+        gradient = np.concatenate([(slope / (signals @ fitted[: len(SIGNAL_NAMES)])) @ signals, slope @ priors])
+        value = (importance[owner] * target) @ (np.log(totals) - logits)
+        return value + PULL * np.sum((fitted - start) ** 2), gradient + 2 * PULL * (fitted - start)
+
+    bounds = [(START[n], START[n]) if n in FIXED else (LEAST.get(n, 0), None) for n in SIGNAL_NAMES]
+    bounds += [(None, None)] * len(PRIOR_NAMES)
+    return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-5}).x
+
+
+def share_found(fitted: np.ndarray, each: Asked) -> float:
+    """Of the evidence, in the top ten; or whether one of the top six passages holds the answer."""
+    order = np.argsort(-log_scores(fitted, each.signals, each.priors, each.standing))
+    return each.right[order[:10]].sum() / each.wanted if each.wanted else float(each.right[order[:6]].any())
+
+
+def report(asked: list[Asked], fitted: np.ndarray) -> str:
+    without = [fit([each for each in asked if each.fold != fold]) for fold in range(FOLDS)]
+    rows = []
+    for name in dict.fromkeys(each.set for each in asked):
+        own = [each for each in asked if each.set == name]
+        figures = (
+            [share_found(fitted, each) for each in own],
+            [share_found(without[each.fold], each) for each in own],
+            [each.right.sum() / each.wanted if each.wanted else each.right.any() for each in own],
+        )
+        rows.append([name, len(own), *(f"{np.mean(shares):.3f}" for shares in figures)])
+    return table(["set", "questions", "fitted", "left out", "among the candidates"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sets", type=Path, nargs="+")
+    parser.add_argument("--keep", type=Path, metavar="DIR", required=True, help="keep the spaces here")
+    parser.add_argument("--without", nargs="*", default=[], metavar="NAME", help="memories to leave out altogether")
+    parser.add_argument("--write", action="store_true", help="replace the weights in the package")
+    options = parser.parse_args()
+    asked = []
+    for folder in options.sets:
+        parts = [part for part in parts_of(folder) if part[0].stem not in options.without]
+        for file, (path, cases) in enumerate(parts):
+            for n, arrays in enumerate(candidates(memory_of(path, options.keep / folder.name / path.stem), cases)):
+                asked.append(Asked(folder.name, (file if len(parts) >= FOLDS else n) % FOLDS, *arrays))
+    fitted = fit(asked)
+    print(report(asked, fitted))
+    rounded = iter(np.round(fitted, 2).tolist())
+    named = {"signals": {n: next(rounded) for n in SIGNAL_NAMES}, "priors": {n: next(rounded) for n in PRIOR_NAMES}}
+    print(json.dumps(named))
+    if options.write:
+        weights.FILE.write_text(json.dumps(named, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

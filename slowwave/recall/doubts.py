@@ -1,0 +1,69 @@
+"""Says which results are outdated or contested, and by what."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from slowwave.knowledge.beliefs import claim_statuses
+from slowwave.knowledge.facts.standing import Standing, standings
+from slowwave.model.item import Item
+from slowwave.model.kinds.evidence import SPOKEN
+from slowwave.model.kinds.knowledge import Claim
+from slowwave.recall.excerpts import stems_of
+from slowwave.warehouse.selections import dependents_of_kind
+from slowwave.warehouse.snapshot import Snapshot
+
+_RIVALS = {"superseded": "accepted", "contested": "contested"}  # a belief's status, and that of the one that caused it
+
+
+class Doubt(NamedTuple):
+    status: str
+    by: list[Item]  # newest first
+
+
+def doubts(
+    snapshot: Snapshot, items: Sequence[Item], context: Collection[str], stems: Collection[str]
+) -> dict[str, Doubt]:
+    """By id, for facts, beliefs, and the messages and notes that told them. `stems` are the query's."""
+    spoken = [item.id for item in items if item.kind in SPOKEN]
+    found = _of_beliefs(snapshot, items, spoken, context)
+    facts = [item for item in items if item.kind == "fact"]
+    facts += dependents_of_kind(snapshot, spoken, "fact") if spoken else []
+    told: defaultdict[str, list[Standing]] = defaultdict(list)
+    for id, standing in standings(snapshot, facts).items() if facts else ():
+        told[standing.fact.sources[0]].append(standing)
+        if standing.status != "current":
+            found[id] = Doubt(standing.status, standing.by)
+    for id, own in told.items():
+        if id in spoken and any(standing.by for standing in own):
+            # A long message tells many facts. It is judged by the one that was asked about.
+            asked = max(own, key=lambda each: (len(stems_of(each.fact.text).intersection(stems)), bool(each.by)))
+            if asked.by:
+                found[id] = Doubt(asked.status, asked.by)
+    return found
+
+
+def _of_beliefs(
+    snapshot: Snapshot, items: Sequence[Item], spoken: list[str], context: Collection[str]
+) -> dict[str, Doubt]:
+    claims = [item for item in items if item.kind == "claim"]
+    claims += dependents_of_kind(snapshot, spoken, "claim") if spoken else []
+    statuses, found = claim_statuses(snapshot, claims, context), {}
+    for claim in sorted(claims, key=lambda claim: statuses[claim.id] == "contested"):
+        if (status := statuses[claim.id]) in ("contested", "superseded", "retracted"):
+            by = _rivals(snapshot, claim, _RIVALS[status], context) if status in _RIVALS else []
+            found[claim.id] = Doubt(status, by)
+            told = Doubt("contested" if status == "contested" else "outdated", by)
+            found |= {source: told for source in claim.sources if source in spoken}
+    return found
+
+
+def _rivals(snapshot: Snapshot, claim: Item, status: str, context: Collection[str]) -> list[Item]:
+    own = Claim.of(claim)
+    same = [other for other in snapshot.find(kind="claim", key=claim.key) if Claim.of(other).predicate == own.predicate]
+    statuses = claim_statuses(snapshot, same, context)
+    differing = [other for other in same if (Claim.of(other).value, Claim.of(other).stance) != (own.value, own.stance)]
+    rivals = [other for other in differing if statuses[other.id] == status]
+    # Where a predicate holds many values, only a denial of this one can have ended it.
+    denials = [other for other in differing if Claim.of(other).value == own.value]
+    return sorted(denials or rivals, key=lambda other: other.occurred_at, reverse=True)
