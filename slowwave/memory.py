@@ -21,6 +21,7 @@ from slowwave.api import (
     inspection,
     intake,
     integrity,
+    playbooks,
     promises,
     queries,
     retention,
@@ -104,6 +105,8 @@ class Memory:
     # Asking
     recall = _method(retrieval.recall)
     wake = _method(retrieval.wake)
+    advise = _method(playbooks.advise)
+    playbook = _method(playbooks.playbook)
     belief = _method(beliefs.belief)
     history = _method(beliefs.history)
     why = _method(beliefs.why)

@@ -4,7 +4,7 @@ A lesson has a key, which begins the ids of all its versions (KEY-v1) and of its
 about any version, even an erased one, holds for the lesson.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -23,6 +23,7 @@ Status = Literal["nominated", "permanent", "rejected"]
 NOMINATION = Nomination.KIND.name
 DECISION = LessonDecision.KIND.name
 EDIT = "export-edit"  # the `key` of each entry that came from an edit to exported Markdown
+_MOST_TOLD = 6
 STATUSES: tuple[Status, ...] = ("permanent", "nominated", "rejected")
 
 
@@ -98,6 +99,18 @@ def current_lessons(
         if holds and status in (None, lesson.status):
             lessons.append(lesson)
     return sorted(lessons, key=lambda lesson: STATUSES.index(lesson.status))[:limit]
+
+
+def worth_telling(snapshot: Snapshot, context: Collection[str] | None) -> list[Lesson]:
+    """The nominations that a briefing may show before anyone has decided: those that their writer called a lesson."""
+    found = [
+        lesson
+        for lesson in current_lessons(snapshot, "nominated", limit=10 * _MOST_TOLD)
+        if {"marked", "judged"} & set(lesson.reasons) and not lesson.outside
+    ]
+    return [each for each in found if context is None or not each.context or set(each.context) & set(context)][
+        :_MOST_TOLD
+    ]
 
 
 def lessons_within(

@@ -12,10 +12,12 @@ from slowwave.distill.selection import ranked, reads_alone, shortlist
 from slowwave.distill.summaries import ENTRIES, still_active
 from slowwave.export.blocks import inert
 from slowwave.export.pages import active_lines, page_name
+from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.model.item import Item
 from slowwave.model.kinds.distill import Edit
 from slowwave.model.periods import span_of, tier_of, week_of
 from slowwave.model.report import counted, one_line
+from slowwave.playbook.outline import handoffs, known_commands, known_traps
 from slowwave.text.citations import cite, cited, prose
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.selections import find_any
@@ -69,7 +71,9 @@ def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Seq
     nominated = [
         lesson for lesson in current_lessons(snapshot, "nominated", limit=3 * _NOMINATIONS) if not lesson.outside
     ]
+    nominations = Part("Nominated lessons", "nominated lesson", "`slowwave lessons`", 0.13)
     parts = [
+        *_playbook(snapshot),
         _listed(
             Part("Permanent lessons", "permanent lesson", "`slowwave lessons --status permanent`", 0.6),
             [_lesson(lesson) for lesson in permanent],
@@ -79,12 +83,12 @@ def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Seq
             [f"- {one_line(Edit.of(item).edit, 400)} {cite([item.id])}" for item in corrections],
         ),
         _listed(
-            Part("Nominated lessons", "nominated lesson", "`slowwave lessons`", 0.13),
+            nominations,
             [_lesson(lesson) for lesson in nominated[:_NOMINATIONS]],
         ),
         _this_week(snapshot),
     ]
-    parts[2].total = max(parts[2].total, count_lessons(snapshot, "nominated"))
+    nominations.total = max(nominations.total, count_lessons(snapshot, "nominated"))
     for tier, name, share in (("week", "Latest digest", 0.27), ("month", "Latest essential", 0.35)):
         if period := max((period for period in summaries if tier_of(period) == tier), default=None):
             link = f"[{period}]({page_name(period)})"
@@ -93,6 +97,24 @@ def parts_of(snapshot: Snapshot, summaries: Mapping[str, Item], corrections: Seq
             lines = lines[: lines.index(LESSONS)] if LESSONS in lines else lines
             parts.append(_summary(Part(f"{name}: {link}", "line", link, share), lines))
     return parts
+
+
+def _playbook(snapshot: Snapshot) -> list[Part]:
+    sections = [
+        ("Standing rules", "standing rule", "wake", 0.15, constraints_in_force(snapshot, None)),
+        ("Commands", "command", "playbook", 0.1, known_commands(snapshot, None)),
+        ("Known traps", "trap", "playbook", 0.08, known_traps(snapshot, None)),
+        ("Handoff", "handoff", "playbook", 0.1, handoffs(snapshot, None)),
+    ]
+    return [
+        _listed(Part(title, noun, f"`slowwave {command}`", share), list(map(_entry, items)))
+        for title, noun, command, share, items in sections
+    ]
+
+
+def _entry(item: Item) -> str:
+    where = f"In {', '.join(item.context)}: " if item.context else ""
+    return f"- {where}{one_line(item.text, 2 * _LONGEST_LESSON)} {cite([item.id])}"
 
 
 def _lesson(lesson: Lesson) -> str:

@@ -9,6 +9,7 @@ from slowwave.model.item import Item
 from slowwave.model.kinds.distill import Coverage
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.kinds.knowledge import Covering
+from slowwave.model.kinds.playbook import FileCheck
 from slowwave.model.times import parse_time
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.inbox import ERASED
@@ -37,11 +38,11 @@ def validities(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Validit
         rules = [item for item in layer if item.kind == "constraint"]
         gone = withdrawn_outright(snapshot, layer, also=plain) | withdrawals(snapshot, rules)
         levels |= {id: _NEEDS_REVIEW if id in gone else _CURRENT for id in plain}
-        inputs: set[str] = set()
+        inputs, bereft = set[str](), _naming_missing_files(snapshot, layer)
         for item in layer:
             if item.kind == ERASED:
                 levels[item.id] = _UNVERIFIABLE
-            elif item.id in gone or has_late_evidence(snapshot, item):
+            elif item.id in gone or item.id in bereft or has_late_evidence(snapshot, item):
                 levels[item.id] = _NEEDS_REVIEW
             else:
                 resting[item.id] = item
@@ -50,6 +51,12 @@ def validities(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Validit
         seen |= inputs
     _settle(levels, resting)
     return {item.id: _WORST_LAST[levels[item.id]] for item in items}
+
+
+def _naming_missing_files(snapshot: Snapshot, items: Collection[Item]) -> set[str | None]:
+    entries = [item.id for item in items if item.kind in ("command", "fix", "finding")]
+    latest = {check.target: check for check in snapshot.targeting(entries, "file_check")} if entries else {}
+    return {id for id, check in latest.items() if FileCheck.of(check).missing}
 
 
 def _fetch_inputs(snapshot: Snapshot, ids: set[str]) -> tuple[list[Item], set[str]]:

@@ -1,4 +1,4 @@
-"""Where the agent left off, and what has arrived since a cycle wrote that down."""
+"""What has arrived since the last cycle."""
 
 from collections.abc import Collection
 
@@ -10,36 +10,13 @@ from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.kinds.promises import Resolve, WorkingState
 from slowwave.model.report import counted, one_line
 from slowwave.model.times import parse_time
-from slowwave.recall.scope import applies
-from slowwave.warehouse.filters import Range
-from slowwave.warehouse.selections import events_since, last_events_in
+from slowwave.warehouse.selections import events_since
 from slowwave.warehouse.snapshot import Snapshot
 
 _LOOK_BACK = 200  # events
-_FURTHEST = 50_000  # events, when looking for a project's last conversation
 _MOST = 5  # lines of each sort
 _THREADS = 3
 _RECORDED = ("claim", "insight", "retract", "resolve")
-
-
-def last_worked_on(snapshot: Snapshot, state: Item | None, context: Collection[str] | None) -> list[str]:
-    """The working state's lines that still stand. If all are of other projects, this project's are looked up."""
-    if state is None:
-        return []
-    lines = [
-        line for line in WorkingState.of(state).parts.get("Last worked on", []) if applies(line["context"], context)
-    ]
-    if context and not any(line["context"] for line in lines):
-        basis = WorkingState.of(state).basis
-        recent = Range(since=basis["last_event"] - _FURTHEST, through=basis["last_event"])
-        dated = Range(through=parse_time(basis["clock"]))
-        said = last_events_in(
-            snapshot, context, _LOOK_BACK, seq=recent, occurred_at=dated, kind=SPOKEN, origin=SPEAKERS
-        )
-        if own := _threads(snapshot, _latest_first(said)):
-            return own
-    served = {item.id for item in _served(snapshot, list(snapshot.fetch(line["id"] for line in lines).values()))}
-    return [line["text"] for line in lines if line["id"] in served]
 
 
 def changes_since(snapshot: Snapshot, state: Item | None, context: Collection[str] | None) -> list[str]:

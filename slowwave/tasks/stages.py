@@ -6,6 +6,7 @@ from slowwave.distill import steps as distill
 from slowwave.export import steps as export
 from slowwave.knowledge import reconciliation
 from slowwave.knowledge import steps as knowledge
+from slowwave.playbook import steps as playbook
 from slowwave.promises import steps as promises
 from slowwave.queue import steps as queue
 from slowwave.recall import steps as recall
@@ -18,7 +19,7 @@ STAGES: dict[str, tuple[Step, ...]] = {
     "assess": assess.STEPS,
     "claim": (erasure.finish_erasures, queue.claim),
     "consolidate": (*knowledge.STEPS, *distill.STEPS),
-    "compile": skills.STEPS,
+    "compile": (*playbook.STEPS, *skills.STEPS),
     "reconcile": reconciliation.STEPS,
     "metabolize": (*upkeep.STEPS, *awareness.STEPS),
     "forecast": promises.STEPS,

@@ -57,12 +57,6 @@ def events_since(
     return last, snapshot.count(where, *parameters)
 
 
-def last_events_in(snapshot: Snapshot, context: Collection[str], limit: int, **filters: Any) -> list[Item]:
-    """The last events that pass the filters and name one of the contexts."""
-    where, parameters = _both(condition(filters), _tagged(context))
-    return snapshot.select(where, *parameters, derived=False, order="seq DESC", limit=limit)
-
-
 def dependents_of_kind(snapshot: Snapshot, ids: Iterable[str], kind: str) -> list[Item]:
     where = f"id IN (SELECT item FROM needs WHERE input {ANY_OF}) AND +kind = ?"
     return snapshot.select(where, to_json(list(ids)), kind)

@@ -34,7 +34,6 @@ def test_the_briefing_holds_what_needs_attention(slept):
         "Overdue": "p1",
         "Fired watches": "w1",
         "Due within": "soon",
-        "Last worked": "m3",
     }
     for title, id in cited.items():
         assert f"[#{id}]" in part(briefing, title)

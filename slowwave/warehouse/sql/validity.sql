@@ -56,7 +56,7 @@ SELECT DISTINCT e.id, 'superseded' FROM chosen e JOIN last_chosen l USING (conte
 WHERE l.value NOT LIKE '~%' AND l.value <> regexp_replace(e.value, '^~', '') AND l.said > e.said;
 
 -- Whether the basis of each item that has inputs still holds, through any depth.
---   validity: current; needs_review when an input or the item was withdrawn, or evidence came late; unverifiable for a missing input or a loop.
+--   validity: current; needs_review when an input or the item was withdrawn, evidence came late, or a file that it names is gone; unverifiable for a missing input or a loop.
 CREATE VIEW validity AS
 WITH RECURSIVE resting AS MATERIALIZED (
     SELECT id, needs_all, needs_any, if(is_derived, body->'covers', NULL) AS covers FROM items
@@ -66,6 +66,8 @@ WITH RECURSIVE resting AS MATERIALIZED (
     WHERE NOT is_derived AND kind IN ('message', 'note') AND origin IN ('person', 'agent') GROUP BY occurred_at
 ), shaken AS MATERIALIZED (
     SELECT id FROM withdrawn
+    UNION
+    SELECT target FROM items WHERE kind = 'file_check' GROUP BY target HAVING arg_max(json_array_length(body, 'missing'), seq) > 0
     UNION
     SELECT s.id FROM (
         SELECT id, (covers->>'from')::TIMESTAMPTZ AS since, (covers->>'until')::TIMESTAMPTZ AS until,

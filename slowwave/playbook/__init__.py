@@ -1,0 +1,1 @@
+"""A playbook for each project: its commands, fixes, handoffs, decisions and causes."""

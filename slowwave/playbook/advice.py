@@ -1,0 +1,73 @@
+"""A warning before a command that has kept failing, a fix after a known error, and otherwise nothing."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from slowwave.model.item import Item
+from slowwave.model.kinds.playbook import Fix
+from slowwave.playbook.entries import holding, latest
+from slowwave.playbook.errors import error_lines, likeness
+from slowwave.text.shell import Command, commands
+from slowwave.warehouse.snapshot import Snapshot
+
+MOST_CHARACTERS = 1000
+_MOST = 2
+_ALIKE = 0.7
+_LINES_READ = 12
+
+
+class Advice(NamedTuple):
+    id: str
+    kind: str  # "warning" or "fix"
+    text: str
+    sources: list[str]
+
+
+def advise(
+    snapshot: Snapshot, command: str | None, error: str | None, contexts: Collection[str] | None
+) -> list[Advice]:
+    """With an error, the command only tells apart fixes that belong to another command."""
+    projects = None if contexts is None else ["", *contexts]
+    fixes = [fix for fix in latest(snapshot, "fix", projects) if fix.text]
+    if error:
+        once = [remedy for remedy in latest(snapshot, "remedy", projects) if remedy.text]
+        found = _for_an_error([*fixes, *once], error, commands(command) if command else ())
+        if not found and command and not error_lines(error):  # the output was cut, or says only that it failed
+            found = _for_a_command([fix for fix in fixes if not Fix.of(fix).error], commands(command))
+    else:
+        trapped = [fix for fix in fixes if Fix.of(fix).warns]
+        found = _for_a_command(trapped, commands(command)) if trapped and command else []
+    advice: list[Advice] = []
+    remedies = set()
+    for fix in holding(snapshot, found):
+        fits = len(fix.text) + sum(len(each.text) + 1 for each in advice) <= MOST_CHARACTERS
+        if fits and Fix.of(fix).remedy not in remedies:
+            remedies.add(Fix.of(fix).remedy)
+            advice.append(Advice(fix.id, "fix" if error else "warning", fix.text, fix.needs_all))
+    return advice[:_MOST]
+
+
+def springs(trap: dict[str, Any], name: str, flags: Collection[str]) -> bool:
+    return name == trap["name"] and set(trap["with"]) <= set(flags) and set(trap["without"]).isdisjoint(flags)
+
+
+def _for_a_command(fixes: Sequence[Item], run: Sequence[Command]) -> list[Item]:
+    def applies(fix: Fix) -> bool:
+        prepared = fix.way == "step" and any(f"`{command.name}" in fix.remedy for command in run)
+        return not prepared and any(springs(trap, each.name, each.flags) for trap in fix.warns for each in run)
+
+    return sorted((fix for fix in fixes if applies(Fix.of(fix))), key=lambda fix: -Fix.of(fix).sessions)
+
+
+def _for_an_error(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> list[Item]:
+    met = error_lines(error, most=_LINES_READ)
+    programs = {command.name.split()[0] for command in run}
+    scored = []
+    for item in fixes:
+        fix = Fix.of(item)
+        close = max((likeness(one, other) for one in met for other in fix.signatures), default=0)
+        # Another spelling of one command is no help to a different program with the same complaint.
+        elsewhere = fix.way == "change" and programs and programs.isdisjoint(name.split()[0] for name in fix.names)
+        if close >= _ALIKE and not elsewhere:
+            scored.append(((close, fix.worked, fix.sessions), item))
+    return [item for _, item in sorted(scored, key=lambda each: each[0], reverse=True)]

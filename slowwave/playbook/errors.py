@@ -1,0 +1,66 @@
+"""The lines of an output that state an error, and what two tellings of one error have in common."""
+
+import re
+from functools import cache
+
+from slowwave.model.report import one_line
+from slowwave.text.cues import cues
+
+_DECORATION = re.compile(r"\x1b\[[\d;]*[A-Za-z]|</?(?:tool_use_)?error>")
+# What a task runner or a compiler puts before a line: "web:test: ", "[lint] ", "src/a.go:12:3: ".
+_PREFIX = re.compile(r"^(?:\[[\w:@/. -]+\] |@?[\w/.-]+:[\w:-]*: |@[\w/.-]+ [\w:-]+: |\S+\.\w+\(\d+,\d+\): |E {2,})+")
+_PATH = re.compile(r"(?<![\w-])(?:[\w.~@:…-]*[/\\])+[\w.@~*-]*|\b[\w-]+\.[a-z]{1,4}\b(?!\()")
+_PARTICULAR = re.compile(r"\b(?=[a-f-]*\d)[\da-f-]{6,}\b|\d+")
+_HOME_PATH = re.compile(r"(?<![\w.])/(?:[\w.@+-]+/){3,}([\w.@+-]*)")
+_WORDS = re.compile(r"--?[a-z][\w-]*|[^\W\d]+")
+_MOST, _LONGEST_LINE = 4, 400
+
+
+@cache
+def cue(section: str, name: str) -> re.Pattern[str]:
+    return re.compile(cues("playbook")[section][name], re.IGNORECASE)
+
+
+def error_lines(output: str, *, flagged: bool = True, most: int = _MOST) -> dict[str, str]:
+    """By signature. Without an error flag, as behind a pipe, only a program's plain complaint counts."""
+    if cue("errors", "stopped").search(output[:300]):
+        return {}
+    lines = [_bare(line) for line in _DECORATION.sub("", output).splitlines() if line.strip()]
+    telling = cue("errors", "line" if flagged else "unflagged")
+    stated = [line for line in lines if telling.search(line)]
+    if flagged and not stated and len(lines) <= 3:
+        stated = lines
+    found: dict[str, str] = {}
+    for line in stated:
+        if not cue("errors", "ordinary").search(line) and _says_something(signature(line)):
+            shown = one_line(_HOME_PATH.sub(r"…/\1", line), 160)
+            found.setdefault(signature(shown), shown)
+    return dict(list(found.items())[:most])
+
+
+def signature(line: str) -> str:
+    """Its words, without the paths, numbers and ids that differ from one time to the next."""
+    return " ".join(_WORDS.findall(_PARTICULAR.sub(" ", _PATH.sub(" ", line)).lower())[:24])
+
+
+def likeness(one: str, other: str) -> float:
+    """From 0 to 1, by the words of two signatures."""
+    ours, theirs = _telling(one), _telling(other)
+    return len(ours & theirs) / len(ours | theirs) if len(ours & theirs) >= 3 else float(ours == theirs)
+
+
+def _bare(line: str) -> str:
+    return _PREFIX.sub("", line[:_LONGEST_LINE].strip()).strip()
+
+
+def _says_something(key: str) -> bool:
+    return len(_telling(key)) >= 2 or (len(key) >= 4 and not key.isascii())
+
+
+def _telling(key: str) -> set[str]:
+    return set(key.split()) - _empty_words()
+
+
+@cache
+def _empty_words() -> frozenset[str]:
+    return frozenset(cues("playbook")["errors"]["empty"].split())
