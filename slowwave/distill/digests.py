@@ -6,6 +6,7 @@ from slowwave.distill.extracts import Tally, compose, read
 from slowwave.distill.grounds import allowance, faults
 from slowwave.distill.summaries import (
     AMENDED,
+    EDITION,
     EXTRACTIVE,
     entries_between,
     latest_summary,
@@ -13,6 +14,7 @@ from slowwave.distill.summaries import (
     new_version,
     still_active,
 )
+from slowwave.distill.work import talk_in, work_digest
 from slowwave.model.item import Item
 from slowwave.model.kinds.distill import Summary
 from slowwave.model.periods import span_of, tier_of
@@ -31,19 +33,28 @@ def digest_week(snapshot: Snapshot, week: str) -> Item:
         return amended
     zone, longest = snapshot.policy.zone, snapshot.policy.distill.digest_length
     span = span_of(week, zone)
+    coding: set[str | None] = set()
     if earlier and (known := _still_cited(snapshot, earlier)):
-        late = list(entries_between(snapshot, *span, Summary.of(earlier).coverage.last_event)) or [[]]
+        late = list(
+            talk_in(snapshot, entries_between(snapshot, *span, Summary.of(earlier).coverage.last_event), coding)
+        ) or [[]]
         extract = read(late, longest, known, Tally(**Summary.of(earlier).tally))
     else:
-        extract = read(entries_between(snapshot, *span), longest)
+        extract = read(talk_in(snapshot, entries_between(snapshot, *span), coding), longest)
+    work = work_digest(snapshot, coding, span, longest * 2 // 3 if extract.entries else longest)
     countable = extract.tally.countable
-    text = grounded(snapshot, week, compose(extract, zone, longest), countable)
-    return new_version(snapshot, week, text, cited(text), EXTRACTIVE, countable=countable, tally=asdict(extract.tally))
+    text = grounded(
+        snapshot, week, f"{work}\n\n{compose(extract, zone, longest - width(prose(work)))}".strip(), countable
+    )
+    body = {"countable": countable, "tally": asdict(extract.tally), "edition": EDITION, "sessions": len(coding)}
+    return new_version(snapshot, week, text, cited(text), EXTRACTIVE, **body)
 
 
 def _still_cited(snapshot: Snapshot, digest: Item) -> list[Item]:
     """The cited entries of a heavy week, provided that they all stand and that the week has not moved."""
     if Summary.of(digest).tally.get("entries", 0) <= _READ_AGAIN or moved(snapshot, digest):
+        return []
+    if Summary.of(digest).sessions or Summary.of(digest).edition < EDITION:
         return []
     known = still_active(snapshot, list(snapshot.fetch(digest.needs_all).values()))
     return known if len(known) == len(digest.needs_all) else []

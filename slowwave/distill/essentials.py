@@ -13,8 +13,9 @@ from slowwave.distill.months import Month, digests_under, read_month
 from slowwave.distill.quotations import dated
 from slowwave.distill.selection import fitted, ranked, reads_alone
 from slowwave.distill.summaries import EXTRACTIVE, latest_summaries, new_version, still_active
+from slowwave.distill.work import work_digest
 from slowwave.model.item import Item
-from slowwave.model.periods import week_of
+from slowwave.model.periods import span_of, week_of
 from slowwave.text.citations import Statement, cited, prose
 from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
@@ -37,8 +38,9 @@ def essential_of(snapshot: Snapshot, period: str) -> Item:
     decisions = _decisions(lines, zone, int(longest * _SHARE_OF_DECISIONS))
     closing = [*_listed("## Decisions", decisions.values()), *_listed(LESSONS, lessons)]
     room = longest - width(prose("\n".join(closing)))
-    arcs = _arcs(month, [line for line in lines if line not in decisions], zone, room)
-    text = grounded(snapshot, period, "\n".join([*arcs, *closing]).strip())
+    work = work_digest(snapshot, month.coding, span_of(period, zone), room * 2 // 3 if lines else room)
+    arcs = _arcs(month, [line for line in lines if line not in decisions], zone, room - width(prose(work)))
+    text = grounded(snapshot, period, "\n".join([work, "", *arcs, *closing]).strip())
     return new_version(snapshot, period, text, [*cited(text), *digests_under(period, latest, zone)], EXTRACTIVE)
 
 

@@ -13,6 +13,7 @@ from slowwave.distill.grounds import ROUTINE
 from slowwave.distill.lines import Line, clauses, signed, speakers
 from slowwave.distill.quotations import unlabelled
 from slowwave.distill.summaries import EXTRACTIVE, entries_between, latest_summary, still_active
+from slowwave.distill.work import talk_in
 from slowwave.distill.worth import appraise
 from slowwave.model.item import Item
 from slowwave.model.kinds.distill import Summary
@@ -29,6 +30,7 @@ _DATES = re.compile(rf"\s*\(?{_DAY}(?:–{_DAY})?\)?$")
 class Month:
     lines: list[Line] = field(default_factory=list)  # what the digests say
     strands: list[Strand] = field(default_factory=list)  # those lines, amid the others of their entries
+    coding: set[str | None] = field(default_factory=set)  # sessions, which are told by their work
 
 
 def digests_under(month: str, latest: Mapping[str, Item], zone: tzinfo) -> list[str]:
@@ -54,14 +56,16 @@ def read_month(snapshot: Snapshot, period: str) -> Month:
             text = digest.text
         else:  # the month has ended, and its last week has not
             first, last = span_of(week, zone)
-            text = compose(read(entries_between(snapshot, max(first, start), min(last, end)), longest), zone, longest)
+            days = entries_between(snapshot, max(first, start), min(last, end))
+            text = compose(read(talk_in(snapshot, days, month.coding), longest), zone, longest)
         found = still_active(snapshot, list(snapshot.fetch(cited(text)).values()))
         entries = {entry.id: entry for entry in found if start <= entry.occurred_at < end}
         if digest and Summary.of(digest).method != EXTRACTIVE:
             month.strands += _judged(text, entries)
         else:
             extracts.append(text)
-            quoted |= entries
+            [talk] = talk_in(snapshot, [list(entries.values())], month.coding)
+            quoted |= {entry.id: entry for entry in talk}
     month.lines = signed([line for strand in month.strands for line in strand.lines if line is not strand.title])
     appraise(month.lines)
     lines, told = _extracted("\n".join(extracts), list(quoted.values()), longest)

@@ -14,9 +14,10 @@ from slowwave.distill.duplicates import Wordings
 from slowwave.distill.lessons import EDIT, NOMINATION, decisions, kept_decision, key_of, latest_versions, status_by
 from slowwave.distill.lines import Line, read_lines
 from slowwave.distill.patterns import conversation_of, could_recur, is_troubled, recurring, words_of
-from slowwave.distill.sightings import WANTED, Sighting, instructions_changed, sighted
+from slowwave.distill.sightings import WANTED, Sighting, instructions_changed, sighted, teaches
 from slowwave.distill.summaries import keys_ahead, next_id, still_active
 from slowwave.distill.window import earlier_lines, sift_batch
+from slowwave.distill.work import uses_tools
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.knowledge.validity import ItemState, item_states
 from slowwave.model.item import Item, fingerprint
@@ -38,7 +39,9 @@ def nominate(snapshot: Snapshot, arrived: Sequence[Item]) -> list[Item]:
     said, troubles = sift_batch(snapshot, arrived)
     lines = read_lines(entries, WANTED) if (entries := still_active(snapshot, said)) else []
     sightings = [*sighted(lines), *instructions_changed([e for e in arrived if e.kind == "tool_call"])]
-    new = [line for line in lines if could_recur(line)]
+    at_work = uses_tools(snapshot, entries)
+    sightings = [each for each in sightings if teaches(each.wording, each.reason, each.entry, at_work)]
+    new = [line for line in lines if could_recur(line) and line.entry.conversation not in at_work]
     found: list[tuple[str, Sighting]] = []
     if sightings or new:
         known = known_wordings(snapshot)
@@ -117,9 +120,18 @@ def lessons_from(snapshot: Snapshot, found: Sequence[tuple[str, Sighting]], keys
     roots = snapshot.fetch({item.needs_all[0] for items in by_key.values() for item in items.values()})
     states = item_states(snapshot, [root for root in roots.values() if root.kind != "erased"])
     latest, decided = {version.key: version for version in latest_versions(snapshot, keys)}, decisions(snapshot)
-    erased = _erased_ids(snapshot)
+    erased, at_work = _erased_ids(snapshot), uses_tools(snapshot, roots.values())
+    fit = {
+        item.id
+        for items in by_key.values()
+        for item in items.values()
+        if (root := roots.get(item.needs_all[0]))
+        and teaches(Nomination.of(item).wording, Nomination.of(item).reason, root, at_work)
+    }
     for key in sorted(set(keys).difference(keys_ahead(snapshot, "lesson"))):
-        if (version := _version(snapshot, key, by_key[key].values(), states, latest.get(key), decided.get(key))) and (
+        if (
+            version := _version(snapshot, key, by_key[key].values(), states, fit, latest.get(key), decided.get(key))
+        ) and (
             # A lesson that was itself forgotten, rather than one of its roots, stays so.
             key in latest or f"{key}-v1" not in erased or any(id.startswith(f"{key}-n") for id in erased)
         ):
@@ -163,6 +175,7 @@ def _version(
     key: str,
     nominations: Collection[Item],
     states: dict[str, ItemState],
+    fit: set[str],
     earlier: Item | None,
     decision: Item | None,
 ) -> Item | None:
@@ -172,7 +185,9 @@ def _version(
     roots = len({Nomination.of(item).root for item in holding})
     version = Item(id="", kind="lesson", occurred_at=snapshot.clock, key=key, replaces=earlier.id if earlier else None)
     lapsed = reasons == ["recurring"] and roots < snapshot.policy.distill.pattern_conversations and not decision
-    if quoted := None if lapsed else _quoted(holding, earlier, decision):
+    # What a person accepted stands, by whatever standard it was once nominated.
+    worded = holding if decision else [item for item in holding if item.id in fit]
+    if quoted := None if lapsed else _quoted(worded, earlier, decision):
         times = sorted(item.occurred_at for item in holding)
         best = Nomination.of(quoted)
         weight = sum(_REASONS[reason] for reason in reasons) + best.merit
@@ -192,7 +207,11 @@ def _version(
             first_seen=times[0].isoformat(),
             last_seen=times[-1].isoformat(),
         ).as_dict()
-    elif not earlier or (status_by(decision) == "permanent" and states.get(earlier.sources[0]) == "superseded"):
+    elif (
+        not earlier
+        or not earlier.text
+        or (status_by(decision) == "permanent" and states.get(earlier.sources[0]) == "superseded")
+    ):
         return None
     if earlier and _said(earlier) == _said(version):
         return None

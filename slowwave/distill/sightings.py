@@ -1,7 +1,7 @@
 """The places in the evidence where a lesson shows, by the signals that one entry can give."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from slowwave.distill.lines import Line, bare
 from slowwave.distill.quotations import run_on
 from slowwave.distill.signs import content, signs_of
 from slowwave.model.item import Item
-from slowwave.model.kinds.evidence import ToolCall
+from slowwave.model.kinds.evidence import SPEAKERS, ToolCall
 from slowwave.text.cues import cues
 from slowwave.text.passages import passages, width
 
@@ -37,6 +37,18 @@ class Sighting:
 
 def meaning(text: str) -> frozenset[str]:
     return frozenset(word for word in content(text) if not word.isdigit())
+
+
+def teaches(wording: str, reason: str, entry: Item, at_work: Collection[str | None]) -> bool:
+    """A lesson says what to do or why. `at_work` are the conversations with tool calls, whose talk is of the moment."""
+    if reason == "judged":
+        return True
+    if wording.endswith((":", "：", "?", "？")) or (entry.origin not in SPEAKERS and reason != "changed"):
+        return False
+    if reason == "marked":
+        return True
+    narrates = entry.kind == "message" and entry.conversation in at_work
+    return not narrates and bool(re.search(cues("distill")["marks"]["teaching"], wording, re.IGNORECASE))
 
 
 def sighted(lines: Sequence[Line]) -> Iterator[Sighting]:

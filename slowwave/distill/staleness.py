@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from slowwave.distill.months import digests_under
 from slowwave.distill.summaries import (
+    EDITION,
     EXTRACTIVE,
     finished_periods,
     is_entry,
@@ -26,7 +27,10 @@ def stale_periods(snapshot: Snapshot, tier: Tier, summaries: dict[str, Item], ar
             seq > Summary.of(latest[period]).coverage.last_event or not _holds(snapshot, latest[period])
         ):
             stale.add(period)
-    if tier == "month":
+    if tier == "week":
+        extracts = {week: Summary.of(digest) for week, digest in latest.items()}
+        stale.update(week for week, each in extracts.items() if each.method == EXTRACTIVE and each.edition < EDITION)
+    else:
         stale.update(month for month in latest if _outgrown(snapshot, month, summaries))
     return sorted(stale)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from slowwave.cycle import Cycle, Step, step
 from slowwave.distill.digests import digest_week
 from slowwave.distill.essentials import essential_of
-from slowwave.distill.nominations import nominate
+from slowwave.distill.nominations import lessons_from, nominate
 from slowwave.distill.staleness import stale_periods
 from slowwave.distill.summaries import keys_ahead, latest_summaries
 from slowwave.distill.teacher import judge_due
@@ -21,6 +21,14 @@ def nominate_lessons(snapshot: Snapshot, cycle: Cycle) -> Changes:
     batch = snapshot.pending("lessons")
     made = nominate(snapshot, batch.items)
     return Changes().derive(made).processed(batch).count(lessons=sum(item.kind == "lesson" for item in made))
+
+
+@step()
+def reconsider_lessons(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """Holds each stored lesson to today's standard, once. Rename the cursor when that standard changes."""
+    batch = snapshot.pending("lessons_reconsidered_2", ("lesson",), derived=True)
+    made = lessons_from(snapshot, [], {lesson.key or "" for lesson in batch.items if lesson.text})
+    return Changes().derive(made).processed(batch)
 
 
 @step(rederives=True)
@@ -65,4 +73,4 @@ def _judge(snapshot: Snapshot, cycle: Cycle, tier: Tier) -> Changes:
     return judge_due(snapshot, cycle.settings, tier, cycle.deadline)
 
 
-STEPS: tuple[Step, ...] = (nominate_lessons, digest_weeks, judge_weeks, distil_months, judge_months)
+STEPS: tuple[Step, ...] = (reconsider_lessons, nominate_lessons, digest_weeks, judge_weeks, distil_months, judge_months)

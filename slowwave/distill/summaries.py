@@ -19,6 +19,8 @@ ENTRIES = ({"kind": SPOKEN, "origin": SPEAKERS}, FAILED_CALL)
 _EARLIEST = datetime(1000, 1, 8, tzinfo=UTC)
 _CHUNK = 20_000
 
+EDITION = 2  # raise it when weeks are summarised in another way, and the cycles make their extracts again
+
 # Who wrote a summary. An amended one is a judge's, brought up to date by the cycle.
 EXTRACTIVE, AMENDED, JUDGED = "extractive", "amended", "judged"
 

@@ -11,18 +11,17 @@ from slowwave.distill import signs
 from slowwave.distill.lines import Line, read_lines
 from slowwave.distill.patterns import could_recur, is_troubled
 from slowwave.distill.sightings import WANTED
-from slowwave.distill.summaries import FAILED_CALL, still_active
+from slowwave.distill.summaries import still_active
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.distill import TroubleList
-from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN, ToolCall
+from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.times import to_micros
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.selections import find_any
 from slowwave.warehouse.snapshot import Snapshot
 
 _LIST = TroubleList.KIND.name
-_ORIGINS = (*SPEAKERS, "tool")
-_SAID = ({"kind": SPOKEN, "origin": _ORIGINS}, FAILED_CALL)
+_SAID = {"kind": SPOKEN, "origin": SPEAKERS}
 _LESSON_SIGNS = signs.MARK_WORD | signs.CHANGED | signs.FIRST
 _GRAVE = signs.FAILURE | signs.ERROR
 _CHARACTERS_AN_ENTRY = 200
@@ -36,7 +35,7 @@ def sift_batch(snapshot: Snapshot, arrived: Sequence[Item]) -> tuple[list[Item],
     if not said:
         return [], []
     shown = signs.signs_of([entry.text for entry in said], _LESSON_SIGNS | signs.TROUBLE | signs.ERROR)
-    grave = [e for e, sign in zip(said, shown, strict=True) if sign & _GRAVE or e.kind == "tool_call"]
+    grave = [e for e, sign in zip(said, shown, strict=True) if sign & _GRAVE]
     slight = [e for e, sign in zip(said, shown, strict=True) if sign & signs.TROUBLE and not sign & _GRAVE]
     wanted = {entry.seq for entry in [*said[-most:], *[*slight, *grave][-max(most, len(said) // _ONE_IN) :]]}
     entries = [
@@ -52,9 +51,7 @@ def sift_batch(snapshot: Snapshot, arrived: Sequence[Item]) -> tuple[list[Item],
 
 
 def _is_said(event: Item) -> bool:
-    if event.kind == "tool_call":
-        return ToolCall.of(event).failed
-    return event.kind in SPOKEN and event.origin in _ORIGINS
+    return event.kind in SPOKEN and event.origin in SPEAKERS
 
 
 def earlier_lines(snapshot: Snapshot, new: Sequence[Line]) -> list[Line]:
@@ -64,7 +61,7 @@ def earlier_lines(snapshot: Snapshot, new: Sequence[Line]) -> list[Line]:
     first, last = to_micros(min(times)) - window, min(to_micros(max(times)) + window, to_micros(snapshot.clock))
     own, room = {line.entry.seq for line in new}, policy.look_back * _CHARACTERS_AN_ENTRY
     earlier = ({"seq": Range(before=min(own))}, {"occurred_at": Range(before=min(times))})
-    wanted = [{**said, **when} for said in _SAID for when in earlier]
+    wanted = [{**_SAID, **when} for when in earlier]
     lacking = max(0, policy.look_back - len(own) // 2)  # a large batch is its own context
     span = Range(since=first, through=last)
     entries = _within(

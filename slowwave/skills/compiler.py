@@ -4,17 +4,25 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from slowwave.knowledge.validity import validities
+from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.skills import Compiled, Revision
 from slowwave.skills import records
-from slowwave.skills.procedures.descriptions import advice, describe, name_for, observation, request_of
-from slowwave.skills.procedures.miner import SAMPLE, Procedure, find_failures, find_procedures
-from slowwave.skills.procedures.runs import Run, run_of
-from slowwave.skills.revisions import searchable
+from slowwave.skills.procedures.descriptions import (
+    METHOD,
+    NEVER_WORKED,
+    describe,
+    name_for,
+    observation,
+    request_of,
+)
+from slowwave.skills.procedures.miner import SAMPLE, Procedure, find_procedures
+from slowwave.skills.procedures.runs import Run, is_the_hosts, run_of
+from slowwave.skills.revisions import newest_revisions, searchable
 from slowwave.skills.teacher import reworded
 from slowwave.skills.trials.lifecycle import checksum_of
 from slowwave.teachers import Teacher, TeacherError
+from slowwave.text.shell import script_in
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.inbox import scrub
 from slowwave.warehouse.snapshot import Snapshot
@@ -36,19 +44,15 @@ class Compiler:
     def compile(self, family: str | None, through: int, new: int = 0) -> None:
         """Reads the experiences up to the event `through` that were given this family, or none."""
         runs, least = self._runs(family, through, max(new, REMEMBERED)), self.snapshot.policy.trials.experiences
-        newest = {revision.key: revision for revision in records.revisions(self.snapshot)}.values()
+        newest = newest_revisions(self.snapshot)
         known = {found.anchor: r for r in newest if (found := Revision.of(r).mined) and found.given == family}
-        explained, insights = set(), []
+        insights = []
         for procedure in find_procedures(runs, least, known):
-            if (family or procedure.is_gradable()) and not procedure.never_worked():
-                explained |= {failure.key for failure in procedure.failures}
-                self._propose(procedure, family, known.get(procedure.anchor))
+            if not procedure.never_worked():
+                if family or procedure.is_gradable():
+                    self._propose(procedure, family, known.get(procedure.anchor))
             elif len(procedure.steps) > 1:
-                key = (procedure.anchor, procedure.never_worked())
-                insights.append(_insight((family, key), observation(procedure), procedure.runs))
-        for failure in find_failures(runs, least):
-            if failure.key not in explained:
-                insights.append(_insight((family, failure.key), advice(failure), failure.runs, [failure.call.id]))
+                insights.append(_insight((family, (procedure.anchor, True)), observation(procedure), procedure.runs))
         self.insights += insights[:_MOST_INSIGHTS]
 
     def _runs(self, family: str | None, through: int, limit: int) -> list[Run]:
@@ -66,7 +70,7 @@ class Compiler:
         name = current.key or "" if current else name_for(procedure, family)
         if current and not self._may_revise(current, procedure):
             return
-        if not current and (self.snapshot.of_kind("skill", "revision", key=name) or self._has_proposed(name)):
+        if not current and self._is_taken(name):
             return  # the name is another's
         requests = [self._request(run, procedure.anchor) for run in procedure.runs[-SAMPLE:]]
         body, quoted = describe(procedure, requests, self.snapshot.policy.trials.experiences)
@@ -99,8 +103,8 @@ class Compiler:
         validity = validities(self.snapshot, said)
         return request_of(run, anchor, [message for message in said if validity[message.id] == "current"])
 
-    def _has_proposed(self, name: str) -> bool:
-        return any(revision.key == name for revision in self.revisions)
+    def _is_taken(self, name: str) -> bool:
+        return any(revision.key == name for revision in (*self.revisions, *newest_revisions(self.snapshot)))
 
     def _may_revise(self, current: Item, procedure: Procedure) -> bool:
         """A material change is a new recurring failure, or other steps on a good share of new evidence."""
@@ -113,8 +117,30 @@ class Compiler:
         return procedure.steps != found.steps and fresh >= max(least, _FRESH * len(procedure.runs))
 
 
-def _insight(identity: object, text: str, runs: Sequence[Run], quoted: Sequence[str] = ()) -> Item:
-    insight = _resting_on(runs, quoted, "insight", text)
+def lapses(snapshot: Snapshot, stored: Sequence[Item]) -> list[Item]:
+    """For what an earlier method found in an agent's shell and its host's tools, unless someone has taken it up."""
+
+    def is_outdated(item: Item) -> bool:
+        if item.kind == "insight":
+            mined = bool(item.needs_any) and all(id.startswith("experience-") for id in item.needs_any)
+            return mined and not item.text.startswith(NEVER_WORKED)
+        body = Revision.of(item)
+        if not body.mined or body.mined.method >= METHOD or body.mined.given is not None:
+            return False
+        coding = any(is_the_hosts(tool) or script_in(tool, {"command": ""}) is not None for tool in body.tools)
+        untried = records.status_of(snapshot, body.digest) == "proposed"
+        return coding and untried and not snapshot.exists(kind="attempt", key=body.family)
+
+    states = item_states(snapshot, stored)
+    return [
+        Item(id=make_id("lapse", item.id), kind="lapse", occurred_at=snapshot.clock, replaces=item.id)
+        for item in stored
+        if states[item.id] == "active" and is_outdated(item)
+    ]
+
+
+def _insight(identity: object, text: str, runs: Sequence[Run]) -> Item:
+    insight = _resting_on(runs, (), "insight", text)
     insight.id = make_id("insight", identity)
     return insight
 

@@ -43,4 +43,5 @@ def newest_revisions(snapshot: Snapshot) -> list[Item]:
     """One for each name. A skill that was declared since the last cycle counts at once."""
     waiting = [event for event in snapshot.of_kind("skill") if not snapshot.processed("declared_skills", event)]
     newest = {item.key or "": item for item in (*records.revisions(snapshot), *declared_revisions(snapshot, waiting))}
-    return [newest[name] for name in sorted(newest)]
+    lapsed = {each.replaces for each in snapshot.replacing(item.id for item in newest.values()) if each.kind == "lapse"}
+    return [newest[name] for name in sorted(newest) if newest[name].id not in lapsed]

@@ -8,8 +8,9 @@ from slowwave.model.kinds.skills import Move, Revision
 from slowwave.model.trials import Verdict
 from slowwave.queue.tasks import new_task
 from slowwave.skills import records
-from slowwave.skills.compiler import Compiler
+from slowwave.skills.compiler import Compiler, lapses
 from slowwave.skills.judge import rulings
+from slowwave.skills.procedures.descriptions import METHOD
 from slowwave.skills.revisions import declared_revisions
 from slowwave.teachers import chat_teacher
 from slowwave.warehouse.changes import Changes
@@ -26,11 +27,17 @@ def record_declared(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return Changes().derive(revisions).processed(batch).count(declared=len(revisions))
 
 
+@step()
+def retire_outdated(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    batch = snapshot.pending(f"skills_reconsidered_{METHOD}", ("revision", "insight"), derived=True)
+    return Changes().derive(lapses(snapshot, batch.items)).processed(batch)
+
+
 @step(rederives=True)
 def propose_skills(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Look for procedures in each family that has new experiences, or whose skill has just left its trial."""
     batch = snapshot.pending(
-        "compiled_experiences", ("experience",), limit=min(_EXPERIENCES, snapshot.policy.budget.rows)
+        f"compiled_experiences_{METHOD}", ("experience",), limit=min(_EXPERIENCES, snapshot.policy.budget.rows)
     )
     moves = snapshot.pending("compiled_moves", ("move",), derived=True)
     families = Counter(experience.key for experience in batch.items)
@@ -72,4 +79,4 @@ def _second_look(snapshot: Snapshot, demotion: Verdict) -> Item:
 
 
 # Judging runs twice, as one move can make another due: a withdrawal its re-trial, an adoption its first monitoring.
-STEPS: tuple[Step, ...] = (record_declared, propose_skills, judge_trials, judge_trials)
+STEPS: tuple[Step, ...] = (record_declared, retire_outdated, propose_skills, judge_trials, judge_trials)

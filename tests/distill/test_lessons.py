@@ -6,13 +6,13 @@ import pytest
 from support import column, event, run_steps, said, snapshot_of
 
 from slowwave import Memory
-from slowwave.distill import window
+from slowwave.distill import nominations, window
 from slowwave.distill.duplicates import Wordings
 from slowwave.distill.lessons import current_lessons
 from slowwave.distill.lines import read_lines
 from slowwave.distill.patterns import could_recur, recurring
-from slowwave.distill.sightings import WANTED, instructions_changed, sighted
-from slowwave.distill.steps import nominate_lessons
+from slowwave.distill.sightings import WANTED, instructions_changed, sighted, teaches
+from slowwave.distill.steps import nominate_lessons, reconsider_lessons
 from slowwave.model.errors import NotAllowedError, NotFoundError
 from slowwave.model.item import Item
 from slowwave.model.policy.distill import Distill
@@ -223,11 +223,33 @@ def test_what_a_bot_and_its_customers_always_say_is_no_pattern(text, origin, act
     assert could_recur(line) == counts
 
 
-def test_a_tool_error_recurs_but_a_tool_cannot_mark_a_lesson():
-    error = "Rule: refund amount {}.90 exceeds the amount paid"
-    calls = [entry(error.format(n), n, "tool_call", origin="tool", body={"failed": True}) for n in range(3)]
-    assert len(next(recurring(list(filter(could_recur, read_lines(calls))), [], Distill()))) == 3
-    assert nominated(*calls) == []
+@pytest.mark.parametrize(
+    ("text", "reason", "fields", "taught"),
+    [
+        (LOCK[0], "recurring", {}, True),
+        (LOCK[1], "recurring", {}, False),
+        (LOCK[0], "recurring", {"conversation": "at work", "kind": "message"}, False),
+        ("Error: refunds must not exceed the total", "recurring", {"origin": "tool"}, False),
+        ("Failed: 0", "recurring", {}, False),
+        ("For the first time, the import finished.", "first", {}, False),
+        ("pin the lock file", "marked", {"conversation": "at work", "kind": "message"}, True),
+        ("two things went wrong:", "marked", {}, False),
+    ],
+)
+def test_a_lesson_says_what_to_do_or_why(text, reason, fields, taught):
+    assert teaches(text, reason, entry(text, **fields), {"at work"}) == taught
+
+
+def test_a_lesson_of_an_earlier_standard_lapses_unless_someone_accepted_it(memory, monkeypatch):
+    memory.ingest(said("a", "01-06", "For the first time, the nightly import finished unattended."))
+    memory.ingest(said("b", "01-06", "Today we had our first paying customer in Norway."))
+    with monkeypatch.context() as earlier:
+        earlier.setattr(nominations, "teaches", lambda *_: True)
+        run_steps(memory, "01-08", nominate_lessons)
+    memory.lessons(accept=column(memory, "select id from lessons where text like '%Norway%'"), at="2025-01-09")
+    assert len(lessons(memory)) == 2
+    run_steps(memory, "01-10", reconsider_lessons)
+    assert lessons(memory) == [("Today we had our first paying customer in Norway.", "permanent", 1)]
 
 
 def test_a_decision_holds_at_once_and_for_every_later_wording(memory):

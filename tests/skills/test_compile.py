@@ -15,7 +15,7 @@ from slowwave.model.times import EPOCH, now
 from slowwave.session import apply_step
 from slowwave.skills.export import BEGIN, END, folder_name, skill_files
 from slowwave.skills.procedures.runs import error_pattern, run_of
-from slowwave.skills.steps import propose_skills
+from slowwave.skills.steps import propose_skills, retire_outdated
 from slowwave.skills.trials.lifecycle import checksum_of
 
 
@@ -103,15 +103,49 @@ def test_outcomes_that_come_with_transcripts_earn_nothing(learn, memory, home):
     assert (skill.family, skill.status, skill.waits_for) == ("refunds", "proposed", "10 more graded controls")
 
 
-def test_a_pattern_that_nothing_could_grade_is_an_insight(learn, memory):
+def test_a_mere_habit_is_nothing_and_a_sequence_that_always_failed_is_an_insight(learn, memory):
     goals = ["Who wrote Emma?", "Capital of Peru?", "Define entropy."]
     habits = [run(f"q{n}", goal, "search_web", "read_page") for n, goal in enumerate(goals)]
     doomed = [run(f"d{n}", f"Restart node {n}", "drain", "restart", outcome="failure") for n in range(3)]
     assert learn(*habits, *doomed) == {}
     assert column(memory, "SELECT text FROM derived WHERE kind = 'insight' ORDER BY text") == [
-        "A habit that recurs with no one test of success: `search_web`, then `read_page`.",
         "This sequence was tried repeatedly, and the task failed each time: `drain`, then `restart`.",
     ]
+
+
+def shell(*scripts):
+    return [("Bash", {"command": script}, "ok") for script in scripts]
+
+
+def test_in_the_shell_only_several_commands_that_a_person_asked_for_make_a_skill(learn):
+    around = ["Read", "TaskUpdate", *shell("git status", "slowwave recall deploy")]
+    opening = shell("git add -A && git commit -m done", "git push", "gh pr create --fill")
+    asked = [run(f"p{n}", "Create a PR", *around, *opening) for n in range(3)]
+    unasked = [run(f"u{n}", "Mend the footer", *around, *shell("just fmt", "just lint", "just test")) for n in range(3)]
+    [(name, skill)] = learn(*asked, *unasked).items()
+    assert (name, skill.body["compiled"]["steps"]) == (
+        "create-pr",
+        ["git add", "git commit", "git push", "gh pr create"],
+    )
+    assert skill.body["procedure"][-1] == "Run `gh pr create --fill`."
+
+
+def test_what_an_earlier_method_made_of_the_hosts_tools_lapses(learn, memory):
+    learn(*(run(f"t{n}", "Tidy up", "TaskCreate", "TaskUpdate") for n in range(3)), *map(refund, (1, 2, 3)))
+    [sound] = snapshot_of(memory).of_kind("revision")
+    old = {"name": "task-update", "family": "task-update", "tools": ["TaskCreate", "TaskUpdate"]}
+    body = sound.body | old | {"compiled": sound.body["compiled"] | {"method": 1}}
+    sources = column(memory, "select id from experiences where goal = 'Tidy up'")
+    noise = replace(
+        sound, id="noise", key="task-update", needs_all=[], needs_any=sources, body=body | {"digest": checksum_of(body)}
+    )
+    assert refused_by(memory, items=[noise]) == set() and len(memory.skills().skills) == 2
+    run_steps(memory, "06-02", retire_outdated)
+    assert (
+        [skill.name for skill in memory.skills().skills]
+        == column(memory, "select name from skills")
+        == ["issue-refund"]
+    )
 
 
 def test_chinese_goals_in_either_script_make_one_family(learn):
@@ -187,10 +221,10 @@ def test_a_teacher_may_reword_a_step_but_not_add_one(learn, home, reply, steps):
     ("script", "actions"),
     [
         ("cd app && CI=1 uv run pytest -q | tail -5", ["pytest"]),
-        ('git add -A; git commit -m "a; rm b" && git status', ["git add", "git commit", "git status"]),
+        ('git add -A; git commit -m "a; rm b" && git status', ["git add", "git commit"]),
         (["bash", "-lc", "npm run build"], ["npm run build"]),
-        ("python tools/migrate.py --all", ["python tools/migrate.py"]),
-        ("cat > notes <<E\nshutdown now\nE", ["cat"]),
+        ("python tools/migrate.py --all", ["migrate.py"]),
+        ("cat > notes <<E\nshutdown now\nE", []),
         ("", []),
     ],
 )

@@ -24,6 +24,8 @@ class Summary(Body):
     tier: Literal["week", "month"]
     covers: dict[str, Any] = {}
     method: str = "extractive"
+    edition: int = 1  # of the way in which a week is summarised
+    sessions: int = 0  # coding sessions, which are told by their work
     countable: int = 0  # the most routine entries that it may count
     tally: dict[str, Any] = {}  # of an extract: what was read
     judge: str = ""

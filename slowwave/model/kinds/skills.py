@@ -28,6 +28,7 @@ class DeclaredSkill(Behaviour):
 class Compiled(Body):
     """What the miner found, inside the revision that it proposed."""
 
+    method: int = 1
     given: str | None  # the family that its experiences were given
     anchor: str
     steps: list[str]
@@ -44,6 +45,7 @@ class Revision(Behaviour):
 
     digest: str  # the fingerprint of the behaviour, which is the key of its trials, verdicts and moves
     declared_as: str | None = None
+    tools: list[str] = []  # of each step, if it was compiled
     compiled: dict[str, Any] | None = None
 
     @property
@@ -140,3 +142,9 @@ class Move(Body):
     @property
     def from_(self) -> str:
         return str(self.as_dict()["from"])
+
+
+class Lapse(Body):
+    """Replaces a proposed skill, or an insight, that today's way of learning would not derive."""
+
+    KIND = Kind("lapse", derived=True)

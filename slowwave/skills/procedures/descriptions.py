@@ -7,17 +7,24 @@ from typing import Any, TypeVar
 
 from slowwave.model.item import Item
 from slowwave.model.report import counted, one_line
-from slowwave.skills.procedures.miner import SAMPLE, Failure, Procedure
+from slowwave.playbook.turns import typed
+from slowwave.skills.procedures.miner import SAMPLE, Failure, Procedure, is_named
 from slowwave.skills.procedures.runs import Action, Run
 from slowwave.skills.procedures.words import parts, shared_words, words
 from slowwave.text.sentences import sentences
 
 T = TypeVar("T")
+METHOD = 2  # of finding procedures; see `lapses`
+NEVER_WORKED = "This sequence was tried repeatedly, and the task failed each time:"
 _CONTRAST = 0.3
 
 
 def name_for(procedure: Procedure, family: str | None) -> str:
     """The action that does the job, after the family. A command or a bare verb takes a word from the goals instead."""
+    if procedure.is_in_the_shell and not family:
+        asked = Counter(tuple(run.goal_words[:4]) for run in procedure.runs if is_named(procedure.anchor, run))
+        [(usual, count)] = asked.most_common(1)
+        return "-".join(usual if count > 1 else parts(procedure.anchor))[:64]
     anchor = procedure.anchor.rpartition("__")[2]
     own, lead = parts(anchor), parts(family or "")
     terse = len(own) == 1 or " " in anchor
@@ -28,7 +35,7 @@ def name_for(procedure: Procedure, family: str | None) -> str:
 
 def request_of(run: Run, anchor: str, later: Sequence[Item]) -> Run:
     """The run with the words that asked for the anchor as its goal. They may come in one of the later messages."""
-    said = [(item, each) for item in (run.experience, *later) for each in sentences(item.text[:2000]) or [""]]
+    said = [(item, each) for item in (run.experience, *later) for each in sentences(typed(item.text)[:2000]) or [""]]
     own = _own_words(run, anchor)
     item, sentence = max(said, key=lambda pair: [shared_words(cue, words(pair[1])) for cue in (own, anchor)])
     return replace(run, experience=replace(item, text=sentence)) if shared_words(own, words(sentence)) else run
@@ -60,6 +67,7 @@ def describe(procedure: Procedure, requests: list[Run], least: int) -> tuple[dic
         "recovery": [advice(failure) for failure in procedure.failures],
         "tools": [uses[step][0].call.key for step in procedure.steps],
         "compiled": {
+            "method": METHOD,
             "anchor": procedure.anchor,
             "steps": procedure.steps,
             "failures": [failure.key for failure in procedure.failures],
@@ -85,11 +93,8 @@ def advice(failure: Failure) -> str:
 
 
 def observation(procedure: Procedure) -> str:
-    """What is worth keeping of a pattern that is no skill."""
     steps = ", then ".join(map(_code, procedure.steps))
-    if procedure.never_worked():
-        return f"This sequence was tried repeatedly, and the task failed each time: {steps}."
-    return f"A habit that recurs with no one test of success: {steps}."
+    return f"{NEVER_WORKED} {steps}."
 
 
 def _typicality(run: Run, anchor: str, keywords: Sequence[str]) -> float:

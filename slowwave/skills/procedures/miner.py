@@ -7,15 +7,16 @@ from statistics import fmean
 
 from slowwave.model.item import Item
 from slowwave.skills.procedures.runs import Run, error_pattern
-from slowwave.skills.procedures.words import shared_words
+from slowwave.skills.procedures.words import parts, shared_words
 from slowwave.text.key_stems import skill_stem
 
 _SUPPORT = 0.4  # the share of runs that must take all of the steps, in order
 _COVERED = 0.8
 SAMPLE = 40  # the latest runs, for what is costly to read
-_MOST_STEPS = 8
+_FEWEST_COMMANDS, _MOST_STEPS = 3, 8
 _MOST_FAILURES = 6
 _MOST_ANCHORS = 30
+_LONGEST_REQUEST = 12  # words that say something
 
 
 @dataclass
@@ -51,8 +52,14 @@ class Procedure:
         found = Counter(root for run in self.runs for root in dict.fromkeys(map(skill_stem, run.goal_words)))
         return [spelled[root] for root, count in found.most_common(6) if count >= max(2, share * len(self.runs))]
 
+    @property
+    def is_in_the_shell(self) -> bool:
+        return any(action.command for run in self.runs for action in run.actions if action.name == self.anchor)
+
     def is_gradable(self) -> bool:
         """Whether its runs look like one kind of job, with a result that a test could judge."""
+        if self.is_in_the_shell:
+            return len(self.steps) >= _FEWEST_COMMANDS
         judged = any(run.outcome for run in self.runs)
         alike = bool(self.keywords(0.5)) or _asked_for(self.anchor, self.runs) >= 0.3
         return (judged or alike) if self.acts else (judged and alike)
@@ -65,8 +72,13 @@ def find_procedures(runs: Sequence[Run], least: int, known: Collection[str] = ()
     """`known` anchors go first, so that a skill keeps its name as evidence grows."""
     groups: defaultdict[tuple[str, bool], list[Run]] = defaultdict(list)
     for run in runs:
-        acting = [action.name for action in run.actions if action.role == "acts"]
-        for anchor in dict.fromkeys(acting or run.worked[-1:]):
+        # An agent runs many commands on its own account. One is a task only when a person asks for it.
+        acting = [
+            each.name for each in run.actions if each.role == "acts" and (not each.command or is_named(each.name, run))
+        ]
+        for anchor in dict.fromkeys(
+            acting or [each.name for each in run.actions if not each.command and not each.failed][-1:]
+        ):
             groups[anchor, bool(acting)].append(run)
 
     def precedence(group: tuple[str, bool]) -> tuple[object, ...]:
@@ -86,11 +98,20 @@ def find_procedures(runs: Sequence[Run], least: int, known: Collection[str] = ()
         ][:_MOST_FAILURES]
         # Look-ups that other procedures also make are the start of those, broken off.
         contained = not acts and any(2 * len({*steps} & {*other.steps}) > len(steps) for other in found)
-        if (len(steps) > 1 or failures) and not contained:
-            found.append(Procedure(anchor, acts, steps, members, failures))
+        procedure = Procedure(anchor, acts, steps, members, failures)
+        if procedure.is_in_the_shell:
+            procedure.failures = []  # the playbook has them, with their fixes
+        if (len(steps) > 1 or procedure.failures) and not contained:
+            found.append(procedure)
     for procedure in found:
         _set_apart(procedure, {other.anchor for other in found if other.acts and other is not procedure}, least)
     return found
+
+
+def is_named(command: str, run: Run) -> bool:
+    """Whether the goal has the words that say what the command does: "create" and "PR" for `gh pr create`."""
+    own = " ".join(word for word in command.split()[1:] if word != "run") or command
+    return len(run.goal_words) <= _LONGEST_REQUEST and shared_words(own, run.goal_words) >= len(parts(own))
 
 
 def _set_apart(procedure: Procedure, requests: set[str], least: int) -> None:

@@ -10,20 +10,18 @@ from typing import Any, Literal
 from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import Experience, ToolCall
 from slowwave.model.report import one_line
+from slowwave.playbook.turns import typed
 from slowwave.skills.procedures.words import cue_words, parts, words
 from slowwave.text.cues import cues
+from slowwave.text.shell import commands, script_in, tool_is
 from slowwave.text.terms import simplified
 
-Role = Literal["looks", "general", "acts"]
+Role = Literal["looks", "acts"]
 
-_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'""")
-_SEPARATOR = re.compile(r"&&|\|\||[;\n]")
-_PROGRAM = re.compile(r"[A-Za-z][\w.+-]{0,39}")
-_SHELL_WORDS = frozenset({"for", "while", "until", "if", "then", "else", "elif", "fi", "do", "done", "case", "esac"})
-_SHELL_TOOL = re.compile(r"bash|shell|terminal|command|exec|^(?:run|sh|cmd)$", re.IGNORECASE)
 # What differs between two occurrences of one error: paths, ids, dates and amounts.
 _PARTICULAR = re.compile(r"[\w.~-]*[/\\@][\w./\\@~-]+|(?:[A-Za-z_#$-]*\d)+(?:[\w-]|[.:,]\d)*", re.ASCII)
 _WRAPPING = re.compile(r"</?\w+>|\x1b\[[\d;]*m|^\W*error\W+", re.IGNORECASE)
+_LONGEST_GOAL = 300  # characters; a longer prompt is a plan, and mentions everything
 _LONGEST = 200  # actions of one experience; the last ones, since they reach its goal
 
 
@@ -56,7 +54,7 @@ class Run:
 
     @cached_property
     def goal_words(self) -> list[str]:
-        return list(dict.fromkeys(words(self.experience.text)))
+        return list(dict.fromkeys(words(typed(self.experience.text)[:_LONGEST_GOAL])))
 
     def follows(self, steps: Sequence[str]) -> bool:
         remaining = iter(self.worked)
@@ -102,51 +100,22 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def _actions(call: Item) -> list[Action]:
-    tool, arguments, failed = call.key or "", ToolCall.of(call).arguments, ToolCall.of(call).failed
-    script = arguments.get("command", arguments.get("cmd")) if _SHELL_TOOL.search(tool) else None
-    if isinstance(script, list) and script:
-        script = str(script[-1]) if script[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, script))
-    if not isinstance(script, str):
-        return [Action(tool, _role(tool), call, None, failed)] if parts(tool) and not _is_aside(tool) else []
-    commands = _commands(script)
+    """Looking around, editing and the host's bookkeeping are part of every task, and so are no step of any one."""
+    body, tool = ToolCall.of(call), call.key or ""
+    if (script := script_in(tool, body.arguments)) is None:
+        return [Action(tool, _role(tool), call, None, body.failed)] if parts(tool) and not is_the_hosts(tool) else []
+    acting = [command for command in commands(script) if command.role == "acts" and "slowwave" not in command.name]
     # Which of several commands failed is not recorded; the last is the likeliest.
-    return [Action(*found[:2], call, found[2], failed and n == len(commands)) for n, found in enumerate(commands, 1)]
+    return [Action(each.name, "acts", call, each.text, body.failed and each is acting[-1]) for each in acting]
 
 
-def _is_aside(name: str) -> bool:
-    return name.rpartition("__")[2].lower() in cue_words("asides")
+def is_the_hosts(tool: str) -> bool:
+    return any(tool_is(group, tool) for group in ("editing", "reading", "bookkeeping"))
 
 
 @lru_cache(maxsize=1024)
 def _role(tool: str) -> Role:
     own = simplified(tool.rpartition("__")[2])
-    if own.lower() in cue_words("general"):
-        return "general"
     if next(iter(parts(own)), "") in cue_words("acting_verbs"):
         return "acts"
     return "looks" if {*parts(own), own[:2]} & cue_words("looking_verbs") else "acts"
-
-
-@lru_cache(maxsize=4096)
-def _commands(script: str) -> list[tuple[str, Role, str]]:
-    """The name, role and text of each command, less what it is piped into, quoted text and here-documents."""
-    found: list[tuple[str, Role, str]] = []
-    for piece in _SEPARATOR.split(_QUOTED.sub("…", script.partition("<<")[0]).replace("\\\n", " ")):
-        command = " ".join(piece.partition("|")[0].split())
-        bare = re.sub(r"^(?:\w+=\S* |timeout \S+ )+", "", command)
-        for launcher in cues("procedures")["launchers"]:
-            bare = bare.removeprefix(f"{launcher} ")
-        first, *rest = bare.split() or [""]
-        program = first.rpartition("/")[2]
-        if not _PROGRAM.fullmatch(program) or _is_aside(program) or program in _SHELL_WORDS:
-            continue
-        name = [program]
-        if program in cue_words("with_subcommands") and rest and _PROGRAM.fullmatch(rest[0]):
-            name += rest[:2] if rest[0] == "run" or program == "gh" else rest[:1]
-        elif program in cue_words("general") and rest and rest[0].endswith((".py", ".sh", ".js")):
-            name += rest[:1] if program.startswith(("python", "node", "bash", "sh")) else []
-        role: Role = "general" if name[-1] in cue_words("general") else "acts"
-        if name[-1] in cue_words("looking_commands") or (name[1:] and name[-1] in ("get", "list", "view", "describe")):
-            role = "looks"
-        found.append((" ".join(name), role, command))
-    return found

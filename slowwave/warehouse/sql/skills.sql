@@ -34,7 +34,8 @@ WHERE r.kind = 'revision' AND r.occurred_at <= clock();
 --   status: proposed, trialed, adopted or revoked.
 --   is_compiled: Whether it was found in experiences rather than declared.
 CREATE VIEW skills AS
-SELECT * EXCLUDE (is_newest, seq) FROM skill_revisions WHERE is_newest;
+SELECT * EXCLUDE (is_newest, seq) FROM skill_revisions
+WHERE is_newest AND id NOT IN (SELECT replaces FROM derived WHERE kind = 'lapse');
 
 -- Each evaluation of a revision: ids and figures only.
 --   trial: The trial that it belongs to.

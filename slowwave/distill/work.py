@@ -1,0 +1,103 @@
+"""A week of coding sessions, told by what was built, fixed and decided rather than by what was said along the way."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, tzinfo
+from typing import NamedTuple
+
+from slowwave.knowledge.projects import canonical
+from slowwave.model.item import Item
+from slowwave.model.kinds.playbook import Finding, Handoff
+from slowwave.model.periods import MONTHS
+from slowwave.playbook.findings import findings_in
+from slowwave.playbook.handoffs import commits_in, handoff_drafts
+from slowwave.playbook.turns import Turn, events_of, turns_of
+from slowwave.text.citations import cite
+from slowwave.text.cues import cues
+from slowwave.text.passages import width
+from slowwave.warehouse.snapshot import Snapshot
+
+_TITLES = ("Built", "Fixed", "Decided", "Causes found", "Other changes")
+
+
+class _Line(NamedTuple):
+    title: str
+    at: datetime
+    words: str
+    source: str
+    project: str
+
+
+def uses_tools(snapshot: Snapshot, entries: Iterable[Item]) -> set[str | None]:
+    """The conversations of these entries in which an agent called tools."""
+    conversations = {entry.conversation for entry in entries if entry.conversation and entry.kind != "note"}
+    return {each for each in conversations if snapshot.exists(conversation=each, kind="tool_call", derived=False)}
+
+
+def talk_in(snapshot: Snapshot, chunks: Iterable[Sequence[Item]], coding: set[str | None]) -> Iterator[list[Item]]:
+    """The entries, less those of sessions that used tools in a project. Those sessions are added to `coding`."""
+    for chunk in chunks:
+        coding |= uses_tools(snapshot, (entry for entry in chunk if entry.context))
+        yield [entry for entry in chunk if entry.conversation not in coding]
+
+
+def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[datetime, datetime], room: int) -> str:
+    """The sections take turns, each with its latest line first, until the room is spent."""
+    zone = snapshot.policy.zone
+    found: dict[str, _Line] = {}
+    for conversation in sorted(filter(None, sessions)):
+        for line in _lines(turns_of(events_of(snapshot, conversation)), zone):
+            if span[0] <= line.at < span[1]:
+                line = line._replace(project=canonical(snapshot, line.project))
+                found.setdefault(line.words.rpartition(" (")[0] or line.words, line)  # an amended commit is told once
+    by_title = defaultdict(list)
+    for line in sorted(found.values(), key=lambda line: line.at, reverse=True):
+        by_title[line.title].append(line)
+    chosen = set()
+    for line in sorted(found.values(), key=lambda line: (line.title == _TITLES[-1], by_title[line.title].index(line))):
+        if (cost := width(line.words) + len(line.project) + 16) <= room:
+            chosen.add(line)
+            room -= cost
+    projects = len({line.project for line in chosen})
+    return "\n\n".join(
+        "\n".join([f"## {title}", *(_written(line, zone, projects > 1) for line in lines)])
+        for title in _TITLES
+        if (lines := [line for line in reversed(by_title[title]) if line in chosen])
+    )
+
+
+def _lines(turns: Sequence[Turn], zone: tzinfo) -> Iterator[_Line]:
+    items = {turn.item.id: turn.item for turn in turns}
+
+    def line(title: str, words: str, source: str) -> _Line:
+        return _Line(title, items[source].occurred_at, words, source, "".join(items[source].context[:1]))
+
+    commits = commits_in(turns)
+    for words, source in commits:
+        hash, _, subject = words.partition(" ")
+        yield line(_sort_of(subject), f"{subject} ({hash})", source)
+    if not any(turn.item.origin == "person" for turn in turns):
+        return
+    for finding in findings_in(turns, ""):
+        body = Finding.of(finding)
+        yield line("Decided" if body.sort == "decision" else "Causes found", body.words, finding.needs_all[0])
+    for draft in () if commits else handoff_drafts(turns, zone):
+        handoff = Handoff.over(draft.body.as_dict())
+        asked = handoff.lately or handoff.asked
+        prompts = [id for id in draft.quoted if items[id].origin == "person" and asked[:20] in items[id].text]
+        if asked and prompts and handoff.ended:
+            yield line("Other changes", f"Changed files, with no commit, when asked: {asked}", prompts[0])
+
+
+def _sort_of(subject: str) -> str:
+    """By the word with which a commit's subject opens."""
+    first = re.search(r"[a-z]+|[\u3400-\u9fff]{2}", subject.lower())
+    opens = {title: words.split() for title, words in cues("playbook")["commits"].items()}
+    return next((title for title, words in opens.items() if first and first[0] in words), "Built")
+
+
+def _written(line: _Line, zone: tzinfo, with_project: bool) -> str:
+    day = line.at.astimezone(zone)
+    where = f", {line.project}" if with_project and not re.search(r"\d", line.project) else ""
+    return f"- {day.day} {MONTHS[day.month - 1]}{where}: {line.words} {cite([line.source])}"
