@@ -3,7 +3,6 @@
 import re
 from functools import cache
 
-from slowwave.model.report import one_line
 from slowwave.text.cues import cues
 
 _DECORATION = re.compile(r"\x1b\[[\d;]*[A-Za-z]|</?(?:tool_use_)?error>")
@@ -13,7 +12,7 @@ _PATH = re.compile(r"(?<![\w-])(?:[\w.~@:…-]*[/\\])+[\w.@~*-]*|\b[\w-]+\.[a-z]
 _PARTICULAR = re.compile(r"\b(?=[a-f-]*\d)[\da-f-]{6,}\b|\d+")
 _HOME_PATH = re.compile(r"(?<![\w.])/(?:[\w.@+-]+/){3,}([\w.@+-]*)")
 _WORDS = re.compile(r"--?[a-z][\w-]*|[^\W\d]+")
-_MOST, _LONGEST_LINE = 4, 400
+_MOST, _LONGEST_LINE, _SHOWN = 4, 400, 160
 
 
 @cache
@@ -33,20 +32,35 @@ def error_lines(output: str, *, flagged: bool = True, most: int = _MOST) -> dict
     found: dict[str, str] = {}
     for line in stated:
         if not cue("errors", "ordinary").search(line) and _says_something(signature(line)):
-            shown = one_line(_HOME_PATH.sub(r"…/\1", line), 160)
+            shown = _shortened(_HOME_PATH.sub(r"…/\1", line))
             found.setdefault(signature(shown), shown)
     return dict(list(found.items())[:most])
 
 
 def signature(line: str) -> str:
     """Its words, without the paths, numbers and ids that differ from one time to the next."""
-    return " ".join(_WORDS.findall(_PARTICULAR.sub(" ", _PATH.sub(" ", line)).lower())[:24])
+    masked = _words(_PATH.sub(" ", line))
+    # All that sets one "no such file" apart from the next is the file.
+    return (
+        masked
+        if _telling(masked) - _listed("common")
+        else _words(_PATH.sub(lambda path: path[0].rpartition("/")[2], line))
+    )
 
 
 def likeness(one: str, other: str) -> float:
     """From 0 to 1, by the words of two signatures."""
-    ours, theirs = _telling(one), _telling(other)
-    return len(ours & theirs) / len(ours | theirs) if len(ours & theirs) >= 3 else float(ours == theirs)
+    ours, theirs = (_telling(each) - _listed("common") for each in (one, other))
+    return len(ours & theirs) / len(ours | theirs) if len(ours & theirs) >= 3 else float(one == other)
+
+
+def _words(line: str) -> str:
+    return " ".join(_WORDS.findall(_PARTICULAR.sub(" ", line).lower())[:24])
+
+
+def _shortened(line: str) -> str:
+    line = " ".join(line.split())
+    return line if len(line) <= _SHOWN else f"{line[: _SHOWN - 1]}…"
 
 
 def _bare(line: str) -> str:
@@ -58,9 +72,9 @@ def _says_something(key: str) -> bool:
 
 
 def _telling(key: str) -> set[str]:
-    return set(key.split()) - _empty_words()
+    return set(key.split()) - _listed("empty")
 
 
 @cache
-def _empty_words() -> frozenset[str]:
-    return frozenset(cues("playbook")["errors"]["empty"].split())
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(cues("playbook")["errors"][name].split())

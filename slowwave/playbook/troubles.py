@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from slowwave.model.item import Item, to_json
@@ -51,6 +51,7 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
         if not turn.ran or not turn.failed or _is_the_hosts(turn):
             continue
         after = list(islice((later for later in islice(turns, place + 1, None) if later.tool and later.ran), _REACH))
+        unprompted = list(takewhile(lambda later: later.item.origin != "person", turns[place + 1 : place + 7]))
         said = [later.item for later in turns[place + 1 : place + 3] if not later.tool and later.item.origin == "agent"]
         for key, line in turn.errors or [("", "")]:
             subject = _subject(turn, line)
@@ -69,7 +70,7 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
                 name,
                 _shown(subject) if subject else turn.tool,
                 attempts,
-                any(later.edits for later in after[:4]),
+                any(later.edits for later in unprompted),
                 *_explanation(line, said),
             )
 
