@@ -1,6 +1,11 @@
 """The `slowwave` command."""
 
+import os
 import sys
+
+# Without -P, `python -m` looks in the current folder first, where a repository's own json.py would be run.
+if __name__ == "__main__" and not sys.flags.safe_path and sys.path[0] == os.getcwd():  # noqa: PTH109
+    del sys.path[0]
 
 from slowwave.model.collector import collecting_rarely
 

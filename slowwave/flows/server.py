@@ -34,7 +34,7 @@ def prefect_server(home: Path, port: int = 0, *, full: bool = False) -> Iterator
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
     }
-    command = [sys.executable, "-m", __name__, str(port), "full" if full else "brief"]
+    command = [sys.executable, "-P", "-m", __name__, str(port), "full" if full else "brief"]
     child = None
     try:
         # Two servers must not migrate one database at once.

@@ -1,1 +1,1 @@
-"""Claude Code's hooks. Capture imports the standard library only; no hook ever blocks or breaks its host."""
+"""The hooks of Claude Code and Codex. All but two import the standard library only, and none breaks its host."""

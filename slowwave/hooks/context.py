@@ -2,46 +2,72 @@
 
 from pathlib import Path
 
-from slowwave.api.retrieval import recall, wake
+from slowwave.hooks.background import index_is_far_behind, start
+from slowwave.hooks.bearing import bearing_on, is_about
+from slowwave.hooks.call import Call
+from slowwave.hooks.rules import as_instructions, owners_rules
+from slowwave.model.item import Item
 from slowwave.model.quotations import quoted
-from slowwave.readers.project import project_of
+from slowwave.recall.excerpts import CITATION
 from slowwave.session import Session
 from slowwave.skills.hooks import on_prompt
-from slowwave.warehouse.space import Space
+from slowwave.skills.status import withheld_skills
+from slowwave.warehouse.snapshot import Snapshot
 
-# The host keeps only about 10,000 characters of a hook's text.
-_BRIEFING_CHARACTERS = 6000
-_PROMPT_ITEMS, _PROMPT_CHARACTERS = 3, 1500
+_BRIEFING_CHARACTERS = 6000  # the client keeps only about 10,000 of a hook's text
 
 
-def briefing(space: Space, token: str | None, conversation: str, folder: str) -> str | None:
-    if not space.exists():
+def briefing(call: Call, snapshot: Snapshot) -> str | None:
+    from slowwave.operations.alarms import stalled
+    from slowwave.readers.project import branch_of
+    from slowwave.recall.briefing import NOTHING, brief
+
+    if call.field("source") in ("resume", "fork"):
+        return None  # the conversation still holds its briefing
+    if index_is_far_behind(snapshot):
+        start("index", call.space)
+    call.log.add({"begun": snapshot.last_seq})
+    contexts = call.contexts(snapshot)
+    rules = owners_rules(call, snapshot, contexts)
+    text = brief(
+        snapshot,
+        min(snapshot.policy.recall.briefing_characters, _BRIEFING_CHARACTERS),
+        contexts,
+        withheld_skills(snapshot, call.conversation),
+        stalled(snapshot),
+        branch=branch_of(call.folder),
+        for_subagent=call.field("hook_event_name") == "SubagentStart",
+        with_rules=False,
+    ).text
+    ids = [*(id for rule in rules for id in (rule.id, *rule.sources)), *CITATION.findall(text)]
+    return call.show(ids, as_instructions(rules), None if text == NOTHING else quoted(text))
+
+
+def for_prompt(call: Call, snapshot: Snapshot) -> str | None:
+    prompt = call.field("prompt").strip()
+    if not prompt or prompt.startswith("<task-notification>"):  # a subagent's report, which nobody typed
         return None
-    session, context = Session(space, token), _context(folder)
-    budget = min(session.policy.recall.briefing_characters, _BRIEFING_CHARACTERS)
-    return quoted(
-        wake(session, budget=budget, context=context, all_contexts=not context, conversation=conversation).text
-    )
+    session, contexts, shown = Session(call.space, call.token), call.contexts(snapshot), call.log.shown
+    # First, so that a control's search already leaves the skill out.
+    skill = None if call.probing else on_prompt(session, call.conversation, prompt, Path(call.folder))
+    rules = [
+        rule
+        for rule in owners_rules(call, snapshot, contexts)
+        if rule.id not in shown and (_is_news(call, snapshot, rule) or is_about(prompt, rule.text))
+    ]
+    ids = [id for rule in rules for id in (rule.id, *rule.sources)]
+    found: dict[str, str] = {}
+    if index_is_far_behind(snapshot):
+        start("index", call.space)  # searching what it lacks would outlast this hook, and every later one
+    else:
+        with session.read() as latest:
+            without = {*shown, *ids, *withheld_skills(latest, call.conversation)}
+            found = bearing_on(prompt, latest, session.settings, contexts, call.conversation, without)
+    return call.show([*ids, *found], as_instructions(rules), quoted("\n".join(found.values())) if found else None, skill)
 
 
-def for_prompt(space: Space, token: str | None, conversation: str, folder: str, prompt: str) -> str | None:
-    if not space.exists() or not prompt.strip():
-        return None
-    session, context = Session(space, token), _context(folder)
-    # First, so that a control's recall already leaves the skill out.
-    skill = on_prompt(session, conversation, prompt, Path(folder))
-    found = recall(
-        session,
-        prompt[:2000],
-        limit=_PROMPT_ITEMS,
-        budget=_PROMPT_CHARACTERS,
-        context=context,
-        all_contexts=not context,
-        strict=True,
-        conversation=conversation,
-    )
-    return "\n\n".join(filter(None, [quoted(str(found)) if found.items else None, skill])) or None
-
-
-def _context(folder: str) -> list[str]:
-    return [project] if (project := project_of(Path(folder))) else []
+def _is_news(call: Call, snapshot: Snapshot, rule: Item) -> bool:
+    """Whether it came too late for the briefing."""
+    if not rule.seq or call.log.begun is None:
+        return not rule.seq
+    return any(not said.derived and said.seq > call.log.begun for said in snapshot.fetch(rule.sources).values())

@@ -1,4 +1,4 @@
-"""`slowwave hook`: reads the host's JSON on stdin, and always exits 0."""
+"""`slowwave hook`: reads the client's JSON on stdin, and always exits 0."""
 
 import json
 import os
@@ -7,15 +7,31 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from slowwave.hooks.capture import capture, note_failure, note_prompt
+from slowwave.hooks.call import Call, Refusal
+from slowwave.warehouse.hook_log import note_call
+from slowwave.warehouse.principals import authenticate
+from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
 # After this long a hook gives up. A write is one transaction, and the next capture goes on from where this one got.
-PATIENCE = {"SessionStart": 8, "UserPromptSubmit": 4, "Stop": 8, "PreCompact": 25, "SessionEnd": 8}
+PATIENCE = {
+    "SessionStart": 8,
+    "SubagentStart": 8,
+    "UserPromptSubmit": 4,
+    "PreToolUse": 3,
+    "PostToolUse": 3,
+    "PostToolUseFailure": 3,
+    "Stop": 8,
+    "SubagentStop": 8,
+    "PreCompact": 25,
+    "SessionEnd": 8,
+}
+PROBE = "slowwave-doctor"  # the session of a call that only tests the hook, and must leave no trace
+_CAPTURES = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
 
 
 def run_hook(arguments: list[str]) -> None:
-    watchdog = _give_up_after(min(PATIENCE.values()))
+    watchdog = _give_up_after(PATIENCE["UserPromptSubmit"])
     try:
         options = dict(zip(arguments[::2], arguments[1::2], strict=False))
         payload = json.loads(sys.stdin.buffer.read())
@@ -24,10 +40,13 @@ def run_hook(arguments: list[str]) -> None:
         if event in PATIENCE and not os.environ.get("SLOWWAVE_TEACHING"):
             watchdog.cancel()
             watchdog = _give_up_after(PATIENCE[event])
-            if text := serve(Space.at(options.get("--home"), options.get("--space")), event, payload):
-                print(
-                    json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}), flush=True
-                )
+            space = Space.at(options.get("--home"), options.get("--space"))
+            if reply := serve(space, event, payload):
+                print(json.dumps({"hookSpecificOutput": {"hookEventName": event, **_output(reply)}}), flush=True)
+            if payload.get("session_id") == PROBE:
+                print(PROBE, file=sys.stderr)
+            else:
+                note_call(space, "codex" if options.get("--client") == "codex" else "claude-code")
     except Exception as error:
         with suppress(OSError):
             print(f"slowwave hook: {error!r}", file=sys.stderr)
@@ -35,23 +54,36 @@ def run_hook(arguments: list[str]) -> None:
         watchdog.cancel()
 
 
-def serve(space: Space, event: str, payload: dict[str, Any]) -> str | None:
+def serve(space: Space, event: str, payload: dict[str, Any]) -> str | Refusal | None:
     """What to add to the agent's context, if anything."""
-    token = os.environ.get("SLOWWAVE_TOKEN")
-    conversation, folder = str(payload.get("session_id", "")), str(payload.get("cwd") or ".")
-    if event in ("SessionStart", "UserPromptSubmit"):
+    call = Call(space, os.environ.get("SLOWWAVE_TOKEN"), payload | {"hook_event_name": event})
+    call.probing = call.conversation == PROBE
+    if event in _CAPTURES:
+        from slowwave.hooks.capture import capture
+
+        capture(call)
+        return None
+    if event == "UserPromptSubmit" and not call.probing:
+        from slowwave.hooks.heartbeat import note_prompt
+
+        note_prompt(space, call.conversation)
+    if not space.exists():
+        return None
+    authenticate(space, call.token).require("read")
+    with Snapshot(space) as snapshot:
+        if "ToolUse" in event:
+            from slowwave.hooks import tools
+
+            return tools.before(call, snapshot) if event == "PreToolUse" else tools.after(call, snapshot)
         from slowwave.hooks import context
 
-        if event == "SessionStart":
-            return context.briefing(space, token, conversation, folder)
-        note_prompt(space, conversation)
-        return context.for_prompt(space, token, conversation, folder, str(payload.get("prompt", "")))
-    try:
-        capture(space, token, payload["transcript_path"], conversation, folder, finished=event == "Stop")
-    except Exception as error:
-        note_failure(space, error)
-        raise
-    return None
+        return context.for_prompt(call, snapshot) if event == "UserPromptSubmit" else context.briefing(call, snapshot)
+
+
+def _output(reply: str | Refusal) -> dict[str, str]:
+    if isinstance(reply, Refusal):
+        return {"permissionDecision": "deny", "permissionDecisionReason": reply.reason}
+    return {"additionalContext": reply}
 
 
 def _give_up_after(seconds: float) -> threading.Timer:

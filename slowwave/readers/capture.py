@@ -1,4 +1,4 @@
-"""Takes the new tail of a Claude Code transcript into the inbox. Standard library only, so that a hook is quick."""
+"""Takes the new tail of an agent's transcript into the inbox. Standard library only, so that a hook is quick."""
 
 import os
 from contextlib import closing
@@ -8,9 +8,10 @@ from pathlib import Path
 
 from slowwave.model.access import Caller
 from slowwave.model.times import now
-from slowwave.readers.formats import claude_code
+from slowwave.readers.formats import claude_code, codex
 from slowwave.readers.ledger import FileState, Ledger, edges_of, stamp_of
 from slowwave.readers.lines import json_lines
+from slowwave.readers.reading import Reading, as_dict
 from slowwave.readers.storage import LookingUp, store
 from slowwave.warehouse.space import Space
 
@@ -43,8 +44,10 @@ def capture_transcript(space: Space, caller: Caller, path: str | os.PathLike[str
         if start := before.start_in(file, stamp):
             reading.start, reading.seen, reading.boilerplate = start, before.last, set(before.boilerplate)
         with file.open("rb") as stream:
+            first = next(iter(json_lines(stream, Reading.aside(file))), None)
+            reader = codex if first and codex.matches(as_dict(first.value)) else claude_code
             stream.seek(reading.start.offset)
-            claude_code.read(json_lines(stream, reading), reading)
+            reader.read(json_lines(stream, reading), reading)
         reading.flush()
         after = FileState(stamp, edges_of(file, stamp[0]), resume=reading.resume, last=reading.last)
         after.boilerplate = sorted(reading.boilerplate)

@@ -31,3 +31,11 @@ class Copy(Body):
 
     what: str
     where: str
+
+
+class Enforcement(Body):
+    """Whether a command that would break the rule in its target is blocked. The latest one holds."""
+
+    KIND = Kind("enforcement")
+
+    enforced: bool
