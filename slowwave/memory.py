@@ -13,6 +13,7 @@ from slowwave.api import (
     backups,
     beliefs,
     cycles,
+    enforcement,
     erasure,
     exploration,
     exports,
@@ -33,6 +34,7 @@ from slowwave.api import (
 )
 from slowwave.api import backfill as backfill_api
 from slowwave.api import capabilities as capabilities_api
+from slowwave.api import projects as projects_api
 from slowwave.api import skills as skills_api
 from slowwave.api import tasks as tasks_api
 from slowwave.api import watches as watches_api
@@ -111,6 +113,10 @@ class Memory:
     history = _method(beliefs.history)
     why = _method(beliefs.why)
     show = _method(inspection.show)
+    projects = _method(projects_api.projects)
+    merge_projects = _method(projects_api.merge_projects)
+    split_project = _method(projects_api.split_project)
+    enforce = _method(enforcement.enforce)
     status = _method(inspection.status)
     sql = _method(queries.sql)
     report = _method(html_report.report)

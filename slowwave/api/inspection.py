@@ -13,6 +13,7 @@ from slowwave.session import Session
 from slowwave.tasks.history import CycleRecord, last_cycle
 from slowwave.upkeep.strength import scores
 from slowwave.warehouse.backlog import CONSOLIDATED
+from slowwave.warehouse.hook_log import Entry, all_entries
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -102,6 +103,7 @@ class Status(Dated, Report):
     evidence: int
     last_cycle: CycleRecord | None
     health: Health
+    hooks: HookUse
     basis: Basis
 
     def __str__(self) -> str:
@@ -121,7 +123,9 @@ class Status(Dated, Report):
                 figures.append(
                     f"{value:7,}  {label:44}  " + (f"slowwave {_NEXT[name]}" if value and name in _NEXT else "")
                 )
-        return "\n".join(lines + section("Health", [figure.rstrip() for figure in figures]))
+        return "\n".join(
+            lines + section("Health", [figure.rstrip() for figure in figures]) + section("Hooks", self.hooks.lines())
+        )
 
 
 def _age(seconds: int) -> str:
@@ -165,6 +169,18 @@ def _committed(snapshot: Snapshot, item: Item) -> bool:
     return bool(snapshot.value(f"SELECT count(commit_no) FROM {table} WHERE seq = ? AND id = ?", item.seq, item.id))
 
 
+def _hook_use(entries: list[Entry]) -> HookUse:
+    tokens = [entry["tokens"] for entry in entries if "tokens" in entry]
+    retries = [entry["worked"] for entry in entries if "worked" in entry]
+    return HookUse(
+        additions=len(tokens),
+        tokens=sum(tokens),
+        fixes_offered=sum("fix_for" in entry for entry in entries),
+        fixes_retried=len(retries),
+        fixes_worked=retries.count(True),
+    )
+
+
 def status(session: Session) -> Status:
     """The size of the space, its last cycle and its health."""
     with session.read() as snapshot:
@@ -174,5 +190,6 @@ def status(session: Session) -> Status:
             evidence=snapshot.value("SELECT count(*) FROM evidence"),
             last_cycle=last_cycle(snapshot),
             health=health(snapshot),
+            hooks=_hook_use(list(all_entries(session.space))),
             basis=snapshot.basis(),
         )

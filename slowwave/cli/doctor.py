@@ -6,12 +6,14 @@ import platform
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from typing import Literal
 
 import psutil
 
 from slowwave import __version__
 from slowwave.hooks.connections import connected_hosts
+from slowwave.hooks.probes import faults_of
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.extras import EXTRAS, missing_extra
 from slowwave.model.report import Record, Report, counted
@@ -22,6 +24,7 @@ from slowwave.readers.sources import list_sources
 from slowwave.recall.index import index_fault
 from slowwave.session import Session
 from slowwave.tasks.history import last_cycle
+from slowwave.warehouse.hook_log import last_call
 from slowwave.warehouse.repair import looks_cut_short
 
 Level = Literal["ok", "note", "problem"]
@@ -151,10 +154,19 @@ def _schedule(session: Session) -> Found:
 
 
 def _agents(session: Session) -> Found:
-    if hosts := connected_hosts(session):
-        yield "ok", f"connected to {' and '.join(hosts)}"
-    else:
-        yield "note", "None is connected. See: slowwave connect claude-code"
+    if not (hosts := connected_hosts(session)):
+        yield "note", "None is connected. Run: slowwave setup"
+    for host in hosts:
+        faults = list(faults_of(host))
+        for fault in faults:
+            yield "problem", fault
+        if not faults:
+            yield "ok", f"connected to {host}; its hooks and its MCP server run"
+        if called := last_call(session.space, host):
+            yield "ok", f"{host} last called at {datetime.fromtimestamp(called, UTC):%Y-%m-%d %H:%M} UTC"
+        else:
+            cause = "approve slowwave's hooks on its /hooks screen" if host == "codex" else "restart it"
+            yield "problem", f"{host} has never called a hook. If you have used it since connecting, {cause}."
 
 
 def _extras(session: Session) -> Found:

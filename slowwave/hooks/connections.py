@@ -2,7 +2,7 @@
 
 import shutil
 
-from slowwave.hooks.hosts import HOSTS, Edit, codex_folder, edits_for
+from slowwave.hooks.hosts import HOSTS, Edit, edits_for
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Report
 from slowwave.session import Session
@@ -23,16 +23,14 @@ class Connection(Report):
 def connect(session: Session, host: str, write: bool) -> Connection:
     session.require_owner("Connecting an agent")
     edits = edits_for(host, session.space)
-    files = {str(edit.path): edit.add("") for edit in edits}
-    # Codex has no capture hook of ours, so each cycle reads its sessions instead.
-    capture = (
-        f"\nTo remember its sessions too: slowwave sources add {codex_folder() / 'sessions'}" if host == "codex" else ""
-    )
+    files = {str(edit.path): text for edit in edits if (text := edit.add(""))}
     if not write:
-        note = f"Nothing was written. To merge this into those files: slowwave connect {host} --write{capture}"
+        note = f"Nothing was written. To merge this into those files: slowwave connect {host} --write"
         return Connection(host=host, written=False, files=files, note=note)
     _apply(edits, connect=True)
-    note = f'Connected {host} to space "{session.space.name}"; restart it. Edited: {", ".join(files)}{capture}'
+    note = f'Connected {host} to space "{session.space.name}"; restart it. Edited: {", ".join(files)}'
+    if host == "codex":
+        note += "\nCodex runs no hook until you approve it: start codex, type /hooks, and approve slowwave's."
     return Connection(host=host, written=True, files=files, note=note)
 
 

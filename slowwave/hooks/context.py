@@ -63,7 +63,9 @@ def for_prompt(call: Call, snapshot: Snapshot) -> str | None:
         with session.read() as latest:
             without = {*shown, *ids, *withheld_skills(latest, call.conversation)}
             found = bearing_on(prompt, latest, session.settings, contexts, call.conversation, without)
-    return call.show([*ids, *found], as_instructions(rules), quoted("\n".join(found.values())) if found else None, skill)
+    return call.show(
+        [*ids, *found], as_instructions(rules), quoted("\n".join(found.values())) if found else None, skill
+    )
 
 
 def _is_news(call: Call, snapshot: Snapshot, rule: Item) -> bool:

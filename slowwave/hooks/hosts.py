@@ -5,17 +5,20 @@ import os
 import shlex
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
+from slowwave.hooks.clients import CLAUDE_CODE, CODEX
 from slowwave.hooks.entry import PATIENCE
 from slowwave.model.errors import BadInputError
 from slowwave.warehouse.space import Space
 
-HOSTS = ("claude-code", "codex")
+PROGRAMS = {"claude-code": "claude", "codex": "codex"}
+HOSTS = tuple(PROGRAMS)
+READ_ONLY_TOOLS = ("wake", "recall", "advise", "why", "sql", "application")
 _OURS = "<!-- slowwave:begin installed by `slowwave connect`; `slowwave disconnect` removes it -->"
 _JUDGE = f"""\
 ---
@@ -55,24 +58,71 @@ class Edit:
 
 
 def edits_for(host: str, space: Space) -> list[Edit]:
-    place = ["--home", str(space.home), "--space", space.name]
-    server = {"command": sys.executable, "args": ["-m", "slowwave", "mcp", *place]}
+    if host not in HOSTS:
+        raise BadInputError(f'"{host}" is not a known host. Choose {" or ".join(HOSTS)}.')
+    # Clients start these in the project's folder. Without -P, Python would import that project's own json.py.
+    start, place = ["-P", "-m", "slowwave"], ["--home", str(space.home), "--space", space.name]
+    server = {"command": sys.executable, "args": [*start, "mcp", *place]}
+    hooks = _hooks(host, shlex.join([sys.executable, *start, "hook", *place, "--client", host]))
     if host == "claude-code":
-        moved = os.environ.get("CLAUDE_CONFIG_DIR")
-        folder = Path(moved or Path.home() / ".claude")
         return [
-            _hooks(folder / "settings.json", shlex.join([sys.executable, "-m", "slowwave", "hook", *place])),
-            _json_server((folder if moved else Path.home()) / ".claude.json", {"type": "stdio", **server}),
-            _own_file(folder / "commands" / "slowwave-distill.md", _JUDGE),
+            _both(hooks, _allowed_tools(hooks.path)),
+            _json_server(server_file(host), {"type": "stdio", **server}),
+            _own_file(CLAUDE_CODE.folder / "commands" / "slowwave-distill.md", _JUDGE),
         ]
+    skill = Path("skills", "slowwave-distill", "SKILL.md")
+    earlier = _own_file(CODEX.folder / skill, _JUDGE)  # where the first release put it
+    # Codex goes on without a server that is slow to start, and passes it only the variables that are listed.
+    patient = {**server, "startup_timeout_sec": 60, "env_vars": ["SLOWWAVE_TOKEN"]}
+    return [
+        hooks,
+        _toml_server(server_file(host), patient),
+        _own_file(Path.home() / ".agents" / skill, _JUDGE),
+        replace(earlier, add=earlier.remove),
+    ]
+
+
+def hooks_file(host: str) -> Path:
+    return CODEX.folder / "hooks.json" if host == "codex" else CLAUDE_CODE.folder / "settings.json"
+
+
+def server_file(host: str) -> Path:
     if host == "codex":
-        skill = codex_folder() / "skills" / "slowwave-distill" / "SKILL.md"
-        return [_toml_server(codex_folder() / "config.toml", server), _own_file(skill, _JUDGE)]
-    raise BadInputError(f'"{host}" is not a known host. Choose {" or ".join(HOSTS)}.')
+        return CODEX.folder / "config.toml"
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
 
 
-def codex_folder() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+def events_of(host: str) -> list[str]:
+    return [event for event in PATIENCE if (host, event) != ("codex", "PostToolUseFailure")]
+
+
+def hook_groups(host: str, command: str) -> dict[str, dict[str, Any]]:
+    groups: dict[str, dict[str, Any]] = {}
+    for event in events_of(host):
+        seconds = 3 if (host, event) == ("codex", "SessionEnd") else PATIENCE[event] + 5  # Codex allows no more
+        only = {"matcher": "Bash"} if event in ("PreToolUse", "PostToolUse") else {}
+        groups[event] = {**only, "hooks": [{"type": "command", "command": command, "timeout": seconds}]}
+    return groups
+
+
+def is_our_hook(hook: dict[str, Any]) -> bool:
+    return " -m slowwave hook " in hook.get("command", "")
+
+
+def _both(first: Edit, second: Edit) -> Edit:
+    return Edit(first.path, lambda text: second.add(first.add(text)), lambda text: second.remove(first.remove(text)))
+
+
+def _allowed_tools(path: Path) -> Edit:
+    ours = [f"mcp__slowwave__{name}" for name in READ_ONLY_TOOLS]
+
+    def take(permissions: dict[str, Any]) -> None:
+        if any(rule in ours for rule in permissions.get("allow", [])):
+            permissions["allow"] = [rule for rule in permissions["allow"] if rule not in ours]
+            if not permissions["allow"]:
+                del permissions["allow"]
+
+    return _json_edit(path, "permissions", lambda permissions: permissions.setdefault("allow", []).extend(ours), take)
 
 
 def _json_edit(path: Path, section: str, put: Callable[[Any], None], take: Callable[[Any], None]) -> Edit:
@@ -89,24 +139,22 @@ def _json_edit(path: Path, section: str, put: Callable[[Any], None], take: Calla
     return Edit(path, lambda text: edit(text, take, put), lambda text: edit(text, take))
 
 
-def _hooks(path: Path, command: str) -> Edit:
+def _hooks(host: str, command: str) -> Edit:
     def put(hooks: dict[str, Any]) -> None:
-        for event, seconds in PATIENCE.items():
-            hooks.setdefault(event, []).append(
-                {"hooks": [{"type": "command", "command": command, "timeout": seconds + 5}]}
-            )
+        for event, group in hook_groups(host, command).items():
+            hooks.setdefault(event, []).append(group)
 
     def take(hooks: dict[str, Any]) -> None:
         for event, groups in list(hooks.items()):
             for group in list(groups):
-                if ours := [hook for hook in group.get("hooks", []) if " -m slowwave hook " in hook.get("command", "")]:
+                if ours := list(filter(is_our_hook, group.get("hooks", []))):
                     group["hooks"] = [hook for hook in group["hooks"] if hook not in ours]
                     if not group["hooks"]:
                         groups.remove(group)
                     if not groups:
                         del hooks[event]
 
-    return _json_edit(path, "hooks", put, take)
+    return _json_edit(hooks_file(host), "hooks", put, take)
 
 
 def _json_server(path: Path, server: dict[str, Any]) -> Edit:

@@ -26,7 +26,9 @@ def owners_rules(call: Call, snapshot: Snapshot, contexts: Sequence[str]) -> lis
         positions = standing_rules(snapshot, contexts)[1] | {r.id: Constraint.of(r).positions or {} for r in fresh}
         replaced = successors([*rules, *fresh], positions)
         stored = {rule.text for rule in rules if rule.id not in replaced}
-        fresh = list({rule.text: rule for rule in fresh if rule.id not in replaced and rule.text not in stored}.values())
+        fresh = list(
+            {rule.text: rule for rule in fresh if rule.id not in replaced and rule.text not in stored}.values()
+        )
         rules = [*fresh, *(rule for rule in rules if rule.id not in replaced)]
     places = [_place(rule) for rule in fresh]
     if places != [tuple(place) for place in call.log.fresh_rules]:
@@ -49,7 +51,9 @@ def as_instructions(rules: Sequence[Item]) -> str | None:
 
 
 def _fresh(snapshot: Snapshot, contexts: Sequence[str]) -> list[Item]:
-    newest = snapshot.find(kind="message", key=None, origin="person", order="-seq", limit=_NEWEST_MESSAGES, derived=False)
+    newest = snapshot.find(
+        kind="message", key=None, origin="person", order="-seq", limit=_NEWEST_MESSAGES, derived=False
+    )
     owners = snapshot.policy.beliefs.owners
     unread = [m for m in newest if not snapshot.processed(CONSOLIDATED, m) and speaks_with_authority(m, owners)]
     if not unread:

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Iterator
 
-from slowwave.hooks.breaches import breaks
 from slowwave.hooks.call import Call, Refusal
+from slowwave.knowledge.breaches import breaks
 from slowwave.knowledge.constraints import rules_in_force
 from slowwave.knowledge.withdrawal import withdrawn_outright
 from slowwave.model.item import Item, fingerprint

@@ -1,7 +1,8 @@
 """Serves the tools over stdio or streamable HTTP. The caller is never the owner."""
 
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 
@@ -25,6 +27,7 @@ from slowwave.warehouse.principals import caller_named, principal_of
 from slowwave.warehouse.space import Space
 
 AGENT = "agent"
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _MOST_CHARACTERS = 60_000
 _INSTRUCTIONS = (
     "Long-term memory. Call wake when a session starts, recall before relying on anything from the past, and remember "
@@ -45,12 +48,12 @@ def serve_stdio(session: Session) -> None:
     """With no token, the owner's launch lets the principal "agent" read and observe this one space."""
     if session.token:
         principal_of(session.space.home, session.token)
-    elif caller_named(session.space, AGENT).grant_id is None:
+    elif caller_named(session.space, AGENT).grant_id is None and not os.environ.get("SLOWWAVE_PROBE"):  # doctor's
         grant(session, AGENT, ["observe", "read"])
     _build(lambda: replace(session, acting_as=AGENT)).run()
 
 
-def serve_http(space: Space, host: str, port: int) -> None:
+def serve_http(space: Space, host: str, port: int, proxies: Sequence[str] = ()) -> None:
     def caller() -> Session:
         if (access := get_access_token()) is None:
             raise NotAllowedError("Send a token.")
@@ -59,7 +62,19 @@ def serve_http(space: Space, host: str, port: int) -> None:
     # Tokens come from `slowwave grant`, so there is no OAuth server to point to.
     auth = AuthSettings(issuer_url=AnyHttpUrl(f"http://localhost:{port}"), resource_server_url=None)
     server = _build(caller, token_verifier=_Tokens(space), auth=auth)
-    uvicorn.run(server.streamable_http_app(stateless_http=True, host=host), host=host, port=port, access_log=False)
+    app = server.streamable_http_app(stateless_http=True, host=host, transport_security=_security(host, proxies))
+    uvicorn.run(app, host=host, port=port, access_log=False)
+
+
+def _security(host: str, proxies: Sequence[str]) -> TransportSecuritySettings:
+    """A web page of another origin is always refused. On an outer address, Host can be checked only against names."""
+    own = f"[{host}]" if ":" in host else host
+    names = [name + port for name in (*_LOOPBACK, own, *proxies) for port in ("", ":*")]
+    return TransportSecuritySettings(
+        allowed_hosts=names,
+        allowed_origins=[f"{scheme}://{name}" for name in names for scheme in ("http", "https")],
+        validate_host=own in _LOOPBACK or bool(proxies),
+    )
 
 
 class _Tokens:
@@ -79,7 +94,7 @@ def _build(caller: Callable[[], Session], **options: Any) -> MCPServer:
     )
     for tool in TOOLS:
         hints = ToolAnnotations(
-            read_only_hint=tool.reads_only, destructive_hint=False, open_world_hint=tool.reaches_out
+            read_only_hint=tool.reads_only, destructive_hint=tool.destroys, open_world_hint=tool.reaches_out
         )
         server.add_tool(_handler(tool, caller), name=tool.name, description=tool.description, annotations=hints)
     return server

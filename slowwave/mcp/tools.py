@@ -11,6 +11,7 @@ from pydantic import Field
 from slowwave.memory import Memory
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Report
+from slowwave.readers.checkouts import context_for_writing
 
 F = TypeVar("F", bound=Callable[..., Report])
 T = TypeVar("T")
@@ -29,15 +30,16 @@ class Tool:
     function: Callable[..., Report]
     reads_only: bool
     reaches_out: bool
+    destroys: bool  # it may change or withdraw what is there, and does not only add
 
 
 TOOLS: list[Tool] = []
 
 
-def tool(*, reads_only: bool = False, reaches_out: bool = False) -> Callable[[F], F]:
+def tool(*, reads_only: bool = False, reaches_out: bool = False, destroys: bool = False) -> Callable[[F], F]:
     def register(function: F) -> F:
         description = " ".join((inspect.getdoc(function) or "").split())
-        TOOLS.append(Tool(function.__name__, description, function, reads_only, reaches_out))
+        TOOLS.append(Tool(function.__name__, description, function, reads_only, reaches_out, destroys))
         return function
 
     return register
@@ -88,16 +90,21 @@ def remember(
     text: Annotated[str, Field(description="One self-contained statement. Never repeat what recall returned.")],
     kind: Literal["note", "promise"] = "note",
     due: Time = None,
-    context: Annotated[list[str] | None, Field(description="The projects it applies to. Default: everywhere.")] = None,
+    context: Annotated[list[str] | None, Field(description="The projects it applies to. Default: this one.")] = None,
+    everywhere: Annotated[bool, Field(description="It holds in every project.")] = False,
 ) -> Report:
     """Keep something that should outlast this session, as your own word. A promise stays in every briefing until it
     is resolved with `revise`."""
+    session = memory._session
+    # Only a server that the client itself started shares the client's folder.
+    if not context and not everywhere and session.acting_as:
+        context = context_for_writing(session.space, session.require("observe"), Path.cwd())
     if kind == "promise" or due:
         return memory.promise(text, due=due, context=context or ())
     return memory.remember(text, context=context or ())
 
 
-@tool()
+@tool(destroys=True)
 def revise(
     memory: Memory,
     id: Id,
@@ -124,7 +131,7 @@ def sql(memory: Memory, query: str) -> Report:
     return memory.sql(query)
 
 
-@tool()
+@tool(destroys=True)
 def distill(
     memory: Memory,
     period: Annotated[str | None, Field(description="A week such as 2026-W14, or a month such as 2026-04.")] = None,
@@ -151,7 +158,7 @@ def attempt(
     return memory.attempt(family, stratum=stratum, conversation=conversation, **arm)
 
 
-@tool()
+@tool(destroys=True)
 def tasks(
     memory: Memory,
     action: Literal["list", "add", "claim", "complete", "fail"] = "list",
@@ -195,7 +202,7 @@ def application(
     return memory.capabilities(app=app) if want == "capabilities" else memory.app_status(app=app)
 
 
-@tool(reaches_out=True)
+@tool(reaches_out=True, destroys=True)
 def run_capability(memory: Memory, name: str, inputs: dict[str, Any] | None = None, app: str | None = None) -> Report:
     """Run a stored capability of an explored application in a browser. One that writes stops until a person has
     approved that very action."""

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from copy import deepcopy
 from datetime import datetime
 from functools import cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from slowwave.knowledge.projects import RECORDS, Checkout, Projects
+from slowwave.model.access import Caller
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.evidence import Placed, ToolCall
 from slowwave.model.kinds.projects import CheckoutSeen
+from slowwave.model.times import now
 from slowwave.readers.project import checkout_of, identified, remote_name
+from slowwave.warehouse import inbox
 from slowwave.warehouse.peek import find_events
 from slowwave.warehouse.space import Space
 
@@ -49,6 +52,17 @@ def file_under_projects(space: Space, items: Sequence[Item]) -> list[Item]:
         for item in work[folder]:
             item.context = [checkout.name]
     return records
+
+
+def context_for_writing(space: Space, caller: Caller, folder: Path) -> list[str]:
+    """The context of the repository that holds the folder, recorded so that no namesake can take it."""
+    checkout = checkout_of(folder)
+    if checkout is None or not Path(checkout.folder, ".git").exists():
+        return []
+    projects = Projects(find_events(space, kind=RECORDS))
+    checkout.name = projects.name_for(identified(checkout, projects))
+    inbox.append(space, [record_of(checkout, now())], caller)
+    return [checkout.name]
 
 
 def record_of(checkout: Checkout, time: datetime) -> Item:

@@ -9,6 +9,30 @@ from slowwave.model.report import Report
 Host = Annotated[str, typer.Argument(help="claude-code or codex.")]
 
 
+@command("Agents", example="setup")
+def setup(
+    memory: Memory,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    schedule: Annotated[bool, typer.Option(help="Install a timer for the cycle.")] = True,
+) -> Report:
+    """Connect the coding agents on this machine, learn from their histories, and schedule the cycle."""
+    from slowwave.hooks.setup import carry_out, plan
+
+    planned = plan(session_of(memory), schedule)
+    typer.echo(planned, err=True)
+    if not yes:
+        typer.confirm("Go ahead?", abort=True, err=True)
+    return carry_out(session_of(memory), planned)
+
+
+@command("Agents", example="enforce constraint-1a2b3c")
+def enforce(
+    memory: Memory, id: str, off: Annotated[bool, typer.Option("--off", help="Only advise again.")] = False
+) -> Report:
+    """Block the shell commands that would break a rule, instead of only advising against them."""
+    return memory.enforce(id, off=off)
+
+
 @command("Agents", example="connect claude-code --write")
 def connect(
     memory: Memory, host: Host, write: Annotated[bool, typer.Option("--write", help="Edit the host's files.")] = False
@@ -33,19 +57,22 @@ def mcp(
     http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP; each client sends its token.")] = False,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8765,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A name under which a proxy serves it. Repeatable.")
+    ] = None,
 ) -> None:
     """Serve the memory over MCP, as the agent's principal."""
     from slowwave.mcp import server
 
     if http:
-        server.serve_http(session_of(memory).space, host, port)
+        server.serve_http(session_of(memory).space, host, port, allow_host or ())
     else:
         server.serve_stdio(session_of(memory))
 
 
 @command("Agents", example="hook < hook-input.json")
 def hook(memory: Memory) -> None:
-    """Serve one of Claude Code's hooks, whose JSON comes on stdin."""
+    """Serve a hook of Claude Code or Codex, whose JSON comes on stdin."""
     from slowwave.hooks.entry import run_hook
 
     space = session_of(memory).space
