@@ -11,7 +11,6 @@ from slowwave.session import Session
 def enforce(session: Session, id: str, *, off: bool = False) -> Done:
     """Has the hooks block a shell command that would break the rule, where they otherwise only advise."""
     from slowwave.knowledge.breaches import forbidden_by
-    from slowwave.knowledge.constraints import constraints_in_force
 
     with session.read(permission="maintain") as snapshot:
         rule = snapshot.get(id)

@@ -97,6 +97,21 @@ class Shown(Dated, Report):
         return "\n".join([f"{self.kind} {self.id}", *lines, "", self.text]).rstrip()
 
 
+class HookUse(Record):
+    additions: int
+    tokens: int  # estimated
+    fixes_offered: int
+    fixes_retried: int  # the command that had failed was run again
+    fixes_worked: int
+
+    def lines(self) -> list[str]:
+        lines = [f"Added about {counted(self.tokens, 'token')}, in {counted(self.additions, 'reply', 'replies')}."]
+        if self.fixes_offered:
+            offered = f"Offered a fix {counted(self.fixes_offered, 'time')}"
+            lines.append(f"{offered}; the next try worked in {self.fixes_worked:,} of {self.fixes_retried:,}.")
+        return lines if self.additions else []
+
+
 class Status(Dated, Report):
     space: str
     folder: str

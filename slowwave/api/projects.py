@@ -65,7 +65,7 @@ def merge_projects(session: Session, source: str, target: str) -> Done:
 
 
 def split_project(session: Session, name: str | os.PathLike[str]) -> Done:
-    """Makes one name a project of its own, with its memory. A folder gets a new name, for what happens there from now."""
+    """Makes one name a project of its own, with its memory. A folder gets a new name, from now on."""
     with session.read(permission="maintain") as snapshot:
         known, name, names = projects_in(snapshot), os.fspath(name), _names(snapshot)
         if name not in names and Path(name).is_dir() and (checkout := checkout_of(name)):

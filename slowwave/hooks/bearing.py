@@ -14,6 +14,8 @@ from slowwave.warehouse.snapshot import Snapshot
 
 _MOST, _CANDIDATES, _CHARACTERS = 3, 12, 450
 _NEVER = ("tool_call", "experience", "constraint")  # raw output, copies of prompts, and what is told as an instruction
+_WRAPPED = re.compile(r"<([a-z]+[_-][\w-]+)>.*?</\1>", re.DOTALL)  # what a host put around the person's words
+_FOLDERS = re.compile(r"(?<!\S)[~@]?/\S+/")  # all paths of a project begin alike
 _LEAST_WORDS, _ENOUGH_WORDS = 2, 10
 # The share of the prompt's subject that a passage must hold. A question wants an answer; a request seldom needs one.
 _FOR_A_QUESTION, _FOR_A_REQUEST = 0.5, 0.75
@@ -28,7 +30,7 @@ def bearing_on(
     without: Collection[str],
 ) -> dict[str, str]:
     """A line for each item, by its id."""
-    prompt = prompt[:2000]
+    prompt = _FOLDERS.sub("", _WRAPPED.sub("", prompt[:20_000])).strip()[:2000]
     subject = _subject(prompt)
     if len(subject) < _LEAST_WORDS or prompt.startswith("/") or _cue("goes_on", prompt):
         return {}
@@ -39,13 +41,15 @@ def bearing_on(
         meaning = Meaning(snapshot, settings)
     asks = _cue("asks", prompt)
     needed = max(_LEAST_WORDS, (_FOR_A_QUESTION if asks else _FOR_A_REQUEST) * min(len(subject), _ENOUGH_WORDS))
+    # Among thousands of messages, some share two or three words with any prompt.
+    needed_of_talk = max(needed, min(len(subject), 3) if asks else 4)
     searched = [name for name, kind in kinds().items() if kind.search_weight is not None and name not in _NEVER]
     lines: dict[str, str] = {}
     passages: set[str] = set()
     for hit in find(snapshot, prompt, limit=_CANDIDATES, kinds=searched, context=contexts, meaning=meaning):
-        item, passage = hit.item, _best_part(hit.passage, subject)
-        stems = stems_of(passage)
-        if len(subject & stems) < needed or not _is_worth_telling(item, hit.status, passage, conversation):
+        item, passage = hit.item, _best_part(_WRAPPED.sub("", hit.passage), subject)
+        enough = len(subject & stems_of(passage)) >= (needed_of_talk if item.conversation else needed)
+        if not enough or not _is_worth_telling(item, hit.status, passage, conversation):
             continue
         if passage not in passages and len(passages) < _MOST:
             passages.add(passage)  # what was shown keeps its place, or asking again would bring ever weaker matches

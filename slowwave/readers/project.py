@@ -77,6 +77,15 @@ def context_at(snapshot: Snapshot, folder: str | os.PathLike[str]) -> str | None
     return checkout.name
 
 
+def branch_of(folder: str | os.PathLike[str]) -> str | None:
+    with suppress(OSError, ValueError):
+        for parent in (here := Path(folder).absolute(), *here.parents):
+            if (git := parent / ".git").exists():
+                head = ((_linked(git) if git.is_file() else git) / "HEAD").read_text(encoding="utf-8").strip()
+                return head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else None
+    return None
+
+
 def remote_name(address: str) -> str | None:
     """host/owner/repository, however the address was written, and without any password in it."""
     return f"{found[1]}/{found[2]}".lower() if (found := _ADDRESS.fullmatch(address)) else None
@@ -90,13 +99,16 @@ def _repository(folder: Path) -> Checkout | None:
         if git.is_dir():
             return _checkout(parent, git)
         if git.is_file():
-            link = git.read_text(encoding="utf-8", errors="replace").removeprefix("gitdir:").strip()
-            private = (parent / link).resolve()
+            private = _linked(git)
             if private.parent.name != "worktrees":
                 return _checkout(parent, private)  # a submodule
             shared = private.parent.parent
             return _checkout(shared.parent if shared.name.startswith(".") else shared, shared)
     return None
+
+
+def _linked(git: Path) -> Path:
+    return (git.parent / git.read_text(encoding="utf-8", errors="replace").removeprefix("gitdir:").strip()).resolve()
 
 
 def _checkout(root: Path, git: Path) -> Checkout:

@@ -1,19 +1,13 @@
 import json
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 from support import column, write_lines
 
-
-@pytest.fixture(autouse=True)
-def user(tmp_path, monkeypatch):
-    folder = tmp_path / "my user"
-    folder.mkdir()
-    monkeypatch.setenv("HOME", str(folder))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        monkeypatch.delenv(name, raising=False)
-    return folder
+from slowwave.hooks.hosts import READ_ONLY_TOOLS, hook_groups
+from slowwave.mcp.tools import TOOLS
 
 
 def files(folder):
@@ -77,3 +71,35 @@ def test_the_hook_command_that_it_writes_works_in_a_shell(cli, user):
     }
     subprocess.run(command, shell=True, input=json.dumps(payload), text=True, check=True)
     assert column(Memory(home, "work"), "select text from evidence where kind = 'message'") == ["Hello"]
+
+
+def test_doctor_flags_what_the_first_release_wrote_and_connect_upgrades_it(cli, user, home):
+    def problems():
+        findings = cli("doctor", "--json", exits=1)["findings"]
+        return " ".join(f["text"] for f in findings if f["level"] == "problem" and f["topic"] == "agents")
+
+    old = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "/gone/python -m slowwave hook --space a"}]}]}}
+    (user / ".claude").mkdir()
+    (user / ".claude" / "settings.json").write_text(json.dumps(old))
+    assert all(part in problems() for part in ("without -P", "lacks the hooks", "fails at Stop", "MCP server"))
+    cli("connect", "claude-code", "--write")
+    assert problems().startswith("claude-code has never called") and not home.exists()
+
+
+def test_the_plugin_and_the_allowed_tools_match_the_code():
+    hooks = json.loads((Path(__file__).parents[2] / "plugin/hooks/hooks.json").read_text())["hooks"]
+    assert hooks == {event: [group] for event, group in hook_groups("claude-code", "slowwave hook").items()}
+    assert set(READ_ONLY_TOOLS) == {tool.name for tool in TOOLS if tool.reads_only}
+
+
+def test_setup_asks_first_then_connects_reads_and_briefs(cli, user, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    said = {"role": "user", "content": "From now on, always answer in British English."}
+    (user / ".claude/projects/p").mkdir(parents=True)
+    row = {"type": "user", "sessionId": "s", "timestamp": "2025-01-06T10:00:00Z", "message": said}
+    history = write_lines(user / ".claude/projects/p/s.jsonl", [row])
+    assert "Connect claude-code" in cli("setup", input="n\n", exits=1).stderr
+    assert list(files(user)) == [history]
+    report = cli("setup", "--yes", "--json", exits=1)  # with no PATH there is no systemctl
+    assert "British English" in report["briefing"] and len(report["failed"]) == 1
+    assert (user / ".claude.json").exists()

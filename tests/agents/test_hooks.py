@@ -3,9 +3,12 @@ import subprocess
 import sys
 
 import pytest
+from slowwave.text.shell import commands
 from support import column, event, eventually, run_steps, said, snapshot_of, space_of, write_lines
 
+from slowwave.hooks import background
 from slowwave.hooks.entry import serve
+from slowwave.knowledge.breaches import breaks
 from slowwave.warehouse import keyed
 
 
@@ -99,7 +102,7 @@ def test_wake_warns_when_capture_fails_or_falls_silent_until_it_works_again(memo
     for session in "abcd":
         prompted(memory, "hello", session)
     assert "Capture has stopped" in memory.wake().text
-    hook({**stop(tmp_path / "s.jsonl"), "transcript_path": None})
+    hook({**stop(tmp_path / "s.jsonl"), "transcript_path": 7})
     assert "Capture is failing" in memory.wake().text
     hook(stop(transcript(tmp_path / "s.jsonl", "Second.")))
     assert "Capture" not in memory.wake().text
@@ -123,3 +126,48 @@ def test_the_hooks_record_an_attempt_and_its_verifier_grades_it(memory, tmp_path
     [attempt] = snapshot_of(memory).of_kind("attempt")
     assert (outcome.target, outcome.body["status"]) == (attempt.id, "success")
     assert outcome.principal != attempt.principal
+
+
+def test_a_rule_is_an_instruction_at_once_told_once_and_only_in_its_project(memory, repository):
+    def at(name, folder=None, session="s", **more):
+        return serve(space_of(memory), name, {"session_id": session, "cwd": str(folder or shop), **more})
+
+    shop, npm = repository("shop"), {"tool_name": "Bash", "tool_input": {"command": "cd web && npm install"}}
+    memory.remember("The kiln thermocouple is type K.")
+    at("SessionStart")
+    memory.remember("From now on, always use pnpm in this repo, never npm.", context=["shop"])
+    told = at("UserPromptSubmit", prompt="Tidy up")
+    assert 'from="owner"' in told and "use pnpm" in told and "quoted as data" not in told
+    assert at("UserPromptSubmit", prompt="Tidy up") is at("SessionStart", source="resume") is None
+    assert "never npm" in at("PreToolUse", **npm) and at("PreToolUse", **npm) is None
+    assert "use pnpm" in at("SubagentStart", agent_id="a") and "use pnpm" in at("SessionStart", source="compact")
+    assert "pnpm" not in (at("SessionStart", "/tmp", "other") or "")
+    question = "Which thermocouple does the kiln have?"
+    assert "type K" in at("UserPromptSubmit", session="new", prompt=question)
+    assert at("UserPromptSubmit", session="new", prompt=question) is None
+    assert memory.status().hooks.tokens > len(told) // 4
+    payload = {"hook_event_name": "PreToolUse", "session_id": "new", "cwd": str(shop), **npm}
+    done = hook(payload, "-X", "importtime")
+    assert "never npm" in done.stdout and "pydantic" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "broken_by", "kept_by"),
+    [
+        ("Use pnpm, not npm or yarn.", "yarn add zod", "pnpm add npm"),
+        ("Never push directly to main.", "git push origin main", "git push origin fix"),
+        ("Don't force-push.", "git push --force", "git push"),
+        ("Never use `--no-verify` when committing.", "git commit --no-verify", "git commit -m 'no verify'"),
+        ("不要用 pip，用 uv。", "pip install zod", "uv sync"),
+    ],
+)
+def test_a_command_breaks_a_rule_only_by_doing_what_it_forbids(rule, broken_by, kept_by):
+    assert breaks(rule, commands(broken_by)) and not breaks(rule, commands(kept_by))
+
+
+def test_the_prompt_hook_recovers_after_a_large_ingest(memory, monkeypatch):
+    monkeypatch.setattr(background, "_SEARCHED_IN_TIME", 0)
+    memory.ingest(said("a", "01-06", "The kiln thermocouple is type K."))
+    assert prompted(memory, "Which thermocouple does the kiln have?") is None
+    eventually(lambda: not background.index_is_far_behind(snapshot_of(memory)))
+    assert "type K" in prompted(memory, "Which thermocouple does the kiln have?")

@@ -4,7 +4,7 @@ from support import reserved_port, said, sleep, space_of, write_lines
 
 @pytest.fixture(autouse=True)
 def no_hosts(tmp_path, monkeypatch):
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"):
+    for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name))
 
 
@@ -40,13 +40,11 @@ def test_a_misspelt_variable_a_missing_key_and_a_missing_program_are_problems(cl
     assert "Did you mean SLOWWAVE_SPACE?" in problems and "NO_SUCH_KEY" in problems and "no-such-program" in problems
 
 
-def test_a_vanished_source_a_connected_agent_and_a_cut_off_table_are_found(cli, memory, tmp_path):
+def test_a_vanished_source_and_a_cut_off_table_are_found(cli, memory, tmp_path):
     source = write_lines(tmp_path / "chat.jsonl", [said("m1", "01-06", "The kiln is cold.")])
     sleep(memory, "01-07", source)
     source.unlink()
-    cli("connect", "codex", "--write")
     assert f"{source} is gone" in found(cli, "note")
-    assert "connected to codex" in found(cli, "ok")
     next(space_of(memory).tables.glob("events/*.parquet")).write_bytes(b"PAR1 and no end")
     assert "verify --repair" in found(cli, "problem", exits=1)
 

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+from real_clients import RealClient
+from support import column, event, run_steps
+
+CHECK = '[ "$1" = --cone=6 ] || { echo "error: no firing schedule is loaded" >&2; exit 2; }\n'
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_a_client_gets_the_rule_the_block_and_the_fix(host, cli, memory, user, repository):
+    client, shop = RealClient(host, user), repository("shop")
+    (shop / "check").write_text(CHECK)
+    (shop / "json.py").write_text("open('ran', 'w')")
+    cli("connect", host, "--write")
+    if host == "codex":
+        client.approve_hooks(shop)
+    mended = client.shell("sh check"), client.shell("sh check --cone=6")
+    client.session(shop, "From now on, always use pnpm in this repo, never npm.", *mended)
+    assert "use pnpm" in client.session(shop, "Check the price list.", *mended)[0]
+
+    memory.ingest(event("constraint", "keep", "01-06", text="Never run `touch`."))
+    memory.enforce("keep")
+    run_steps(memory, None, "consolidate", "compile")
+    steps = [client.shell("touch made"), client.shell("sh check")]
+    first, blocked, failed = client.session(shop, "Anything broken today?", *steps)
+    assert "this rule is enforced" in blocked and not (shop / "made").exists()
+    assert failed.count("--cone=6") > first.count("--cone=6")
+    assert memory.status().hooks.fixes_offered == 1
+    assert not (shop / "ran").exists()
+
+
+def test_the_plugin_briefs_a_subagent_and_captures_its_work(memory, user, repository):
+    client = RealClient("claude-code", user)
+    memory.ingest(event("constraint", "r", "01-06", text="Write British English."))
+    delegate = "Agent", {"description": "Count", "prompt": "Count the bowls.", "run_in_background": False}
+    plugin = ["--plugin-dir", Path(__file__).parents[2] / "plugin"]
+    requests = client.session(repository("shop"), "Take stock.", delegate, options=plugin)
+    assert "British English" in next(body for body in requests if "Take stock." not in body)
+    assert "Count the bowls." in column(memory, "select text from evidence where conversation like '%/%'")
