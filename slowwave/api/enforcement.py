@@ -11,12 +11,11 @@ from slowwave.session import Session
 def enforce(session: Session, id: str, *, off: bool = False) -> Done:
     """Has the hooks block a shell command that would break the rule, where they otherwise only advise."""
     from slowwave.knowledge.breaches import forbidden_by
+    from slowwave.knowledge.constraints import rules_in_force
 
     with session.read(permission="maintain") as snapshot:
         rule = snapshot.get(id)
-        if rule.kind != "constraint" or (
-            not off and rule.text not in {r.text for r in constraints_in_force(snapshot, None)}
-        ):
+        if id not in {saying.id for said in rules_in_force(snapshot, None) for saying in said}:
             raise BadInputError(f"{id} is not a rule in force. To list them: slowwave sql 'from constraints'")
     banned = [" ".join(words) for words in forbidden_by(rule.text)]
     if not banned and not off:
