@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from slowwave.api.retrieval import _contexts
+from slowwave.api.retrieval import contexts_for
 from slowwave.model.errors import BadInputError
 from slowwave.model.kinds import traits
 from slowwave.model.report import Record, Report, section
@@ -67,14 +67,14 @@ def advise(
     if command is None and error is None:
         raise BadInputError("Give a command, an error, or both.")
     with session.read(at) as snapshot:
-        found = advice.advise(snapshot, command, error, _contexts(snapshot, context, all_contexts))
+        found = advice.advise(snapshot, command, error, contexts_for(snapshot, context, all_contexts))
     return Advice(advice=[Advised(**each._asdict()) for each in found])
 
 
 def playbook(session: Session, *, context: Sequence[str] = (), all_contexts: bool = False, at: When = None) -> Playbook:
     """A project's commands, fixes, handoffs, decisions and causes. Within each kind, the latest come first."""
     with session.read(at) as snapshot:
-        contexts = _contexts(snapshot, context, all_contexts)
+        contexts = contexts_for(snapshot, context, all_contexts)
         rows = snapshot.sql(
             """SELECT id, kind, project, text, status, missing, occurred_at, sources FROM playbook
             WHERE status NOT IN ('retired', 'retracted') AND kind <> 'remedy'

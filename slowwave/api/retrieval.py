@@ -8,7 +8,7 @@ from slowwave.knowledge.projects import names_of
 from slowwave.model.errors import BadInputError
 from slowwave.model.settings import Settings
 from slowwave.model.times import When
-from slowwave.readers.project import context_at
+from slowwave.readers.project import branch_of, context_at
 from slowwave.recall.reports import Briefing, Recall
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
@@ -55,7 +55,7 @@ def recall(
     if start and end and end <= start:
         raise BadInputError('"until" must come after "since".')
     with session.read(at) as snapshot:
-        contexts = _contexts(snapshot, context, all_contexts)
+        contexts = contexts_for(snapshot, context, all_contexts)
         meaning = _meaning(snapshot, session.settings)
         hits = find(
             snapshot,
@@ -103,8 +103,10 @@ def wake(
     _check_positive(budget=budget)
     with session.read(at) as snapshot:
         budget = budget or snapshot.policy.recall.briefing_characters
-        contexts = _contexts(snapshot, context, all_contexts)
-        return brief(snapshot, budget, contexts, withheld_skills(snapshot, conversation), stalled(snapshot))
+        contexts = contexts_for(snapshot, context, all_contexts)
+        branch = None if context or all_contexts else branch_of(".")
+        withheld = withheld_skills(snapshot, conversation)
+        return brief(snapshot, budget, contexts, withheld, stalled(snapshot), branch=branch)
 
 
 def _meaning(snapshot: Snapshot, settings: Settings) -> "Meaning | None":
@@ -125,7 +127,7 @@ def _listed(names: Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
 
-def _contexts(snapshot: Snapshot, given: Sequence[str], everywhere: bool) -> list[str] | None:
+def contexts_for(snapshot: Snapshot, given: Sequence[str], everywhere: bool) -> list[str] | None:
     """None stands for every context."""
     if given and everywhere:
         raise BadInputError("Name a context or ask for all contexts, not both.")

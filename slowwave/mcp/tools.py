@@ -84,6 +84,12 @@ def recall(
     return memory.recall(query, limit=limit, budget=budget, context=context or (), all_contexts=all_contexts, **filters)
 
 
+@tool(reads_only=True)
+def advise(memory: Memory, command: str | None = None, error: str | None = None, context: Context = None) -> Report:
+    """With a shell command: the traps known for it. With an error's text: what fixed it before. Usually nothing."""
+    return memory.advise(command=command, error=error, context=context or ())
+
+
 @tool()
 def remember(
     memory: Memory,

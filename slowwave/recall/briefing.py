@@ -21,6 +21,7 @@ from slowwave.recall.scope import applies
 from slowwave.skills.status import current_skills
 from slowwave.warehouse.snapshot import Snapshot
 
+NOTHING = "Nothing is due."
 _SOON = timedelta(days=7)
 _FEW_IMPORTED = 3
 
@@ -34,6 +35,7 @@ def brief(
     *,
     branch: str | None = None,
     for_subagent: bool = False,
+    with_rules: bool = True,
 ) -> Briefing:
     """A subagent is given its task by its parent, so it is told only the rules and the commands."""
     promises = [promise for promise in open_commitments(snapshot) if applies(promise.context, context)]
@@ -47,6 +49,8 @@ def brief(
     rules = Section(
         "Standing rules", [_cited(rule.text, rule.id) for rule in constraints_in_force(snapshot, context)], 3
     )
+    if not with_rules:  # a hook gives them apart, as instructions
+        rules = Section(rules.title, [])
     commands = Section("Commands", _entries(known_commands(snapshot, context or ()), context), 6)
     skills = [s for s in current_skills(snapshot) if s.status == "adopted" and s.id not in withheld]
     state = working_state(snapshot)
@@ -74,7 +78,7 @@ def brief(
     ]
     text, complete = fit([rules, commands] if for_subagent else sections, budget)
     return Briefing(
-        text=text or ("Nothing is due." if snapshot.last_seq else "This memory is empty.")[:budget],
+        text=text or (NOTHING if snapshot.last_seq else "This memory is empty.")[:budget],
         complete=complete,
         overdue=[promise.id for promise in overdue],
         fired=[watch.watch_id for watch in fired],

@@ -61,7 +61,7 @@ class HookLog:
         return self._last("fix_for", "worked").get("fix_for", [])
 
     def _last(self, *fields: str) -> Entry:
-        return next((entry for entry in reversed(self._entries) if any(field in entry for field in fields)), {})
+        return next((entry for entry in reversed(self._entries) if any(field in entry for field in fields)), Entry())
 
 
 def all_entries(space: Space) -> Iterator[Entry]:

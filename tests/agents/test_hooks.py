@@ -3,12 +3,12 @@ import subprocess
 import sys
 
 import pytest
-from slowwave.text.shell import commands
 from support import column, event, eventually, run_steps, said, snapshot_of, space_of, write_lines
 
 from slowwave.hooks import background
 from slowwave.hooks.entry import serve
 from slowwave.knowledge.breaches import breaks
+from slowwave.text.shell import commands
 from slowwave.warehouse import keyed
 
 

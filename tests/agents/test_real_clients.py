@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from real_clients import RealClient
-from support import column, event, run_steps
+from support import column, event
 
 CHECK = '[ "$1" = --cone=6 ] || { echo "error: no firing schedule is loaded" >&2; exit 2; }\n'
 
@@ -21,7 +21,7 @@ def test_a_client_gets_the_rule_the_block_and_the_fix(host, cli, memory, user, r
 
     memory.ingest(event("constraint", "keep", "01-06", text="Never run `touch`."))
     memory.enforce("keep")
-    run_steps(memory, None, "consolidate", "compile")
+    memory.sleep(direct=True)
     steps = [client.shell("touch made"), client.shell("sh check")]
     first, blocked, failed = client.session(shop, "Anything broken today?", *steps)
     assert "this rule is enforced" in blocked and not (shop / "made").exists()
