@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-INSTALLED = Path(os.environ.get("AGENT_CLIENTS") or Path(__file__).parents[2] / ".ci" / "clients")
+INSTALLED = Path(os.environ.get("AGENT_CLIENTS") or Path(__file__).parents[1] / ".ci" / "clients")
 _PROGRAMS = {"claude-code": "@anthropic-ai/claude-code-*/claude", "codex": "@openai/codex-*/**/codex"}
 _numbers = count()
 
@@ -136,7 +136,7 @@ class RealClient:
         return {
             "HOME": str(self.user),
             "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
-            "PYTHONPATH": str(Path(__file__).parents[2]),
+            "PYTHONPATH": str(Path(__file__).parents[1]),
             "SLOWWAVE_HOME": os.environ["SLOWWAVE_HOME"],
             "ANTHROPIC_BASE_URL": address,
             "ANTHROPIC_API_KEY": "made-up",
