@@ -28,7 +28,7 @@ class Learned(Record):
         total = counted(self.count, traits(self.kind).label, traits(self.kind).labels)
         names = ", ".join([*self.examples, "…"] if self.count > len(self.examples) else self.examples)
         shown = [names] if self.kind in _NAMED else self.examples[:2]
-        return [f"{'' if place else total:<18} {one_line(text, 78)}" for place, text in enumerate(shown)]
+        return [f"{'' if place else total:<23} {one_line(text, 74)}" for place, text in enumerate(shown)]
 
 
 class SleepReport(Dated, Report):

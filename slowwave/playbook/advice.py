@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from slowwave.model.item import Item
 from slowwave.model.kinds.playbook import Fix
 from slowwave.playbook.entries import holding, latest
-from slowwave.playbook.errors import error_lines, likeness
+from slowwave.playbook.errors import endpoint, error_lines, likeness
 from slowwave.text.shell import Command, commands
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -68,6 +68,7 @@ def _for_an_error(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> 
         close = max((likeness(one, other) for one in met for other in fix.signatures), default=0)
         # Another spelling of one command is no help to a different program with the same complaint.
         elsewhere = fix.way == "change" and programs and programs.isdisjoint(name.split()[0] for name in fix.names)
-        if close >= _ALIKE and not elsewhere:
+        other_address = fix.endpoint and run and all(endpoint(command.words) != fix.endpoint for command in run)
+        if close >= _ALIKE and not elsewhere and not other_address:
             scored.append(((close, fix.worked, fix.sessions), item))
     return [item for _, item in sorted(scored, key=lambda each: each[0], reverse=True)]

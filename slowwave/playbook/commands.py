@@ -18,7 +18,7 @@ _LEADS = {
     "types": "Check types with",
     "build": "Build with",
     "install": "Install dependencies with",
-    "run": "Start it with",
+    "run": "Start a server with",
     "script": "The project has the script",
 }
 _FEWEST_SESSIONS = 2
@@ -52,7 +52,7 @@ def command_drafts(sessions: Sequence[Session]) -> Iterator[Draft]:
         for use in holding:
             main = use is holding[0] and purpose != "script"
             if main or len(use.worked) >= max(3, _MINOR * most):
-                spellings.setdefault(_without_run(use.name), use)
+                spellings.setdefault(use.worked[0][1].script, use)
         yield from map(_draft, list(spellings.values())[: _MOST.get(purpose, 2)])
 
 
@@ -107,7 +107,3 @@ def _is_a_script(name: str) -> bool:
     program, *rest = name.split()
     named = len(rest) == 2 if program in ("npm", "pnpm", "yarn", "bun", "deno", "mise", "composer") else bool(rest)
     return name.endswith(".sh") or (_is_the_projects_own(name) and named)
-
-
-def _without_run(name: str) -> str:
-    return name.replace(" run ", " ")

@@ -1,6 +1,7 @@
 """The lines of an output that state an error, and what two tellings of one error have in common."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from slowwave.text.cues import cues
@@ -11,6 +12,7 @@ _PREFIX = re.compile(r"^(?:\[[\w:@/. -]+\] |@?[\w/.-]+:[\w:-]*: |@[\w/.-]+ [\w:-
 _PATH = re.compile(r"(?<![\w-])(?:[\w.~@:…-]*[/\\])+[\w.@~*-]*|\b[\w-]+\.[a-z]{1,4}\b(?!\()")
 _PARTICULAR = re.compile(r"\b(?=[a-f-]*\d)[\da-f-]{6,}\b|\d+")
 _HOME_PATH = re.compile(r"(?<![\w.])/(?:[\w.@+-]+/){3,}([\w.@+-]*)")
+_ENDPOINT = re.compile(r"""["']?((?:https?://)?[\w.:/-]+/\d+(?:/[\w/-]*)?)(?:$|[?"'])""")
 _WORDS = re.compile(r"--?[a-z][\w-]*|[^\W\d]+")
 _MOST, _LONGEST_LINE, _SHOWN = 4, 400, 160
 
@@ -46,6 +48,12 @@ def signature(line: str) -> str:
         if _telling(masked) - _listed("common")
         else _words(_PATH.sub(lambda path: path[0].rpartition("/")[2], line))
     )
+
+
+def endpoint(words: Sequence[str]) -> str:
+    """The first argument that is an address with ids in it, without those ids: "repos/a/b/pulls/0/comments"."""
+    found = (_ENDPOINT.match(word) for word in words[1:])
+    return next((_PARTICULAR.sub("0", address[1]) for address in found if address), "")
 
 
 def likeness(one: str, other: str) -> float:

@@ -8,9 +8,10 @@ from typing import Any
 from slowwave.model.kinds.playbook import Fix, Remedy
 from slowwave.model.report import counted
 from slowwave.playbook.advice import springs
+from slowwave.playbook.attempts import Attempt
 from slowwave.playbook.drafts import Draft
 from slowwave.playbook.records import Run, Session
-from slowwave.playbook.troubles import Attempt, Trouble, names_in
+from slowwave.playbook.troubles import Trouble, names_in
 from slowwave.text.shell import is_one_of
 
 Meetings = list[tuple[Session, Trouble]]
@@ -52,7 +53,7 @@ def fix_drafts(sessions: Sequence[Session]) -> Iterator[Draft]:
     by_error: defaultdict[str, Meetings] = defaultdict(list)
     for session in sessions:
         for trouble in session.troubles:
-            by_error[trouble.signature].append((session, trouble))
+            by_error[f"{trouble.signature}\t{trouble.endpoint}".strip()].append((session, trouble))
     # One failure often prints several lines. The commonest speaks for those that only ever come with it.
     leading: dict[str, set[str]] = {}
     companions = defaultdict(list)
@@ -67,11 +68,12 @@ def fix_drafts(sessions: Sequence[Session]) -> Iterator[Draft]:
             yield draft
 
 
-def _draft(met: Meetings, signatures: list[str], sessions: Sequence[Session]) -> Draft | None:
+def _draft(met: Meetings, keys: list[str], sessions: Sequence[Session]) -> Draft | None:
+    name, signatures = keys[0], [key.partition("\t")[0] for key in keys]
     spread, ways = _spread(met), _trusted_ways(met)
     told = [_usual(way) for way in ways]
     trouble = told[0][0] if told else min((trouble for _, trouble in met), key=lambda each: len(each.command))
-    traps = _traps(met, told[0][1] if told else None, sessions) if spread > 1 else []
+    traps = _traps(met, told[0][1] if told else None, sessions) if spread > 1 and not trouble.endpoint else []
     worked = len({attempt.call for way in ways for _, _, attempt in way.worked})
     failed = len({attempt.call for way in ways for _, _, attempt in way.uses}) - worked
     if told:
@@ -91,6 +93,7 @@ def _draft(met: Meetings, signatures: list[str], sessions: Sequence[Session]) ->
         error=trouble.error,
         signatures=signatures,
         names=sorted({trouble.name for _, trouble in met}),
+        endpoint=trouble.endpoint,
         remedy=remedy,
         way=told[0][1].way if told else "explanation",
         sessions=spread,
@@ -100,7 +103,7 @@ def _draft(met: Meetings, signatures: list[str], sessions: Sequence[Session]) ->
     )
     support = [*(trouble.call for _, trouble in met[-_MOST_CITED:]), *(session.record for session, _ in met[-2:])]
     text = f"{head} {remedy} ({record if spread > 1 else 'worked once'})"
-    return Draft(signatures[0], met[-1][0].at, text, body, [trouble.call, *(id for _, id in parts)], support)
+    return Draft(name, met[-1][0].at, text, body, [trouble.call, *(id for _, id in parts)], support)
 
 
 def _spread(met: Meetings) -> int:
@@ -120,7 +123,10 @@ def _without_a_remedy(met: Meetings, sessions: Sequence[Session]) -> list[tuple[
     agreeing = max((naming[name] for name in sorted(naming)), key=_spread, default=[])
     if 2 * len(left) < len(met) or _spread(left) < _FEWEST_UNMENDED or not agreeing:
         return []
-    if _spread(agreeing) < 2 and not met[0][1].error:
+    # Where the output stated no error, one explanation needs another, or an error elsewhere that names the same thing.
+    stated = " ".join(trouble.error for session in sessions for trouble in session.troubles)
+    borne_out = any(name in stated for _, trouble in agreeing for name in names_in(trouble.explanation))
+    if _spread(agreeing) < 2 and not borne_out:
         return []
     said = min((trouble for _, trouble in agreeing), key=lambda trouble: len(trouble.explanation))
     parts = [(f'The agent explained: "{said.explanation}"', said.explained_in)]
@@ -133,13 +139,14 @@ def _alternative(failing: set[str], sessions: Sequence[Session]) -> Run | None:
     """A script of the project's own for the same job, or for all checks, that has mostly worked."""
     runs = [run for session in sessions for run in session.runs]
     purposes = {run.purpose for run in runs if run.name in failing and run.purpose in ("test", "lint", "types")}
-    fitting = [run for run in runs if purposes and run.purpose in (*purposes, "check") and run.name not in failing]
+    scripts = {run.script for run in runs if run.name in failing}
+    fitting = [run for run in runs if purposes and run.purpose in (*purposes, "check") and run.script not in scripts]
     working = [
         run for run in fitting if run.text == run.name and not run.folder and is_one_of("runners", run.name.split()[0])
     ]
-    worked, tried = Counter(run.name for run in working), Counter(run.name for run in fitting)
-    best = max(working, key=lambda run: worked[run.name], default=None)
-    return best if best and worked[best.name] >= max(2, tried[best.name] / 2) else None
+    worked, tried = (Counter(run.script for run in runs) for runs in (working, fitting))
+    best = max(working, key=lambda run: worked[run.script], default=None)
+    return best if best and worked[best.script] >= max(2, tried[best.script] / 2) else None
 
 
 def _trusted_ways(met: Meetings) -> list[_Way]:
@@ -167,7 +174,15 @@ def _traps(met: Meetings, attempt: Attempt | None, sessions: Sequence[Session]) 
     """The forms of a command that met this error in several sessions, and that have seldom worked."""
     found = []
     for name in sorted({trouble.name for _, trouble in met}):
-        trap = {"name": name, "with": attempt.dropped if attempt else [], "without": attempt.added if attempt else []}
+        trap: dict[str, Any] = {
+            "name": name,
+            "with": attempt.dropped if attempt else [],
+            "without": attempt.added if attempt else [],
+        }
+        if not attempt:  # an option with which it has worked, and never failed, gets round it
+            runs = [run for session in sessions for run in session.runs if run.name == name]
+            failing = {flag for run in runs if not run.worked for flag in run.flags}
+            trap["without"] = sorted({flag for run in runs for flag in run.flags} - failing)
         matching = [[run for run in session.runs if springs(trap, run.name, run.flags)] for session in sessions]
         latest = [runs for runs in matching if runs][-_LATEST_SESSIONS:]
         stumbled = len({session.record for session, trouble in met if trouble.name == name})

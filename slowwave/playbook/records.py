@@ -6,7 +6,8 @@ from datetime import datetime
 
 from slowwave.model.item import Item
 from slowwave.model.kinds.playbook import SessionRecord
-from slowwave.playbook.troubles import Attempt, Trouble, troubles_in
+from slowwave.playbook.attempts import Attempt
+from slowwave.playbook.troubles import Trouble, troubles_in
 from slowwave.playbook.turns import Turn
 
 _MOST_TROUBLES, _LONGEST = 60, 100
@@ -25,6 +26,11 @@ class Run:
     text: str = ""
     folder: str = ""
     call: str = ""
+
+    @property
+    def script(self) -> str:
+        """The same for `npm test` and `npm run test`."""
+        return self.name.replace(" run ", " ")
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,15 @@ def _call(item: Item, root: str) -> Turn:
 
 
 def _hidden_errors(output: str, found: Sequence[Command], script: str) -> dict[str, str]:
-    return error_lines(output, flagged=False) if _hides_status(found, script) else {}
+    if _hides_status(found, script):
+        return error_lines(output, flagged=False)
+    # A command that only shows things has failed if it says so in its own name, or only complains of its use.
+    programs = tuple(f"{command.name.split()[0]}: " for command in found if command.piped and " " in command.name)
+    lines = output.strip().splitlines() if programs else []
+    if 0 < len(lines) <= 2 and cue("errors", "misuse").search(output[:300]):
+        return error_lines(output)
+    own = [line for line in lines[-20:] if line.startswith(programs) and cue("errors", "line").search(line)]
+    return error_lines("\n".join(own))
 
 
 def _hides_status(found: Sequence[Command], script: str) -> bool:

@@ -62,6 +62,7 @@ def test_a_command_must_work_in_several_sessions_and_gives_way(take, sessions, t
 
 HOOK = "PreToolUse:Bash hook error: npm is not allowed in this repository"
 LISTED = ("mcp__desk__list_teams", {}, '[{"id": "team-4711"}]', False)
+AWARE = ("Edit", {"file_path": "a.py", "old_string": "datetime.now()", "new_string": "clock.now()"}, "Updated.", False)
 UNSET = "The suite needs `KILN_TOKEN`, which is missing on laptops."
 
 
@@ -82,6 +83,9 @@ UNSET = "The suite needs `KILN_TOKEN`, which is missing on laptops."
             ],
             "Call `mcp__desk__list_teams` first, and take `team` from its result.",
         ),
+        ([sh("gh api a/7/notes/12 | jq .", "gh: Not Found (HTTP 404)"), sh("gh api a/7/notes")], "`gh api a/7/notes`"),
+        ([("Grep", {"pattern": "glaze"}, "ENOENT: cannot spawn rg", True), sh("grep -r glaze .")], "Use the shell"),
+        ([fails("just lint", "a.py:3: naive time is not allowed"), AWARE, sh("just lint")], "used `clock.now` mended"),
         ([fails("pytest", "KeyError: KILN_TOKEN is not set"), UNSET], f'The agent explained: "{UNSET}"'),
         (
             [fails("pytest", "ValueError: invalid glaze code"), edit("/srv/shop/a.py"), sh("just fmt"), sh("pytest")],

@@ -32,8 +32,9 @@ class Fix(Body):
     error: str = ""
     signatures: list[str] = []
     names: list[str] = []  # of the commands or tools that met it
+    endpoint: str = ""  # the address that they asked for, with its ids masked
     remedy: str = ""
-    way: Literal["step", "change", "explanation", ""] = ""
+    way: Literal["step", "change", "edit", "explanation", ""] = ""
     sessions: int = 0
     worked: int = 0
     failed: int = 0
