@@ -1,10 +1,12 @@
-"""Evidence recall, silence on unrelated questions, and warm latency, beside bm25s and mem0.
+"""Evidence recall before and after a cycle, silence on unrelated questions, and warm latency, beside bm25s and mem0.
 
-    python benchmarks/recall.py DATA/locomo DATA/beam [--semantic] [--mem0 PYTHON] [--notes DATA/journal]
+    python benchmarks/recall.py DATA/locomo DATA/beam DATA/lifebench DATA/sessions [--semantic] [--mem0 PYTHON]
 
 A set is a folder with events/NAME.jsonl (native messages; one space for each file) and questions/NAME.jsonl
-({"question", "evidence": [ids]}). LoCoMo is by Maharana and others (snap-research/locomo), and BEAM by Tavakoli and
-others (mohammadtavakoli78/BEAM); the evidence is as their authors labelled it.
+({"question", "evidence": [ids]}). LoCoMo is by Maharana and others (snap-research/locomo), BEAM by Tavakoli and others
+(mohammadtavakoli78/BEAM), and LifeBench is 1754955896/LifeBench; the evidence is as their authors labelled it.
+A set of coding sessions has NAME.zip and NAME.json ({"questions": [{"question", "match"}]}). A question counts as
+answered if its pattern matches what recall prints within a budget of 2,000 characters.
 """
 
 import argparse
@@ -12,11 +14,13 @@ import json
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean, median
 
 from recall_mem0 import ask_mem0
+from recall_sets import Case, memory_of, parts_of, read_lines
 
 from slowwave import Memory
 from slowwave.model.report import table
@@ -25,29 +29,28 @@ UNRELATED, UNRELATED_CHINESE = (
     Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()[1:]
     for name in ("recall_unrelated.txt", "recall_unrelated_zh.txt")
 )
-FITTED = 3  # the weights were fitted on the first files of each set
+BUDGET = 2000
+AWAKE = "slowwave, before a cycle"
 
 
 @dataclass
 class Tally:
-    shares: dict[int, list[float]] = field(default_factory=lambda: defaultdict(list))  # by file
+    shares: list[float] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
     silent: list[bool] = field(default_factory=list)  # on questions that have an answer
     silent_unrelated: list[bool] = field(default_factory=list)
 
-    def add(self, file: int, questions: list[dict], found: list[list[str]], seconds: list[float]) -> None:
+    def add(self, cases: list[Case], found: list[list[str]], seconds: list[float]) -> None:
         """The first results answer the questions, and the rest are for the unrelated ones."""
-        for question, ids in zip(questions, found, strict=False):
-            self.shares[file].append(len({*ids} & {*question["evidence"]}) / len(question["evidence"]))
+        for case, ids in zip(cases, found, strict=False):
+            self.shares.append(len({*ids} & {*case.evidence}) / len(case.evidence))
             self.silent.append(not ids)
-        self.seconds += seconds[: len(questions)]
-        self.silent_unrelated += [not ids for ids in found[len(questions) :]]
+        self.seconds += seconds[: len(cases)]
+        self.silent_unrelated += [not ids for ids in found[len(cases) :]]
 
     def row(self) -> list[str]:
-        held_out = [share for file, shares in self.shares.items() if file >= FITTED for share in shares]
         return [
-            f"{mean(share for shares in self.shares.values() for share in shares):.3f}",
-            f"{mean(held_out):.3f}" if held_out else "",
+            f"{mean(self.shares):.3f}",
             f"{mean(self.silent_unrelated):.0%}",
             f"{mean(self.silent):.1%}",
             f"{median(self.seconds) * 1000:.1f}",
@@ -92,44 +95,39 @@ def bm25(texts: list[str], queries: list[str]) -> tuple[list[list[int]], list[fl
     return timed(search, queries)
 
 
-def read_lines(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
-
-
-def slept(home: Path, path: Path, settings: str) -> Memory:
-    home.mkdir(parents=True, exist_ok=True)
-    (home / "slowwave.toml").write_text(settings, encoding="utf-8")
-    memory = Memory(home)
-    report = memory.sleep(path, direct=True)
-    if report.status != "completed":
-        raise SystemExit(str(report))
-    if warnings := memory.recall("warm").warnings:
-        raise SystemExit(warnings[0])
-    return memory
-
-
-def measure(folder: Path, homes: Path, options: argparse.Namespace) -> dict[str, Tally]:
+def memories(path: Path, homes: Path, options: argparse.Namespace) -> Iterator[tuple[str, Memory]]:
+    yield AWAKE, memory_of(path, homes / f"{path.stem}-awake", asleep=False)
     setups = {"slowwave": ""}
     if options.semantic or options.reranker:
         setups["slowwave, semantic"] = "[semantic]\nenabled = true\n"
     if options.reranker:
         setups["slowwave, reranked"] = f"[semantic]\nenabled = true\nreranker = {json.dumps(options.reranker)}\n"
+    for name, settings in setups.items():
+        yield name, memory_of(path, homes / path.stem, settings=settings)
+
+
+def answered(folder: Path, homes: Path, options: argparse.Namespace) -> Iterator[list[str]]:
+    for path, cases in parts_of(folder):
+        for name, memory in memories(path, homes / folder.name, options):
+            shown = (str(memory.recall(case.question, budget=BUDGET, all_contexts=True)) for case in cases)
+            yield [path.stem, name, f"{sum(map(Case.is_answered_by, cases, shown))} of {len(cases)}"]
+
+
+def measure(folder: Path, homes: Path, options: argparse.Namespace) -> dict[str, Tally]:
     tallies: dict[str, Tally] = defaultdict(Tally)
-    for file, path in enumerate(sorted((folder / "events").iterdir())[: options.files]):
-        events, questions = read_lines(path), read_lines(folder / "questions" / path.name)
-        queries = [question["question"] for question in questions] + UNRELATED
-        for name, settings in setups.items():
-            memory = slept(homes / folder.name / path.stem, path, settings)
-            tallies[name].add(file, questions, *slowwave(memory, queries))
-            if not settings:
-                tallies[f"{name}, strict"].add(file, questions, *slowwave(memory, queries, strict=True))
+    for path, cases in list(parts_of(folder))[: options.files]:
+        events, queries = read_lines(path), [case.question for case in cases] + UNRELATED
+        for name, memory in memories(path, homes / folder.name, options):
+            tallies[name].add(cases, *slowwave(memory, queries))
+            if name == "slowwave":
+                tallies[f"{name}, strict"].add(cases, *slowwave(memory, queries, strict=True))
         texts = [f"{event['actor']}: {event['text']}" for event in events]
         peers = {"bm25s": bm25(texts, queries)}
         if options.mem0:
             answer = ask_mem0(options.mem0, texts, queries)
             peers["mem0"] = answer["found"], answer["seconds"]
         for name, (places, seconds) in peers.items():
-            tallies[name].add(file, questions, [[events[place]["id"] for place in row] for row in places], seconds)
+            tallies[name].add(cases, [[events[place]["id"] for place in row] for row in places], seconds)
     return tallies
 
 
@@ -154,9 +152,12 @@ def main() -> None:
     parser.add_argument("--files", type=int, help="only the first so many of each set")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the spaces here, and use them again")
     options = parser.parse_args()
-    header = ["", "recall@10", "held out", "silent: unrelated", "silent: answerable", "median ms"]
+    header = ["", "recall@10", "silent: unrelated", "silent: answerable", "median ms"]
     with tempfile.TemporaryDirectory() as scratch:
         for folder in options.sets:
+            if any(folder.glob("*.zip")):
+                print(table([folder.name, "", "answered"], answered(folder, options.keep or Path(scratch), options)))
+                continue
             tallies = measure(folder, options.keep or Path(scratch), options)
             print(table([folder.name, *header[1:]], ([name, *tally.row()] for name, tally in tallies.items())))
             if options.mem0:
@@ -164,7 +165,7 @@ def main() -> None:
                 print(f"Warm recall is {ratio:.1f} times as fast as mem0's.")
             print(flush=True)
         if options.notes:
-            memory = slept((options.keep or Path(scratch)) / options.notes.name, options.notes, "")
+            memory = memory_of(options.notes, (options.keep or Path(scratch)) / options.notes.name)
             print(table([options.notes.name, "silent: unrelated", "the same, strict"], silence(memory)))
 
 

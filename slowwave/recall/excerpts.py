@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Mapping
 
 from slowwave.text.sentences import sentence_spans
-from slowwave.text.stems import folded, stems, words
+from slowwave.text.stems import folded, listed, pattern, stems, words
 
 CITATION = re.compile(r"\[#([^\]\n]+)\]")
-_CARRIED = 0.7
+_CARRIED, _USUAL = 0.7, 0.3
+_ASIDE, _REASON = 0.4, 1.4
 _LEADS_IN = re.compile(r"(?:^|\n)(?:\W*\d{1,2}\.|#.*|```\w*)\Z|:\**\Z")
 _LONGEST = 400
 _GAP = " … "
@@ -20,9 +21,12 @@ def stems_of(text: str) -> set[str]:
 def excerpt(text: str, asked: Mapping[str, float], room: int) -> str:
     """The sentences that answer, in their order, in at most `room` characters. `asked` is the worth of each stem."""
     spans = _statements(text)
-    worths = [sum(asked.get(stem, 0) for stem in stems_of(text[start:end])) for start, end in spans]
+    statements = [text[start:end] for start, end in spans]
+    worths = [sum(asked.get(stem, 0) for stem in stems_of(each)) for each in statements]
     # The answer often follows the sentence or heading that has the question's words.
-    scores = [own + _CARRIED * before for own, before in zip(worths, [0, *worths], strict=False)]
+    carried = [own + _CARRIED * before for own, before in zip(worths, [0, *worths], strict=False)]
+    usual = _USUAL * max(worths)
+    scores = [(worth + usual) * _promise(each) for worth, each in zip(carried, statements, strict=True)]
     order = sorted(range(len(spans)), key=lambda n: -scores[n])
     chosen: list[int] = []
     left = room - 1
@@ -30,7 +34,7 @@ def excerpt(text: str, asked: Mapping[str, float], room: int) -> str:
         size = spans[n][1] - spans[n][0] + len(_GAP)
         if not chosen and size - len(_GAP) > left:
             return _cut(text[slice(*spans[n])], asked, room)
-        if not chosen or (size <= left and (scores[n] or n - 1 in chosen)):
+        if not chosen or (size <= left and (carried[n] or n - 1 in chosen)):
             chosen.append(n)
             left -= size
     shown = ""
@@ -42,6 +46,13 @@ def excerpt(text: str, asked: Mapping[str, float], room: int) -> str:
             shown += _GAP if shown else "…"
         shown += text[start:end]
     return shown
+
+
+def _promise(statement: str) -> float:
+    """A question or an announcement holds no answer, and a reason often does."""
+    if statement.endswith("?") or pattern("narrates").match(statement):
+        return _ASIDE
+    return 1 if listed("explains").isdisjoint(words(statement.lower())) else _REASON
 
 
 def _statements(text: str) -> list[tuple[int, int]]:
