@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
+from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.recall.excerpts import excerpt
 from slowwave.recall.hits import Hit
 from slowwave.recall.reports import Reason
 
 SHORTEST_EXCERPT = 60
-USUAL_EXCERPT = 260  # characters, when the budget is tight
+USUAL_EXCERPT = 190  # characters, when the budget is tight
 LONGEST_EXCERPT = 600
+_READ_WHOLE = 2500
 # What comes first without matching may take so many characters with no budget, or so much of one.
 _BRIEF, _BRIEF_SHARE, _LEAST_BRIEF = 800, 0.12, 200
 
@@ -47,7 +49,7 @@ def choose(urgent: Sequence[Sequence[Choice]], hits: Sequence[Hit], limit: int, 
         if size > room:
             if match.reason != "match" or room < (SHORTEST_EXCERPT if chosen else 2):
                 continue
-            match = Choice("match", replace(hit, passage=excerpt(hit.passage, hit.asked, room)))
+            match = Choice("match", replace(hit, passage=excerpt(_source(hit), hit.asked, room)))
             clipped = clipped or room < LONGEST_EXCERPT
         chosen[hit.item.id] = match
         left -= len(match.hit.passage)
@@ -55,6 +57,11 @@ def choose(urgent: Sequence[Sequence[Choice]], hits: Sequence[Hit], limit: int, 
     omitted = Counter[str](choice.reason for id, choice in offered.items() if id not in chosen)
     order = ("constraint", "overdue", "warning", "match")
     return Answer(sorted(chosen.values(), key=lambda c: order.index(c.reason)), omitted, not omitted and not clipped)
+
+
+def _source(hit: Hit) -> str:
+    """The answer may stand just outside the passage that matched."""
+    return hit.item.text.strip() if hit.item.kind in SPOKEN and len(hit.item.text) <= _READ_WHOLE else hit.passage
 
 
 def _first(leading: list[Choice], urgent: Sequence[Sequence[Choice]], budget: int | None) -> dict[str, Choice]:

@@ -24,11 +24,11 @@ class Doubt(NamedTuple):
 def doubts(
     snapshot: Snapshot, items: Sequence[Item], context: Collection[str], stems: Collection[str]
 ) -> dict[str, Doubt]:
-    """By id, for facts, beliefs, and the messages and notes that told them. `stems` are the query's."""
+    """By id, for facts and beliefs, and for what told one of them or a reversed decision. `stems` are the query's."""
     spoken = [item.id for item in items if item.kind in SPOKEN]
-    found = _of_beliefs(snapshot, items, spoken, context)
-    facts = [item for item in items if item.kind == "fact"]
-    facts += dependents_of_kind(snapshot, spoken, "fact") if spoken else []
+    related = [*items, *(dependents_of_kind(snapshot, spoken, "claim", "fact", "finding") if spoken else ())]
+    found = _of_beliefs(snapshot, [item for item in related if item.kind == "claim"], spoken, context)
+    facts = [item for item in related if item.kind == "fact"]
     told: defaultdict[str, list[Standing]] = defaultdict(list)
     for id, standing in standings(snapshot, facts).items() if facts else ():
         told[standing.fact.sources[0]].append(standing)
@@ -40,14 +40,17 @@ def doubts(
             asked = max(own, key=lambda each: (len(stems_of(each.fact.text).intersection(stems)), bool(each.by)))
             if asked.by:
                 found[id] = Doubt(asked.status, asked.by)
+    findings = {item.id: item for item in related if item.kind == "finding"}
+    for later in snapshot.replacing(findings) if findings else ():
+        reversed_ = findings[later.replaces or ""]
+        if later.text and not stems_of(reversed_.text).isdisjoint(stems):
+            found |= {id: Doubt("outdated", [later]) for id in reversed_.sources if id not in later.sources}
     return found
 
 
 def _of_beliefs(
-    snapshot: Snapshot, items: Sequence[Item], spoken: list[str], context: Collection[str]
+    snapshot: Snapshot, claims: list[Item], spoken: list[str], context: Collection[str]
 ) -> dict[str, Doubt]:
-    claims = [item for item in items if item.kind == "claim"]
-    claims += dependents_of_kind(snapshot, spoken, "claim") if spoken else []
     statuses, found = claim_statuses(snapshot, claims, context), {}
     for claim in sorted(claims, key=lambda claim: statuses[claim.id] == "contested"):
         if (status := statuses[claim.id]) in ("contested", "superseded", "retracted"):

@@ -13,6 +13,7 @@ from slowwave.model.kinds import kinds
 from slowwave.model.kinds.distill import Lesson, Summary
 from slowwave.model.kinds.evidence import Experience, ToolCall
 from slowwave.model.kinds.knowledge import Claim
+from slowwave.model.kinds.playbook import KnownCommand
 from slowwave.model.times import parse_time, to_micros
 from slowwave.skills.revisions import searchable
 from slowwave.text.dates import YEAR, Span, date_words, find_dates
@@ -149,6 +150,7 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date
         "particular": particulars,
         "explains": "e" in signs,
         "narrates": item.origin == "agent" and len(whole) < _REMARK and pattern("narrates").search(text),
+        "requests": item.origin == "person" and len(whole) < _REMARK and pattern("requests").search(text),
         "reports": item.origin == "agent" and item.kind == "message" and pattern("reports").search(text),
         "counts": "n" in signs or any(map(str.isdecimal, found)),
     }
@@ -180,6 +182,9 @@ def _heading(item: Item) -> str:
     if item.kind == "note":
         file = PurePath(item.source or "")
         return file.stem if file.suffix in (".md", ".txt") and not YEAR.search(file.stem) else ""
+    if item.kind == "command":
+        checks = KnownCommand.of(item).purpose in listed("checking_purposes")
+        return " ".join(sorted(listed("any_command") | (listed("checking_command") if checks else frozenset())))
     return (item.key or "") if item.kind == "tool_call" else ""
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Mapping
 
 from slowwave.text.sentences import sentence_spans
-from slowwave.text.stems import folded, listed, pattern, stems, words
+from slowwave.text.stems import folded, pattern, stems, words
 
 CITATION = re.compile(r"\[#([^\]\n]+)\]")
-_CARRIED, _USUAL = 0.7, 0.3
-_ASIDE, _REASON = 0.4, 1.4
+_CARRIED, _USUAL = 0.8, 0.3
+_ASIDE = 0.4
 _LEADS_IN = re.compile(r"(?:^|\n)(?:\W*\d{1,2}\.|#.*|```\w*)\Z|:\**\Z")
 _LONGEST = 400
 _GAP = " … "
@@ -49,10 +49,8 @@ def excerpt(text: str, asked: Mapping[str, float], room: int) -> str:
 
 
 def _promise(statement: str) -> float:
-    """A question or an announcement holds no answer, and a reason often does."""
-    if statement.endswith("?") or pattern("narrates").match(statement):
-        return _ASIDE
-    return 1 if listed("explains").isdisjoint(words(statement.lower())) else _REASON
+    """A question or an announcement holds no answer."""
+    return _ASIDE if statement.endswith("?") or pattern("narrates").match(statement) else 1
 
 
 def _statements(text: str) -> list[tuple[int, int]]:

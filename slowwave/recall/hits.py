@@ -22,8 +22,8 @@ from slowwave.warehouse.snapshot import Snapshot
 _REMARK = 15  # characters
 _NUMBER = re.compile(r"\d+")
 _NOT_SERVED = ("retracted", "withdrawn", "gone")
-# What is no longer so comes after what is.
-_DEMOTED = {"superseded": 0.75, "rejected": 0.75, "fulfilled": 0.9, "cancelled": 0.75}
+# What is no longer so, or not yet confirmed, comes after what is.
+_DEMOTED = {"superseded": 0.75, "rejected": 0.75, "fulfilled": 0.9, "cancelled": 0.75, "nominated": 0.75}
 
 
 @dataclass(slots=True)

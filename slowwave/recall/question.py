@@ -45,6 +45,7 @@ class Question:
     subject: str  # the query without its speakers
     keywords: bool  # a list of words rather than a sentence
     vague: bool  # it has no word that names a subject
+    inquires: bool  # it asks for knowledge, rather than for work
     personal: bool  # it speaks of "I"
     wants: list[tuple[str, str]]  # the sort of answer that it asks for, and the manner of a text that gives one
     asks_agent: bool
@@ -94,6 +95,7 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
         subject=subject.sub("", query).strip() or query,
         keywords=text.isascii() and "?" not in text and all(map(stem, topic)),
         vague=all(not topical or weight == GENERAL for weight, topical in weights.values()),
+        inquires=bool(pattern("inquires").search(text) or ("?" in text and not pattern("requests").search(text))),
         personal=not listed("myself").isdisjoint(words(text.lower())),
         wants=[(sort, manner) for sort, manner in _ANSWERS if pattern(f"asks_{sort}", re.IGNORECASE).search(text)],
         asks_agent=bool(pattern("asks_agent", re.IGNORECASE).search(text)),

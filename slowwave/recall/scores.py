@@ -1,6 +1,7 @@
 """Weighs what a search gathered. A score is a sum of signals, times the priors; weights.json holds both sets."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from operator import mul
 from typing import NamedTuple
@@ -11,7 +12,9 @@ from slowwave.recall.question import Question
 from slowwave.recall.ranker import Match, Ranked, Ranking
 from slowwave.recall.weights import PRIORS, SIGNALS
 
+_Group = tuple[float, int]  # of a conversation or a day: the best score, and all the terms that it holds
 _OTHER_FORM = 0.6  # what a term that is held in another form counts for
+_AROUND = tuple(enumerate((-1, -2, 1, 2)))
 # In the order in which `features` gives them.
 SIGNAL_NAMES = (
     "base",
@@ -56,19 +59,20 @@ def ranked(ranking: Ranking) -> list[Ranked]:
 
 def features(ranking: Ranking) -> Iterator[Features]:
     question, matches = ranking.question, ranking.matches
-    shares = _Shares(question)
+    shares, at = _Shares(question), matches.get
     threads, days = _groups(matches)
     for place, match in matches.items():
         entry, held, kindred = match.entry, match.terms, match.kindred
-        around, answer, reply, in_dialogue = [0.0] * 4, 0.0, 0.0, False
-        for n, step in enumerate((-1, -2, 1, 2) if place >= 0 else ()):
-            if other := matches.get(place + step):
+        around, answer, reply, in_dialogue = [0.0, 0.0, 0.0, 0.0], 0.0, 0.0, False
+        for n, step in _AROUND if place >= 0 else ():
+            if other := at(place + step):
                 in_dialogue = in_dialogue or other.entry.actor != entry.actor
-                around[n], held, kindred = other.score, held | other.terms, kindred | other.kindred
-                if step == -1 and "asks" in other.entry.manner:
-                    answer = other.score
-                elif step == 1 and other.entry.origin == "agent" and entry.origin != "agent":
-                    reply = other.score
+                if other.score:
+                    around[n], held, kindred = other.score, held | other.terms, kindred | other.kindred
+                    if step == -1 and "asks" in other.entry.manner:
+                        answer = other.score
+                    elif step == 1 and other.entry.origin == "agent" and entry.origin != "agent":
+                        reply = other.score
         if match.link:
             held |= match.link.terms
         window, evidence = shares[held, kindred]
@@ -81,7 +85,8 @@ def features(ranking: Ranking) -> Iterator[Features]:
             priors["kept"] = 1
         if entry.start:
             priors["goes_on"] = 1
-        thread, day = threads[place >> TURN_BITS if place >= 0 else place], days[entry.days[0][0]]
+        best, terms = threads[place >> TURN_BITS] if in_dialogue else days[entry.days[0][0]]
+        setting = (best, shares[terms, 0][0] ** 2)
         signals = (
             1.0,
             match.score,
@@ -89,10 +94,7 @@ def features(ranking: Ranking) -> Iterator[Features]:
             answer,
             reply,
             window,
-            thread.score if in_dialogue else 0.0,
-            shares[thread.terms, 0][0] ** 2 if in_dialogue else 0.0,
-            0.0 if in_dialogue else day.score,
-            0.0 if in_dialogue else shares[day.terms, 0][0] ** 2,
+            *((*setting, 0.0, 0.0) if in_dialogue else (0.0, 0.0, *setting)),
             match.score if place < 0 else 0.0,
             shares[match.terms | (matches[place - 1].terms if around[0] else 0), match.kindred][0] ** 2,
             match.link.score if match.link else 0.0,
@@ -102,16 +104,14 @@ def features(ranking: Ranking) -> Iterator[Features]:
         yield Features(entry, signals, priors, standing_of(entry, priors, question), evidence)
 
 
-def _groups(matches: dict[int, Match]) -> tuple[dict[int, Match], dict[int, Match]]:
-    """Each conversation and each day as one match, with the best score and all the terms of its members."""
-    threads: dict[int, Match] = {}
-    days: dict[int, Match] = {}
+def _groups(matches: dict[int, Match]) -> tuple[dict[int, _Group], dict[int, _Group]]:
+    threads: defaultdict[int, _Group] = defaultdict(lambda: (0.0, 0))
+    days: defaultdict[int, _Group] = defaultdict(lambda: (0.0, 0))
     for place, match in matches.items():
-        for groups, key in ((threads, place >> TURN_BITS if place >= 0 else place), (days, match.entry.days[0][0])):
-            group = groups.get(key) or groups.setdefault(key, Match(match.entry))
-            group.terms |= match.terms
-            if match.score > group.score:
-                group.score = match.score
+        if score := match.score:
+            for groups, key in ((threads, place >> TURN_BITS), (days, match.entry.days[0][0])):
+                best, terms = groups[key]
+                groups[key] = (score if score > best else best, terms | match.terms)
     return threads, days
 
 

@@ -57,9 +57,9 @@ def events_since(
     return last, snapshot.count(where, *parameters)
 
 
-def dependents_of_kind(snapshot: Snapshot, ids: Iterable[str], kind: str) -> list[Item]:
-    where = f"id IN (SELECT item FROM needs WHERE input {ANY_OF}) AND +kind = ?"
-    return snapshot.select(where, to_json(list(ids)), kind)
+def dependents_of_kind(snapshot: Snapshot, ids: Iterable[str], *kinds: str) -> list[Item]:
+    where = f"id IN (SELECT item FROM needs WHERE input {ANY_OF}) AND +kind {ANY_OF}"
+    return snapshot.select(where, to_json(list(ids)), to_json(kinds))
 
 
 def newest_ranked(snapshot: Snapshot, kind: str, by: Sequence[str], limit: int = -1, **filters: Any) -> list[Item]:

@@ -324,3 +324,9 @@ def test_a_note_is_found_by_its_file_name_title_alias_and_tag(memory, tmp_path):
 def test_a_part_of_a_month_is_preferred(holding):
     found = holding(*(said(day, day, f"Fired the kiln {word}.") for day, word in [("03-02", "hot"), ("03-27", "low")]))
     assert [found(f"kiln in {part} March")[0] for part in ("early", "late")] == ["03-02", "03-27"]
+
+
+def test_strict_recall_adds_no_earlier_request_to_a_new_one(holding):
+    found = holding(*SMALL_TALK, said("asked", "01-05", "Please rebase the glaze branch onto trunk."))
+    assert found("Rebase the glaze branch onto trunk", strict=True) == []
+    assert found("Rebase the glaze branch onto trunk") == ["asked"]

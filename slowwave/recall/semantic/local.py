@@ -114,11 +114,13 @@ _loaded: dict[tuple[str, Path, str | None], LocalModel] = {}
 
 
 def local_model(name: str, home: Path, *, download: bool = False, revision: str | None = None) -> LocalModel:
-    """A model that is here already is loaded without asking the hub, so that a cycle needs no network."""
     if (key := (name, home, revision)) not in _loaded:
         here = ModelFiles(name, home, False, revision)
-        missing = (
-            download and not missing_extra("semantic") and not (here.first("tokenizer.json") and here.first(*_NETWORKS))
-        )
-        _loaded[key] = LocalModel(ModelFiles(name, home, missing, revision))
+        try:
+            _loaded[key] = LocalModel(ModelFiles(name, home, download, revision))
+        except ModelError:
+            # A cycle with no network goes on with what an earlier one fetched.
+            if not download or missing_extra("semantic") or not here.first("tokenizer.json"):
+                raise
+            _loaded[key] = LocalModel(here)
     return _loaded[key]
