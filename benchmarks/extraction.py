@@ -20,7 +20,7 @@ from pathlib import Path
 
 from corpus import messages
 
-from slowwave.knowledge.statements import Statement, statements, statements_of_each
+from slowwave.knowledge.statements import Statement, statements
 
 SETS = Path(__file__).with_name("extraction_sets")
 SAID_AT = datetime(2026, 6, 1, tzinfo=UTC)
@@ -62,7 +62,9 @@ def fits(found: str, label: str) -> bool:
 def score(labelled: list[tuple[str, list[str]]], errors: bool = False) -> Counter[str]:
     tally: Counter[str] = Counter()
     for text, labels in labelled:
-        stated = [each for each in statements(text, SAID_AT) if each.kind != "insight"]
+        stated = [
+            each for each in statements(text, SAID_AT) if each.kind in ("claim", "constraint") and not each.grounds
+        ]
         wrong = [s for s in stated if not s.implied and not any(fits(label_of(s), label) for label in labels)]
         missed = [label for label in labels if not any(fits(label_of(each), label) for each in stated)]
         tally.update(messages=1, found=sum(not each.implied for each in stated), labels=len(labels))
@@ -85,9 +87,8 @@ def speed(name: str, texts: list[str]) -> str:
     def best(read: Callable[[], object]) -> float:
         return min(timeit.repeat(read, timer=time.process_time, repeat=3, number=1)) / len(texts) * 1e6
 
-    together = best(lambda: statements_of_each(texts, [SAID_AT] * len(texts)))
     singly = best(lambda: [statements(text, SAID_AT) for text in texts])
-    return f"| {name} | {sum(map(len, texts)) // len(texts)} | {together:.0f} | {singly:.0f} |"
+    return f"| {name} | {sum(map(len, texts)) // len(texts)} | {singly:.0f} |"
 
 
 def main() -> None:
@@ -110,7 +111,7 @@ def main() -> None:
     for name, tally in [*tallies.items(), ("all", sum(tallies.values(), Counter()))]:
         print(row(name, tally))
     if options.speed:
-        print("\n| Messages | Mean length | µs of CPU a message | Without the sieve |\n| --- | --- | --- | --- |")
+        print("\n| Messages | Mean length | µs of CPU a message |\n| --- | --- | --- |")
         print(speed("generated", [each["text"] for each in messages(10_000) if each["role"] == "user"]))
         for source in sorted({id.split("/")[0] for id in public}):
             print(speed(source, [text for id, text in public.items() if id.startswith(source)]))

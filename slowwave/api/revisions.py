@@ -38,8 +38,8 @@ def retract(session: Session, id: str, *, reason: str | None = None, actor: str 
         if item.origin == SYSTEM and not item.derived:
             raise BadInputError(f'"{id}" is a record of kind {item.kind}, not a statement, so it cannot be retracted.')
         repeated = revisions.repetitions(snapshot, item)
-        # A rule is in force as long as any saying of it is, so they go together.
-        targets = [item, *repeated] if item.kind == "constraint" else [item]
+        # A rule or a fact holds as long as any saying of it does, so they go together.
+        targets = [item, *repeated] if item.kind in ("constraint", "fact") else [item]
         records = [revisions.retraction(snapshot, session.caller, target, reason, actor) for target in targets]
         resting = [each.id for each in snapshot.dependents([id]) if each.text and each.kind != "task"]
     session.record(_permission(session), *records)

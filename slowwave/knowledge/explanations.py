@@ -5,6 +5,7 @@ from datetime import datetime
 from slowwave.knowledge.beliefs import slot_statuses
 from slowwave.knowledge.claims import claim_text
 from slowwave.knowledge.entities import Entities
+from slowwave.knowledge.facts.standing import standings
 from slowwave.knowledge.revisions import repetitions
 from slowwave.knowledge.slots import load_slots, slot_name
 from slowwave.knowledge.validity import has_late_evidence, validities
@@ -129,7 +130,12 @@ def _branches(item: Item, cause: Item | None) -> list[tuple[str, str, str | None
 def _around(snapshot: Snapshot, item: Item) -> tuple[dict[str, str], list[tuple[str, str, str | None]]]:
     """The status of each claim in the same slot, and the others that bear on this one."""
     if item.kind != "claim":
-        return {}, [("said again", rule.id, None) for rule in repetitions(snapshot, item)]
+        again = [("said again", other.id, None) for other in repetitions(snapshot, item)]
+        if item.kind != "fact":
+            return {}, [*again]
+        _, status, by = standings(snapshot, [item])[item.id]
+        relation = "ended by" if status == "outdated" else "against"
+        return {item.id: status}, [*((relation, other.id, None) for other in by), *again]
     entities = Entities(snapshot)
     [slot] = load_slots(snapshot, entities, [slot_name(entities, item)]).values()
     statuses: dict[str, str] = {claim.id: "superseded" for claim in slot.claims}

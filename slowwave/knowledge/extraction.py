@@ -1,16 +1,20 @@
-"""Turns what a message states into claims, constraints and insights, each citing its exact words."""
+"""Turns what a message states into claims, facts, constraints and insights, each citing its exact words."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.knowledge.claims import claim_text
-from slowwave.knowledge.statements import Statement, statements_of_each
+from slowwave.knowledge.nominations import nomination, request
+from slowwave.knowledge.statements import Setting, Statement, statements
+from slowwave.knowledge.statements.notation import pattern
 from slowwave.knowledge.statements.positions import positions
-from slowwave.knowledge.supersession import meaning
-from slowwave.model.item import Item, make_id
+from slowwave.knowledge.statements.prose import fold
+from slowwave.knowledge.statements.topics import topic
+from slowwave.model.item import Item, fingerprint, make_id
 from slowwave.model.kinds.evidence import SPOKEN
+from slowwave.model.kinds.facts import Fact
 from slowwave.model.kinds.knowledge import Claim, Constraint, Extracted, RuleReading
-from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.model.policy import Policy
 from slowwave.text.names import name_key
 
@@ -27,47 +31,80 @@ def is_spoken(item: Item) -> bool:
     return item.origin == "person" or speaks_with_authority(item, ())
 
 
-def stated_in(evidence: Sequence[Item], policy: Policy) -> list[list[Statement]]:
-    """What each piece of evidence states."""
+def stated_in(evidence: Sequence[Item], policy: Policy, refusals: Collection[str] = ()) -> list[list[Statement]]:
+    """What each piece of evidence states. `refusals` are the ids of reasons given for refusing a tool call."""
     zone = policy.zone
-    found = statements_of_each(
-        [each.text for each in evidence], [each.occurred_at.astimezone(zone) for each in evidence]
-    )
     return [
-        [statement for statement in stated[:_MOST_STATEMENTS] if not _tells_a_story(source, statement)]
-        for source, stated in zip(evidence, found, strict=True)
+        statements(each.text, each.occurred_at.astimezone(zone), _setting(each, refusals))[:_MOST_STATEMENTS]
+        for each in evidence
     ]
 
 
-def _tells_a_story(evidence: Item, statement: Statement) -> bool:
-    return evidence.kind == "note" and statement.kind == "constraint" and len(statement.value) > _RULE_IN_A_NOTE
+def _setting(evidence: Item, refusals: Collection[str]) -> Setting:
+    if evidence.kind == "note":
+        return "note"
+    return "refusal" if evidence.id in refusals else "work" if evidence.context else "chat"
 
 
-def extracted(events: Iterable[Item], policy: Policy) -> list[Item]:
-    """The claims, constraints, insights and nominations in whichever of these events someone spoke."""
+def extracted(events: Iterable[Item], policy: Policy, refusals: Collection[str] = ()) -> list[Item]:
+    """The claims, facts, constraints, insights and nominations in whichever of these events someone spoke."""
     spoken = [event for event in events if is_spoken(event)]
     return [
         item
-        for evidence, stated in zip(spoken, stated_in(spoken, policy), strict=True)
+        for evidence, stated in zip(spoken, stated_in(spoken, policy, refusals), strict=True)
         for item in as_items(evidence, stated, policy, evidence.origin)
     ]
 
 
-def as_items(evidence: Item, stated: Iterable[Statement], policy: Policy, origin: str) -> list[Item]:
-    """A rule is only nominated unless the owner said it. A note may be an agent's work, and a teacher may be wrong."""
+def as_items(evidence: Item, stated: Sequence[Statement], policy: Policy, origin: str) -> list[Item]:
     items = []
     for statement in stated:
         item = _citing(evidence, statement, origin)
+        if statement.kind == "constraint":
+            items += _as_rule(item, statement, evidence, policy)
+            continue
         if statement.kind == "claim":
             _fill_claim(item, statement)
-        elif statement.kind == "constraint":
-            item.context = [] if statement.everywhere else item.context
-            Constraint.of(item).positions = positions(statement.value, changed=statement.correction)
-            direct = origin != "teacher" and evidence.kind == "message"
-            if not direct or not speaks_with_authority(evidence, policy.beliefs.owners):
-                item = nomination(item, evidence)
-        items.append(item)
+        elif statement.kind == "fact":
+            _fill_fact(item, statement, stated)
+        if statement.kind != "fact" or evidence.kind != "note" or Fact.of(item).personal:
+            items.append(item)  # the rest of a note already stands alone, as the note
     return items
+
+
+def _as_rule(rule: Item, statement: Statement, evidence: Item, policy: Policy) -> list[Item]:
+    """A rule is only nominated unless the owner said it. A note may be an agent's work, and a teacher may be wrong."""
+    grounds = statement.grounds
+    direct = rule.origin != "teacher" and evidence.kind == "message"
+    owners = direct and speaks_with_authority(evidence, policy.beliefs.owners)
+    if evidence.kind == "note":
+        if grounds not in ("", "pasted") or len(rule.text) > _RULE_IN_A_NOTE:
+            return []
+    elif grounds and not owners:
+        return []
+    rule.context = [] if statement.everywhere else rule.context
+    if grounds == "request":
+        return [request(rule, evidence)]
+    Constraint.of(rule).positions = positions(statement.value, changed=statement.correction)
+    if owners and not grounds:
+        return [rule]
+    task = nomination(rule, evidence, grounds if direct else "")
+    return [task, request(rule, evidence, task)]
+
+
+def _fill_fact(fact: Item, statement: Statement, stated: Sequence[Statement]) -> None:
+    body, plain = Fact.of(fact), fold(statement.quote)
+    body.subject, body.words = fact.actor or "", " ".join(sorted(topic(statement.quote)))
+    body.personal = bool(pattern("tellings", "personal").search(plain))
+    body.claims = [
+        [claim.predicate, name_key(claim.value), "reject" if claim.denied else "sole" if claim.sole else "support"]
+        for claim in stated
+        if claim.kind == "claim" and 0 <= claim.offset - statement.offset < len(statement.quote)
+    ]
+    body.gist = fingerprint(re.findall(r"\w+", pattern("tellings", "retelling").sub("", fold(statement.value))))[:14]
+    fact.key, fact.text = name_key(body.subject), f"{body.subject}: {statement.value}"
+    if any(predicate not in _SCOPED for predicate, _, _ in body.claims):
+        fact.context = []
 
 
 def _citing(evidence: Item, statement: Statement, origin: str) -> Item:
@@ -111,23 +148,6 @@ def _fill_claim(claim: Item, statement: Statement) -> None:
             body.valid_from, body.ongoing = since.latest.isoformat(), True
             if since.earliest < since.latest:
                 body.perhaps_from = since.earliest.isoformat()
-
-
-def nomination(rule: Item, evidence: Item) -> Item:
-    """A task for a person. A rule is nominated once, however often and by whomever it is asked for."""
-    gist = meaning(Constraint.of(rule).positions or {}) or name_key(rule.text)
-    return Item(
-        id=make_id("task", "review_constraint", gist, sorted(rule.context)),
-        kind="task",
-        occurred_at=evidence.occurred_at,
-        text=f"{evidence.actor or evidence.principal} asks for a standing rule: {rule.text}",
-        context=rule.context,
-        target=evidence.id,
-        needs_all=[evidence.id],
-        body=TaskBody(
-            action="review_constraint", priority=0 if evidence.kind == "constraint" else -1, rule=rule.text
-        ).as_dict(),
-    )
 
 
 def read_constraint(rule: Item) -> list[Item]:

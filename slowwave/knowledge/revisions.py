@@ -11,6 +11,7 @@ from slowwave.knowledge.validity import validities
 from slowwave.model.access import Caller
 from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.facts import Fact
 from slowwave.model.kinds.knowledge import Claim, Constraint, Extracted, Retract
 from slowwave.model.report import one_line
 from slowwave.text.names import name_key
@@ -48,6 +49,9 @@ def repetitions(snapshot: Snapshot, item: Item) -> list[Item]:
     if item.kind == "constraint":
         sayings = next((said for said in rules_in_force(snapshot, None) if item.id in [r.id for r in said]), [])
         return [rule for rule in sayings if rule.id != item.id]
+    if item.kind == "fact":
+        same_words = snapshot.find(kind="fact", key=item.key, body={"gist": Fact.of(item).gist})
+        return [fact for fact in same_words if fact.id != item.id and fact.context == item.context]
     if item.kind != "claim":
         return []
     entities = Entities(snapshot)
@@ -88,7 +92,7 @@ def correction(snapshot: Snapshot, caller: Caller, wrong: Item, text: str) -> li
         raise BadInputError(f'"{wrong.id}" already says that: {one_line(wrong.text)}')
     scrub(right)
     # A nomination can wait for the cycle; what is believed cannot.
-    stated = [item for item in extracted([right], snapshot.policy) if item.kind != "task"]
+    stated = [item for item in extracted([right], snapshot.policy) if item.kind in CORRECTABLE]
     return [
         right,
         *stated,

@@ -93,6 +93,6 @@ def _consider(proposal: Proposal, batch: list[Item], policy: Policy, taught: Tau
     for known in stated_in([message], policy)[0]:
         # Where the rules have read the same words, their reading stands.
         same = known.predicate == statement.predicate or abs(known.offset - statement.offset) < len(known.value)
-        if known.quote == statement.quote and same:
+        if known.quote == statement.quote and same and known.kind != "fact" and not known.grounds:
             return
     taught.items += as_items(message, [statement], policy, "teacher")

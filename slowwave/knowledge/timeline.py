@@ -6,8 +6,11 @@ from datetime import datetime
 from slowwave.knowledge.beliefs import slot_statuses
 from slowwave.knowledge.claims import FOREVER, Period
 from slowwave.knowledge.entities import Entities
+from slowwave.knowledge.facts.profile import facts_of
+from slowwave.knowledge.facts.standing import standings
 from slowwave.knowledge.slots import Slot, weigh_slots
 from slowwave.model.item import Item
+from slowwave.model.kinds.facts import Fact
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.report import Record
 from slowwave.model.times import parse_time
@@ -38,7 +41,26 @@ def spells(snapshot: Snapshot, entities: Entities, subject: str, predicate: str 
     found = [
         spell for slot in weigh_slots(snapshot, entities, slots).values() for spell in slot_spells(slot, snapshot.clock)
     ]
+    if predicate in (None, "fact"):
+        found += fact_spells(snapshot, subject)
     return sorted(found, key=lambda spell: (spell.predicate, spell.since, spell.value))
+
+
+def fact_spells(snapshot: Snapshot, subject: str) -> Iterator[Spell]:
+    """The facts that no longer simply hold. Those with a typed claim are told by that claim."""
+    for fact, status, by in standings(snapshot, facts_of(snapshot, subject)[::-1]).values():
+        if status != "current" and not Fact.of(fact).claims:
+            yield Spell(
+                predicate="fact",
+                value=fact.text.removeprefix(f"{fact.actor}: "),
+                stance="support",
+                actor=fact.actor,
+                context=fact.context,
+                since=fact.occurred_at,
+                until=by[-1].occurred_at if by and status == "outdated" else None,
+                status=status,
+                claims=[fact.id],
+            )
 
 
 def slot_spells(slot: Slot, clock: datetime) -> Iterator[Spell]:

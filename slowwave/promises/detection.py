@@ -10,6 +10,8 @@ from datetime import datetime, tzinfo
 from functools import cache, lru_cache
 from typing import Any
 
+from slowwave.knowledge.statements.classifier import classify
+from slowwave.knowledge.statements.prose import fold
 from slowwave.text.cues import cues
 from slowwave.text.deadlines import Deadline, deadline_in
 from slowwave.text.sentences import sentence_spans
@@ -21,6 +23,7 @@ _NOT_OWN_WORDS = re.compile(
 )
 _SEMICOLON = re.compile(r"(?<=;)\s|(?<=；)")
 _LONGEST = 500  # characters; a longer run is pasted data, not a sentence
+_LEAST_ODDS = 0.05
 _NAME = r"(?-i:(?:[\w.+-]+)?@\w+(?:[.-]\w+)*|(?!I\b)[A-Z][a-z]+(?![\w(]|\.\w))"
 
 
@@ -87,8 +90,13 @@ def sentences(text: str) -> Iterator[str]:
 
 
 def promises_in(text: str, said: datetime, zone: tzinfo) -> list[Promise]:
+    """The patterns read the act, the recipient and the deadline. Without a deadline, the classifier must agree."""
     found = (_in_english(each, said, zone) or _in_chinese(each, said, zone) for each in sentences(text))
-    return [promise for promise in found if promise]
+    return [promise for promise in found if promise and (promise.due_at or _sounds_meant(promise.quote))]
+
+
+def _sounds_meant(sentence: str) -> bool:
+    return classify(sentence, fold(sentence)).promise >= _LEAST_ODDS
 
 
 @cache
@@ -116,7 +124,11 @@ def _in_english(sentence: str, said: datetime, zone: tzinfo) -> Promise | None:
         if deadline and not _dates_the_act(deadline, found["clause"], verb, delivers):
             deadline = None
         undated = _without(rest, deadline)
-        named = _english_recipient().search(undated) if delivers and (verb != "let" or " know" in rest) else None
+        named = (
+            _english_recipient().search(undated)
+            if delivers and (verb != "let" or (deadline and " know" in rest))
+            else None
+        )
         # "I'll send them" hands over things as often as it names people.
         recipient = named and (named[1] or named[2])
         addressed = recipient and recipient != "them" and not re.search(r"\bif\b", rest)

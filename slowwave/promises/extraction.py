@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from slowwave.knowledge.statements.prose import fold, own_words
 from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
@@ -18,11 +19,19 @@ from slowwave.warehouse.snapshot import Snapshot
 def found_promises(snapshot: Snapshot, texts: Sequence[Item]) -> list[Item]:
     found: dict[str, Item] = {}
     for source in _matching(snapshot, texts, promise_hint()):
-        for promise in promises_in(source.text, source.occurred_at, snapshot.policy.zone):
+        for promise in promises_in(_unpasted(source), source.occurred_at, snapshot.policy.zone):
             item = _commitment(source, promise)
             found.setdefault(item.id, item)
     known = snapshot.fetch(found, any_time=True)
     return [item for item in found.values() if item.id not in known]
+
+
+def _unpasted(source: Item) -> str:
+    """A promise in a pasted mail is its writer's."""
+    if source.kind != "message" or source.origin != "person":
+        return source.text
+    own = own_words(fold(source.text))
+    return "".join("\n" if kept == "\n" else letter for letter, kept in zip(source.text, own, strict=False))
 
 
 def _commitment(source: Item, promise: Promise) -> Item:

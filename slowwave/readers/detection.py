@@ -90,7 +90,7 @@ def read_file(file: File, reading: Reading, space: Space, ledger: Ledger, *, nam
         return openclaw_database.read(file.path, reading)
     reading.format = reading.format or _text_format(file, named)
     if reading.format == "csv":
-        return table.read(file, reading)
+        return table.read(file, reading, named=named)
     if reading.format in ("markdown", "text"):
         return notes.read(file, reading, space, ledger, plain=reading.format == "text")
     return _read_json(file, reading, named)

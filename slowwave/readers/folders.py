@@ -23,6 +23,10 @@ _LEFT_OUT = {
     "tool-results": "folders of tool output",  # as plain text, it would pass for the owner's notes
     "session-memory": "summaries that repeat a transcript",
     **dict.fromkeys(("node_modules", "__pycache__", "site-packages", "__macosx"), "folders of programs"),
+    **dict.fromkeys(
+        ("vendor", "vendored", "third_party", "third-party", "thirdparty", "bower_components", "venv", "dist-packages"),
+        "vendored and dependency folders",
+    ),
 }
 
 

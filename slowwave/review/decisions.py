@@ -100,6 +100,13 @@ def _enact(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
     return [rule]
 
 
+def _outdate(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
+    from slowwave.knowledge.facts.links import link
+
+    earlier, later = map(snapshot.get, task.needs_all)
+    return [link(earlier, "outdated", later)]
+
+
 _EFFECTS: dict[tuple[str, str], Callable[[Snapshot, Item, Ruling], list[Item]]] = {
     ("conflict", "accept"): _settle,
     ("stale", "accept"): _refound,
@@ -107,4 +114,5 @@ _EFFECTS: dict[tuple[str, str], Callable[[Snapshot, Item, Ruling], list[Item]]] 
     ("unmerged", "reject"): _retract,
     ("merge", "accept"): _merge,
     ("rule", "accept"): _enact,
+    ("change", "accept"): _outdate,
 }

@@ -1,5 +1,6 @@
 """What awaits a person: conflicts, suggested merges, stale items, nominations, questions and recommendations."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from slowwave.distill.lessons import current_lessons
@@ -19,6 +20,7 @@ GROUPS = {
     "merge": ("Suggested merges", "accept merges them"),
     "unmerged": ("Written during a merge that was withdrawn", "accept keeps it; reject retracts it"),
     "rule": ("Nominated rules", "accept puts it in force"),
+    "change": ("Facts that may have changed", "accept marks the earlier one outdated; reject keeps both"),
     "lesson": ("Nominated lessons", "accept makes it permanent"),
     "recommendation": ("Recommendations", "the next cycle acts on the decision"),
     "question": ("Open questions", "accept --note TEXT answers it; reject drops it"),
@@ -29,6 +31,7 @@ _GROUP_OF_ACTION = {
     "resolve_identity": "merge",
     "review_unmerged": "unmerged",
     "review_constraint": "rule",
+    "review_change": "change",
 }
 
 
@@ -77,15 +80,20 @@ def _tasks(snapshot: Snapshot) -> list[Waiting]:
                 return validity[task.id] == "current" and entities(TaskBody.of(task).source) != entities(
                     TaskBody.of(task).into
                 )
-            case "rule":
+            case "rule" | "change":
                 return validity[task.id] == "current"
         return True
 
-    return [
-        Waiting(task, _group(task), task.text or _described(task), TaskBody.of(task).priority)
-        for task in tasks
-        if liveness[task.id] == "active" and still_matters(task)
-    ]
+    askings = {(each.target, each.sources[0]) for each in snapshot.targeting((t.id for t in tasks), "rule_request")}
+    times = Counter(target for target, _ in askings)
+    return [_waiting(task, times[task.id]) for task in tasks if liveness[task.id] == "active" and still_matters(task)]
+
+
+def _waiting(task: Item, times_asked: int) -> Waiting:
+    text, weight = task.text or _described(task), TaskBody.of(task).priority
+    if times_asked > 1:
+        text, weight = f"({times_asked} times) {text}", weight + times_asked
+    return Waiting(task, _group(task), text, weight)
 
 
 def _described(task: Item) -> str:

@@ -194,15 +194,16 @@ def test_the_gate_refuses_what_the_evidence_does_not_bear_out(memory):
         said("a", "01-05", "I live in Tainan. Never push to main.", "owner"), said("b", "01-05", "Never push to main.")
     )
     snapshot = snapshot_of(memory)
-    claim, rule = extracted([snapshot.get("a")], snapshot.policy)
+    claim, rule, fact = extracted([snapshot.get("a")], snapshot.policy)
     misquoted = "quotations_are_in_the_evidence"
     for item, check in [
         (replace(claim, body=claim.body | {"quote": "I live in Tainan City."}), misquoted),
         (replace(claim, body=claim.body | {"value": "Mars"}), misquoted),
         (replace(claim, actor="bo"), misquoted),
+        (replace(fact, body=fact.body | {"quote": "I live on Mars."}), misquoted),
         (replace(claim, body=claim.body | {"stance": "perhaps"}), "claims_are_whole"),
         (replace(rule, needs_all=["b"], actor="mei"), "constraints_have_authority"),
         (merge_record("m", "mei", "bo", claim.occurred_at), "merges_name_their_evidence"),
     ]:
         assert refused_by(memory, items=[item]) == {check}
-    assert refused_by(memory, items=[claim, rule]) == set()
+    assert refused_by(memory, items=[claim, rule, fact]) == set()

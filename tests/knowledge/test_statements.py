@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slowwave.knowledge.statements import statements, statements_of_each
+from slowwave.knowledge.statements import statements
 
 NOW = datetime(2025, 6, 18, 15, tzinfo=UTC)  # a Wednesday
 SETS = Path(__file__).parents[2] / "benchmarks" / "extraction_sets"
@@ -19,7 +19,7 @@ def facts(text):
 
 
 def rules(text):
-    return [each.value for each in statements(text, NOW) if each.kind == "constraint"]
+    return [each.value for each in statements(text, NOW) if each.kind == "constraint" and not each.grounds]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_rule_is_the_words_that_give_it(text, expected):
     ],
 )
 def test_what_is_not_the_speakers_lasting_word_is_left_alone(text):
-    assert statements(text, NOW) == []
+    assert (facts(text), rules(text)) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -96,22 +96,13 @@ def test_what_is_not_the_speakers_lasting_word_is_left_alone(text):
     ],
 )
 def test_a_date_is_as_exact_as_its_words(text, earliest, latest):
-    [since] = [each.since for each in statements(text, NOW)]
+    [since] = [each.since for each in statements(text, NOW) if each.kind == "claim"]
     assert [time and f"{time:%F}" for time in (since.earliest, since.latest)] == [earliest, latest]
 
 
 @pytest.mark.parametrize("insight", ["It turns out the cache was never cleared.", "根本原因是連線池沒有釋放。"])
 def test_a_cause_that_was_found_is_an_insight(insight):
-    assert [(each.kind, each.value) for each in statements(f"Good news! {insight}", NOW)] == [("insight", insight)]
-
-
-def test_the_sieve_drops_nothing_that_the_rules_would_find():
-    lines = [line for path in SETS.glob("*-tuning.txt") for line in path.read_text(encoding="utf-8").splitlines()]
-    texts = [line.split(" => ")[0].replace("\\n", "\n") for line in lines]
-    texts += [f"Well. {text}\n好。" for text in texts]
-    singly = [statements(text, NOW) for text in texts]
-    assert statements_of_each(texts, [NOW] * len(texts)) == singly
-    assert sum(map(bool, singly)) > 500
+    assert [each.value for each in statements(f"Good news! {insight}", NOW) if each.kind == "insight"] == [insight]
 
 
 PIECES = [
@@ -136,4 +127,5 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join))
 def test_whatever_the_text_each_quote_is_in_it(text):
     for each in statements(text, NOW):
-        assert each.value and each.value in each.quote and each.quote in text
+        assert each.value and each.quote in text
+        assert each.kind == "fact" or each.value in each.quote

@@ -44,7 +44,7 @@ def test_a_teacher_adds_what_the_words_bear_out_and_the_gate_refuses_the_rest(me
     teach(memory, home, {"statements": proposals})
     assert column(memory, "SELECT predicate || ' ' || value FROM beliefs ORDER BY 1") == ["likes tea", "lives_in Graz"]
     assert column(memory, "SELECT check_name FROM quarantine") == ["quotations_are_in_the_evidence"]
-    assert column(memory, "SELECT count(*) FROM constraints") == [0]
+    assert column(memory, "SELECT status FROM constraints") == ["nominated"]
     assert memory.review().items[0].text.endswith("Tests come first around here.")
 
 

@@ -69,7 +69,7 @@ def test_a_day_ends_in_the_zone_of_the_space():
         ("Tomorrow I’ll finish the slides.", None, True),
         ("We'll get back to you with a price.", "you", False),
         ("I promise to pay the landlord on Monday.", "the landlord", True),
-        ("I'll run the tests and then I'll let you know.", "you", False),
+        ("I'll run the tests and then I'll send you the report.", "you", False),
         ("I'm going to send you the invoice on Monday.", "you", True),
         ("Sure. Will send the slides by Thursday.", None, True),
         ("I can get that done by Wednesday.", None, True),

@@ -1,79 +1,154 @@
-"""Instructions that are meant to last, as opposed to those about the task in hand."""
+"""Instructions that are meant to last, as opposed to those about the task in hand.
+
+A rule is sure only if it is plainly lasting, reads on its own, and was plainly typed. Any doubt makes it a nomination.
+"""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 
-from slowwave.knowledge.statements.notation import compiled, pattern
+from slowwave.knowledge.statements.notation import pattern
 from slowwave.knowledge.statements.prose import Sentence
-from slowwave.knowledge.statements.statement import Statement
-from slowwave.text.cues import cues
+from slowwave.knowledge.statements.statement import Grounds, Statement
+from slowwave.knowledge.statements.topics import topic
 
-_LONGEST_RULE = 400
+_LONGEST_RULE, _LONGEST_SURE = 400, 200
+_TERSE = 80  # characters; a whole message this short is one instruction, and no part of a task's description
+_FEWEST_WORDS = 6  # in a sentence that says what to remember, and not only where
+# The least odds that it is a rule: if it opens with words such as "always", has them, lacks them, and to be nominated.
+_DECLARED, _MARKED, _UNMARKED, _DOUBTFUL = 0.06, 0.4, 0.7, 0.6
+# The least odds that it is a habit: to be nominated, as a reason for refusing a call, and to be counted.
+_CORRECTING, _REFUSING, _COUNTED = 0.7, 0.25, 0.15
 
 
 def _cue(name: str) -> re.Pattern[str]:
     return pattern("instructions", name)
 
 
-@cache
-def _forms() -> list[dict[str, re.Pattern[str]]]:
-    forms = cues("instructions")["forms"]
-    return [{part: compiled("instructions", source) for part, source in form.items()} for form in forms]
+def instructions_in(text: str, plain: str, said: Sequence[Sentence], *, refusing: bool) -> Iterator[Statement]:
+    """`said` are the sentences of the text. `refusing` says that it is the reason given for refusing a tool call."""
+    lists = [range(*listing.span("items")) for listing in _cue("listing").finditer(plain)] if "\n" in plain else []
+    terse = len(plain.strip()) <= _TERSE
+    for place, sentence in enumerate(said):
+        if len(sentence.plain) > _LONGEST_RULE or _is_anothers(sentence):
+            continue
+        if any(sentence.offset in places for places in lists) or _is_plainly_lasting(sentence, terse):
+            yield from _rules(sentence, "" if _is_typed(plain, said, place, lists) else "pasted")
+        elif grounds := _grounds(sentence, refusing):
+            yield from _nomination(text, said, place, grounds)
 
 
-def listed_rules(plain: str) -> list[range]:
-    """The places of the lists that a heading announces as rules."""
-    return [range(*listing.span("items")) for listing in _cue("listing").finditer(plain)] if "\n" in plain else []
+def _is_anothers(sentence: Sentence) -> bool:
+    """Whether it opens with someone's name and a colon, or by reporting what someone said."""
+    opening = re.split("[,，]", sentence.plain)[0]
+    reported = pattern("prose", "reported").search(opening[:25])
+    if reported and not _cue("command").match(opening[_skip_filler(opening, 0) :]):
+        return not _cue("marked").search(opening, 0, reported.start())
+    return bool(pattern("facts", "label").match(sentence.plain))
 
 
-def instructions_in(sentence: Sentence, announced: bool) -> Iterator[Statement]:
+def _is_plainly_lasting(sentence: Sentence, terse: bool) -> bool:
+    plain = sentence.plain
+    start = _skip_filler(plain, 0)
+    least = _DECLARED if _cue("declaring").match(plain, start) else _MARKED
+    if sentence.odds.rule < least or _cue("passing").search(plain) or _cue("doubting").search(plain):
+        return False
+    if (
+        _leans(sentence)
+        or _cue("memory_file").search(plain)
+        or (sentence.is_question and not _cue("request").match(plain))
+    ):
+        return False
+    if _cue("marked").search(plain):
+        return len(plain) <= _LONGEST_SURE and bool(_cue("directive").match(plain, start) or not plain[start].isascii())
+    return terse and sentence.odds.rule >= _UNMARKED and bool(_cue("choosing").search(plain))
+
+
+def _leans(sentence: Sentence) -> bool:
+    """ "Never do that again" means nothing without what came before."""
+    return bool(_cue("leaning").match(sentence.plain, _skip_filler(sentence.plain, 0)))
+
+
+def _is_typed(plain: str, said: Sequence[Sentence], place: int, lists: list[range]) -> bool:
+    """Pasted text comes on lines of its own, or after words that point at it."""
+    sentence = said[place]
+
+    def on_another_line(other: Sentence) -> bool:
+        return "\n" in plain[min(other.offset, sentence.offset) : max(other.offset, sentence.offset)]
+
+    def belongs(other: Sentence) -> bool:
+        listed = any(other.offset in places for places in lists) or _cue("heading").search(other.plain)
+        return bool(listed or other.odds.habit > 0.5 or _skip_filler(other.plain, 0) == len(other.plain))
+
+    for other in said[:place]:
+        points = other.odds.asking > 0.3 and pattern("prose", "pointing").search(other.plain)
+        if (points or on_another_line(other)) and not belongs(other):
+            return False
+    return not any(
+        on_another_line(other) and not belongs(other) and (other.is_question or other.odds.asking < 0.5)
+        for other in said[place + 1 :]
+    )
+
+
+def _grounds(sentence: Sentence, refusing: bool) -> Grounds | None:
+    odds, plain = sentence.odds, sentence.plain
+    if _cue("memory_file").search(plain) and _cue("recording").search(plain):
+        return "remember"
+    if odds.habit < _COUNTED and not _cue("occasion").search(plain):
+        return None
+    if _cue("passing").search(plain) or len(topic(plain)) < 2:
+        return None
+    if _cue("particular").search(sentence.text.lower()) and not _cue("marked").search(plain):
+        return None
+    if refusing and odds.habit >= _REFUSING and len(topic(plain)) > 2:
+        return "refusal"
+    if odds.rule >= _DOUBTFUL or (odds.rule >= _MARKED and _cue("marked").search(plain)):
+        return "unsure"
+    if odds.habit >= _CORRECTING and _cue("rebuking").search(plain):
+        return "correction"
+    return "request" if not sentence.is_question and odds.asking + odds.habit > 0.5 else None
+
+
+def _rules(sentence: Sentence, doubt: Grounds) -> Iterator[Statement]:
     """ "Always A and never B" is two rules, so that one can be replaced without the other."""
     plain = sentence.plain
-    if len(plain) > _LONGEST_RULE or not (announced or _is_rule(plain)) or _cue("doubting").search(plain):
-        return
-    if (sentence.is_question or _cue("asking").search(plain)) and not _cue("request").match(plain):
-        return
-    if _cue("product").search(plain) and not _cue("onward").search(plain):
-        return
     joints = list(_cue("joined").finditer(plain))
     parts = list(zip([0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(plain)], strict=True))
     # A condition at the front governs all the parts, and they stay together.
-    if joints and not all(_has_form(part := plain[_skip_filler(plain, start) : end], part) for start, end in parts):
+    if not _cue("command").match(plain, _skip_filler(plain, 0)):
         parts = [(0, len(plain))]
     for start, end in parts:
-        start = _skip_filler(plain, start)
-        if start < end and not _cue("passing").search(plain, start, end):
+        if wording := sentence.text[(start := _skip_filler(plain, start)) : end].strip(" *\\"):
             yield Statement(
                 kind="constraint",
                 quote=sentence.text,
                 offset=sentence.offset + start,
-                value=sentence.text[start:end].strip(" *"),
+                value=wording,
                 correction=sentence.corrects,
                 everywhere=bool(_cue("everywhere").search(plain)),
+                grounds=doubt,
             )
+
+
+def _nomination(text: str, said: Sequence[Sentence], place: int, grounds: Grounds) -> Iterator[Statement]:
+    """A sentence that does not read on its own is quoted with its neighbour, or left out if it has none."""
+    first = last = sentence = said[place]
+    says_only_where = grounds == "remember" and len(re.findall(r"[a-z.']+|\w\w?", sentence.plain)) < _FEWEST_WORDS
+    if (says_only_where and place == 0) or sentence.plain.endswith((":", "：")):
+        last = said[min(place + 1, len(said) - 1)]
+    elif says_only_where or (_leans(sentence) and grounds != "request"):
+        first = said[max(place - 1, 0)]
+    if first is last and (says_only_where or (_leans(sentence) and len(sentence.plain) < _TERSE / 2)):
+        return
+    quote, start = text[first.offset : last.end], _skip_filler(first.plain, 0)
+    if len(quote) <= _LONGEST_RULE and (wording := quote[start:].strip(" *\\")):
+        everywhere = bool(_cue("everywhere").search(sentence.plain))
+        offset = first.offset + start
+        yield Statement(
+            kind="constraint", quote=quote, offset=offset, value=wording, everywhere=everywhere, grounds=grounds
+        )
 
 
 def _skip_filler(plain: str, start: int) -> int:
     filler = _cue("filler").match(plain, start)
     end = filler.end() if filler else start
     return end - 1 if end > start and re.match(r"[.@/~$]\w", plain[end - 1 : end + 1]) else end  # ".env is ..."
-
-
-def _has_form(clause: str, sentence: str) -> bool:
-    return any(
-        form["opens"].match(clause)
-        and ("needs" not in form or form["needs"].search(sentence))
-        and not ("unless" in form and form["unless"].search(clause))
-        for form in _forms()
-    )
-
-
-def _is_rule(plain: str) -> bool:
-    first = _skip_filler(plain, 0)
-    marks = _cue("commanded" if _cue("command").match(plain, first) else "clause")
-    for start in (first, *(mark.end() for mark in marks.finditer(plain, first))):
-        if _has_form(plain[_skip_filler(plain, start) :], plain):
-            before = plain[first:start]
-            return not pattern("prose", "reported").search(before) and not pattern("facts", "label").match(before)
-    return False

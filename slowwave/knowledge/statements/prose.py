@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
+from slowwave.knowledge.statements.classifier import Odds, classify
 from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.pastes import without_pastes
 from slowwave.text.cues import cues
 from slowwave.text.sentences import CLOSERS, sentence_spans
 from slowwave.text.terms import simplified
@@ -13,11 +16,10 @@ from slowwave.text.terms import simplified
 QUOTED = "¤"
 _LONGEST_SENTENCE = 1000
 _MAY_HOLD_BLOCKS = re.compile(r"[\n`<\[]")
-_COLON = re.compile("[:：]")
 _MAY_QUOTE = re.compile("[\"“「『`《'](?<!\\w')")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sentence:
     """`plain` is `text` folded and with quotations blanked, so a place in one is the same place in the other."""
 
@@ -26,12 +28,25 @@ class Sentence:
     offset: int
 
     @property
+    def end(self) -> int:
+        return self.offset + len(self.text)
+
+    @property
     def is_question(self) -> bool:
         return self.plain.rstrip("!！").endswith(("?", "？"))
 
     @property
     def corrects(self) -> bool:
         return bool(pattern("prose", "correcting").match(self.plain))
+
+    @cached_property
+    def odds(self) -> Odds:
+        return classify(self.text, self.plain)
+
+    def part(self, start: int, end: int | None = None) -> "Sentence":
+        if start == 0 and end in (None, len(self.text)):
+            return self
+        return Sentence(self.text[start:end], self.plain[start:end], self.offset + start)
 
 
 class _Folding(dict[int, str]):
@@ -52,22 +67,32 @@ def fold(text: str) -> str:
     return (text if text.isascii() else text.translate(_FOLDING)).lower()
 
 
-def own_words(folded: str) -> str:
-    plain = folded.replace("\r", "\n")
+def unquoted(folded: str) -> str:
+    if not _MAY_QUOTE.search(folded):
+        return folded
+    return pattern("prose", "quotations").sub(lambda quotation: QUOTED * len(quotation[0]), folded)
+
+
+def own_words(folded: str, *, is_note: bool = False) -> str:
+    """A note is its author's own document, so headings do not make it a pasted one."""
+    plain = folded.replace("\r\n", " \n").replace("\r", "\n")
     if not plain[:1].isalpha() or ":" in plain[:9] or _MAY_HOLD_BLOCKS.search(plain):
-        plain = pattern("prose", "blocks").sub(lambda block: "\n" * len(block[0]), plain)
-    if _MAY_QUOTE.search(plain):
-        plain = pattern("prose", "quotations").sub(lambda quotation: QUOTED * len(quotation[0]), plain)
-    play = pattern("prose", "play").search(plain)
-    for colon in _COLON.finditer(plain, 0, play.start() if play else len(plain)):
-        if handover := pattern("prose", "handover").search(plain, max(colon.start() - 70, 0), colon.start()):
-            return plain[: handover.start()]
-    return plain[: play.start()] if play else plain
+        if not is_note:
+            plain = pattern("prose", "elements").sub(_blank, pattern("prose", "fences").sub(_blank, plain))
+            plain = plain[: heading.start()] if (heading := pattern("prose", "heading").search(plain)) else plain
+        plain = pattern("prose", "blocks").sub(_blank, plain)
+    return without_pastes(unquoted(plain), is_note=is_note)
+
+
+def _blank(block: re.Match[str]) -> str:
+    return "\n" * len(block[0])
 
 
 def sentences(text: str, plain: str) -> Iterator[Sentence]:
     """`plain` is the text's `own_words`."""
-    for (start, end), (_, following) in pairwise([*sentence_spans(plain), (0, len(plain))]):
+    squeezed = [(run.start(), run[0]) for run in re.finditer("[^\n]+", plain)]  # blanked blocks are long
+    spans = [(at + start, at + end) for at, line in squeezed for start, end in sentence_spans(line)]
+    for (start, end), (_, following) in pairwise([*spans, (0, len(plain))]):
         words = plain[start:end]
         if (closed := words.rstrip(CLOSERS)).endswith(tuple(".!?。！？")):
             words = closed

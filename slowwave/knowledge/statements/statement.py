@@ -4,6 +4,9 @@ from typing import Literal
 
 from slowwave.text.names import name_key
 
+# Why a rule is only nominated; empty for a sure one. A "request" is not even that until it has been repeated.
+Grounds = Literal["", "pasted", "unsure", "correction", "refusal", "remember", "request"]
+
 
 @dataclass(frozen=True, slots=True)
 class Since:
@@ -16,10 +19,10 @@ class Since:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Statement:
-    kind: Literal["claim", "constraint", "insight"]
+    kind: Literal["claim", "constraint", "insight", "fact"]
     quote: str  # the exact words
     offset: int  # where it stands in the text
-    value: str  # a claim's value, or the wording of a rule or an insight
+    value: str  # a claim's value, or the wording of a rule, an insight or a fact
     predicate: str = ""
     subject: str | None = None  # None for the speaker
     denied: bool = False
@@ -29,6 +32,7 @@ class Statement:
     sole: bool = False  # it ends the speaker's other values, though the predicate may hold many
     correction: bool = False
     everywhere: bool = False  # a rule for all projects
+    grounds: Grounds = ""
 
     @property
     def identity(self) -> tuple[str, ...]:

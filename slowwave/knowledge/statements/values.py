@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from slowwave.knowledge.statements.notation import pattern, tool_names
+from slowwave.knowledge.statements.places import is_place
 from slowwave.knowledge.statements.prose import QUOTED, Sentence
 
 Span = tuple[int, int]
@@ -90,8 +91,11 @@ def place(sentence: Sentence, start: int, limit: int) -> list[Span]:
 
 
 def destination(sentence: Sentence, start: int, limit: int) -> list[Span]:
-    """One also moves to a next step or to a new version."""
-    return [span for span in place(sentence, start, limit) if not re.search(r"\d", sentence.plain[slice(*span)])]
+    """One also moves to a new version or another mail host, so it must be a known place, or be called a home."""
+    spans = [span for span in place(sentence, start, limit) if not re.search(r"\d", sentence.plain[slice(*span)])]
+    if _HAN.search(sentence.plain) or _cue("housing").search(sentence.plain):
+        return spans
+    return [span for span in spans if is_place(sentence.text[slice(*span)])]
 
 
 def employer(sentence: Sentence, start: int, limit: int) -> list[Span]:

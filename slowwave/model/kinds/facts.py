@@ -12,7 +12,9 @@ class Fact(Extracted):
     KIND = Kind("fact", "fact", derived=True, search_weight=1.15, news=15, dispensable=True)
 
     subject: str
-    words: str  # what was said, as it is compared with other facts
+    words: str  # the stems that say what it is about
+    personal: bool = False  # it speaks of "I" or "my"
+    claims: list[list[str]] = []  # the typed claims that it makes: predicate, value, and support, sole or reject
     gist: str  # equal for two tellings of one fact
 
 

@@ -132,8 +132,10 @@ class Untaught(Body):
 
 
 class RuleRequest(Body):
-    """The owner asked for something that may be a habit. Its key is the gist, and its target the nomination."""
+    """The owner asked for something that may be a habit. Its target is the nomination, if there is one."""
 
     KIND = Kind("rule_request", derived=True, dispensable=True)
 
-    words: str
+    wording: str
+    words: str  # its stems
+    session: str

@@ -36,6 +36,7 @@ _NAME_DATE = re.compile(
     r"(?<!\d)((?:19|20)\d\d)([-_./]?)([01]\d)\2([0-3]\d)(?:[-_T ]([0-2]\d[0-5]\d(?:[0-5]\d)?))?(?!\d)"
 )
 _HEADING_CLOCK = re.compile(r"[#\s\[(]*([01]?\d|2[0-3]):([0-5]\d)(?![\d:]| ?[aApP][mM]\b)")
+_ASSISTANT = re.compile(r"(?i)\W*(?:assistant|ai|chatgpt|claude|gemini|copilot|助手|助理)(?: said)?\W*(?:\d[\d\W]*)?")
 _LONGEST_SECTION = 1_000_000  # characters held at once
 _LONGEST_FRONT_MATTER = 300  # lines
 
@@ -52,6 +53,7 @@ class Section:
     heading: list[Line]  # with the headings above it that have no text of their own
     time: datetime | None
     lines: list[Line] = field(default_factory=list)
+    is_reply: bool = False
 
 
 def front_matter(rows: Iterator[Row]) -> tuple[dict[str, Any], Iterator[Row]]:
@@ -104,6 +106,7 @@ def _date_in(text: str, reading: Reading) -> datetime | None:
 def sections(rows: Iterable[Row], reading: Reading, day: datetime | None, plain: bool) -> Iterator[Section]:
     """`day` is the whole note's date. With none, a heading's date holds until the next heading of its level."""
     section, size, dated = Section([], day), 0, list[tuple[int, datetime]]()
+    reply_level = 0  # of the heading under which the assistant speaks, in a saved chat
     for line, level in _lines(rows, reading, plain):
         if level is None:  # what follows is a tool's, and so is the heading that it stands under
             section.heading = section.heading if section.lines else section.heading[:-1]
@@ -116,10 +119,15 @@ def sections(rows: Iterable[Row], reading: Reading, day: datetime | None, plain:
                 dated.append((level, time))
             time = _at_clock(day or (dated[-1][1] if dated else None), line.text, reading)
             section, size = Section([line] if section.lines else [*section.heading[-5:], line], time), 0
+            if _ASSISTANT.fullmatch(line.text):
+                reply_level = level
+            elif level <= reply_level:
+                reply_level = 0
+            section.is_reply = reply_level > 0
         else:
             if size > _LONGEST_SECTION and (line.opens or size > 2 * _LONGEST_SECTION):
                 yield section
-                section, size = Section(section.heading, section.time), 0
+                section, size = Section(section.heading, section.time, is_reply=section.is_reply), 0
             section.lines.append(line)
             size += len(line.text) + 50
     if section.lines or section.heading:

@@ -141,7 +141,7 @@ class _Note:
             time_exact=section.time is not None,
             text=text,
             actor=self.author,
-            origin="agent" if _REPLIES.search(text) else "person",
+            origin="agent" if section.is_reply or _REPLIES.search(text) else "person",
             conversation=self.name,
             context=self.context,
             key=self.reading.source,

@@ -69,7 +69,8 @@ def _lenient(line: str, separator: str) -> list[str]:
         return line.rstrip("\r\n").split(separator)
 
 
-def read(file: File, reading: Reading) -> None:
+def read(file: File, reading: Reading, *, named: bool) -> None:
+    """A table that was merely found in a folder may be anyone's, so rows with no speaker are not the owner's."""
     if not file.head.strip():
         return
     if not (header := find_header(file.head.split("\n"))):
@@ -83,10 +84,11 @@ def read(file: File, reading: Reading) -> None:
         reading.skip("rows above the header", line - 1)
     if unused := [name for place, name in enumerate(names) if name.strip() and place not in columns.values()]:
         reading.skip("unknown columns", len(unused))
+    stranger = None if named else unnamed_speaker(file.name)
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
     with file.text(reading.start.offset) as stream:
         rows = _records((row for row in text_lines(stream, reading) if row.line > line), separator, reading)
-        reading.each(rows, lambda row: _read_row(row, names, columns, separator, reading))
+        reading.each(rows, lambda row: _read_row(row, names, columns, separator, reading, stranger))
     reading.resume = reading.end
 
 
@@ -117,7 +119,9 @@ def _records(lines: Iterator[Row], separator: str, reading: Reading) -> Iterator
         taken.clear()
 
 
-def _read_row(row: Row, names: list[str], columns: dict[str, int], separator: str, reading: Reading) -> None:
+def _read_row(
+    row: Row, names: list[str], columns: dict[str, int], separator: str, reading: Reading, stranger: str | None
+) -> None:
     cells, width = row.value, len(names)
     if not any(cell.strip() for cell in cells) or cells == names:
         return reading.skip("empty rows and repeated headers")
@@ -143,6 +147,8 @@ def _read_row(row: Row, names: list[str], columns: dict[str, int], separator: st
         return reading.skip("rows with no text")
     if event["type"] == "message":
         _name_speaker(event, customer, reading)
+        if not event["actor"] and "role" not in columns and "actor" not in columns:
+            event["actor"] = stranger
     if str(event.get("id")).isdigit() and "type" not in columns:  # a row number, which the next table has too
         event["id"] = make_id("message", event["id"], event["text"], reading.time(event.get("at")))
     known = EVENT_TYPES[str(event["type"])].model_fields

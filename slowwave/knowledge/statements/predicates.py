@@ -1,4 +1,4 @@
-"""Facts, preferences, decisions and insights that speakers state of themselves."""
+"""The typed claims and the insights that speakers state of themselves: reads a value for each predicate."""
 
 import re
 from collections.abc import Iterator
@@ -16,10 +16,11 @@ from slowwave.text.cues import cues
 
 _PATTERNS = {"cue", "ends", "until", "unless", "needs"}
 _DATED = ("lives_in", "works_at", "works_as", "uses", "diet")
-_CONTACT = ("email", "phone")
+_USUALLY_ONE = ("email", "phone", "diet", "works_as")
 _CLAUSE_END = re.compile(r"[;，；]|, (?!\d)| (?:and|but|so|because) |$")
 _CONTRAST = re.compile(r",? (?:not|instead of|rather than|over) (?:in |at )?|[，,]?(?:而不是|不是|胜过)")
 _CHANGE_OF_HEART = re.compile(r"\b(?:now|these days|actually)\b|现在")
+_LEAST_ODDS = 0.03  # below this the classifier is sure that nothing is told, and the patterns are spared
 _MARKS = "`\"'“”「」『』《》"
 
 
@@ -54,10 +55,10 @@ def _fact(value: str, **entry: Any) -> _Fact:
 @cache
 def _openings() -> re.Pattern[str]:
     """Finds every place where a fact may begin, in one pass."""
-    return compiled("facts", f"(?<![a-z])(?={opening_source()})(?:(?P<subject>{{subject}})|.)")
+    return compiled("facts", f"(?<![a-z])(?={_opening_source()})(?:(?P<subject>{{subject}})|.)")
 
 
-def opening_source() -> str:
+def _opening_source() -> str:
     """The pattern, in the cues' notation, of the words with which any fact or insight begins."""
     return f"{{subject}}(?:{_cues(alone=False)})|{_cues(alone=True)}|{cues('facts')['insights']['cue']}"
 
@@ -79,7 +80,19 @@ def _continuations() -> re.Pattern[str]:
     return compiled("facts", "(?:,?_)?{elided}")
 
 
-def facts_in(sentence: Sentence, said_at: datetime) -> Iterator[Statement]:
+def claims_in(sentence: Sentence, said_at: datetime, *, at_work: bool) -> Iterator[Statement]:
+    """At work, "I'm using ..." only explains the task in hand."""
+    in_passing = at_work and pattern("facts", "using").search(sentence.plain)
+    for statement in _stated(sentence, said_at):
+        if not (in_passing and statement.predicate == "uses"):
+            yield statement
+
+
+def _stated(sentence: Sentence, said_at: datetime) -> Iterator[Statement]:
+    if sentence.odds.fact + sentence.odds.rule < _LEAST_ODDS and not pattern("facts", "first_person").search(
+        sentence.plain
+    ):
+        return
     for opening in _openings().finditer(sentence.plain):
         if _is_asserted(sentence, opening.start()):
             yield from _from(sentence, opening, said_at)
@@ -167,7 +180,7 @@ def _claims(
             since=began,
             until=ending,
             implied=fact.implied,
-            sole=fact.sole or (fact.predicate in _CONTACT and bool(pattern("facts", "changed").search(sentence.plain))),
+            sole=fact.sole or _replaces_the_rest(fact.predicate, sentence.plain),
             correction=sentence.corrects,
         )
 
@@ -185,6 +198,11 @@ def _claims(
         for span in fact.read(sentence, contrast.end(), len(sentence.plain))[:1]:
             if (other := replace(claim(span, True), since=None, implied=True)).value:
                 yield other
+
+
+def _replaces_the_rest(predicate: str, plain: str) -> bool:
+    changed = predicate in _USUALLY_ONE and pattern("facts", "changed").search(plain)
+    return bool(changed and not pattern("tellings", "besides").search(plain))
 
 
 def _unquoted(value: str) -> str:

@@ -1,0 +1,22 @@
+"""The words that say what a text is about."""
+
+from functools import cache
+
+from slowwave.text import stems
+from slowwave.text.cues import cues
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    """The stems of a list of words in tellings.toml."""
+    return frozenset(stems.stems(cues("tellings")[name].split()).split())
+
+
+def topic_words(text: str) -> list[str]:
+    """As stems, in order. Chinese goes by pairs of characters."""
+    found, empty = stems.stems(stems.words(stems.folded(text).lower())).split(), listed("empty")
+    return [stem for stem in found if len(stem) > 1 and not stem[0].isdigit() and stem not in empty]
+
+
+def topic(text: str) -> set[str]:
+    return set(topic_words(text))
