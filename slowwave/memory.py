@@ -23,6 +23,7 @@ from slowwave.api import (
     intake,
     integrity,
     playbooks,
+    profiles,
     promises,
     queries,
     retention,
@@ -111,6 +112,7 @@ class Memory:
     playbook = _method(playbooks.playbook)
     belief = _method(beliefs.belief)
     history = _method(beliefs.history)
+    about = _method(profiles.about)
     why = _method(beliefs.why)
     show = _method(inspection.show)
     projects = _method(projects_api.projects)

@@ -29,7 +29,7 @@ Dask = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run spaces on
 AsOf = Annotated[
     str | None, typer.Option("--as-of", metavar="CYCLE", help="Read as a past cycle left it: its id, or a time.")
 ]
-_READS_THE_PAST = ("sql", "recall", "belief", "wake", "why", "history", "show")
+_READS_THE_PAST = ("sql", "recall", "belief", "wake", "why", "history", "about", "show")
 _ON_A_KNOWN_SPACE = ("Ask", "Correct", "Skills", "Upkeep", "Inspect")
 _SPAN_SPACES = ("ui", "diff")
 _AS_OF = inspect.Parameter("shared_as_of", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=AsOf)

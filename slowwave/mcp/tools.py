@@ -90,6 +90,12 @@ def advise(memory: Memory, command: str | None = None, error: str | None = None,
     return memory.advise(command=command, error=error, context=context or ())
 
 
+@tool(reads_only=True)
+def about(memory: Memory, subject: str = "owner", limit: int = 20, context: Context = None) -> Report:
+    """A cited profile of a person or a thing: what holds now, then what changed. The user is "owner"."""
+    return memory.about(subject, limit=limit, context=context or ())
+
+
 @tool()
 def remember(
     memory: Memory,

@@ -28,6 +28,18 @@ def belief(
     return memory.belief(subject, predicate, valid_at=valid_at, context=context or (), at=at)
 
 
+@command("Ask", example="about ana")
+def about(
+    memory: Memory,
+    subject: str,
+    limit: Annotated[int, typer.Option(help="The most facts in each part.")] = 20,
+    context: Contexts = None,
+    at: At = None,
+) -> Report:
+    """Give a cited profile: what holds now, then what changed."""
+    return memory.about(subject, limit=limit, context=context or (), at=at)
+
+
 @command("Ask", example="history ana")
 def history(
     memory: Memory,
