@@ -33,15 +33,6 @@ FOLDS, PULL, SHARPNESS = 5, 0.015, 5.0
 PRIOR_NAMES = list(weights.PRIORS)
 START = {"base": 0.2, "own": 1.0, "answer": 0.5, "thread": 0.5, "alone": 0.5, "link": 0.4}
 START |= {"speaker": 0.4, "requests": -0.2}
-    "base": 0.2,
-    "own": 1.0,
-    "answer": 0.5,
-    "thread": 0.5,
-    "alone": 0.5,
-    "link": 0.4,
-    "speaker": 0.4,
-    "requests": -0.2,
-}
 # Only what a cycle made, notes and tool calls stand alone, and few of those are labelled. "own" sets the scale.
 FIXED = ("own", "alone")
 LEAST = {"base": 0.1, "link": 0.2}

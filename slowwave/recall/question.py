@@ -24,6 +24,7 @@ KNOWN_WORD, UNKNOWN_WORD, STRADDLING, IN_A_WORD = 1.2, 0.8, 0.5, 0.4  # factors 
 COHESION = 0.05
 STRANGER = 1.5  # a name that the memory has never heard of says that the query is about something else
 KINDRED = 0.35  # what another form of a word, or a related word, counts for in its place
+_SHORT_RANGE = re.compile(r"\b(\d{4}-\d\d)-([0-3]\d)(?:/|\.\.|\N{EN DASH})([0-3]\d)\b(?!-)")  # 2026-03-10/12
 _ANSWERS = (("when", "tells_when"), ("why", "explains"), ("how_many", "counts"), ("which", "particular"))
 
 
@@ -55,6 +56,7 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
     """Each of `aliases` holds the folded names of one entity."""
     half = MOST_CHARACTERS // 2
     text = folded(query if len(query) <= MOST_CHARACTERS else f"{query[:half]} {query[-half:]}")
+    text = _SHORT_RANGE.sub(_each_day, text)
     last = min(from_micros(shelf.latest).year, today.year)
     spans, undated = find_dates(text, today, range(max(from_micros(shelf.earliest).year, last - 9), last + 1))
     spans = _narrowed(spans, text)
@@ -100,6 +102,10 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
         wants=[(sort, manner) for sort, manner in _ANSWERS if pattern(f"asks_{sort}", re.IGNORECASE).search(text)],
         asks_agent=bool(pattern("asks_agent", re.IGNORECASE).search(text)),
     )
+
+
+def _each_day(days: re.Match[str]) -> str:
+    return " ".join(f"{days[1]}-{day:02}" for day in range(int(days[2]), int(days[3]) + 1)) or days[0]
 
 
 def _narrowed(spans: list[Span], text: str) -> list[Span]:

@@ -114,6 +114,7 @@ def test_a_date_in_the_query_meets_the_day_that_was_meant(holding):
     )
     assert found("kiln on 10 March 2025")[0] == found("kiln in March")[0] == "march"
     assert found("What happened yesterday?", at=noon("06-21"))[0] == "june"
+    assert found("What happened on 2025-06-18/19?")[0] == "june"
     assert found("4月1日做了什麼") == ["zh"]
 
 
