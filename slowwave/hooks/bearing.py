@@ -40,9 +40,12 @@ def bearing_on(
 
         meaning = Meaning(snapshot, settings)
     asks = _cue("asks", prompt)
-    needed = max(_LEAST_WORDS, (_FOR_A_QUESTION if asks else _FOR_A_REQUEST) * min(len(subject), _ENOUGH_WORDS))
+    share = _FOR_A_QUESTION if asks else _FOR_A_REQUEST
+    needed = max(_LEAST_WORDS, share * min(len(subject), _ENOUGH_WORDS))
     # Among thousands of messages, some share two or three words with any prompt.
-    needed_of_talk = max(needed, min(len(subject), 3) if asks else 4)
+    needed_of_talk = max(
+        share * min(len(subject), 2 * _ENOUGH_WORDS), min(len(subject), 3) if asks else 4, _LEAST_WORDS
+    )
     searched = [name for name, kind in kinds().items() if kind.search_weight is not None and name not in _NEVER]
     lines: dict[str, str] = {}
     passages: set[str] = set()

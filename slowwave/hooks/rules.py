@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slowwave.hooks.call import Call
 from slowwave.knowledge.authority import speaks_with_authority
-from slowwave.knowledge.constraints import constraints_in_force
+from slowwave.knowledge.constraints import constraints_in_force, pool_contexts
 from slowwave.knowledge.supersession import successors
 from slowwave.knowledge.withdrawal import standing_rules, withdrawn_outright
 from slowwave.model.item import Item
@@ -23,6 +23,7 @@ def owners_rules(call: Call, snapshot: Snapshot, contexts: Sequence[str]) -> lis
     """Newest first. A rule that is not stored yet has the `seq` 0."""
     rules, fresh = constraints_in_force(snapshot, contexts), _fresh(snapshot, contexts)
     if fresh:
+        pool_contexts(snapshot, fresh)
         positions = standing_rules(snapshot, contexts)[1] | {r.id: Constraint.of(r).positions or {} for r in fresh}
         replaced = successors([*rules, *fresh], positions)
         stored = {rule.text for rule in rules if rule.id not in replaced}

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from slowwave.knowledge.authority import is_extracted
 from slowwave.knowledge.claims import said_order
+from slowwave.knowledge.projects import canonical
 from slowwave.knowledge.supersession import meaning, overrides, successors
 from slowwave.knowledge.withdrawal import standing_rules
 from slowwave.model.item import Item
@@ -17,9 +18,16 @@ def constraints_in_force(snapshot: Snapshot, context: Collection[str] | None) ->
     return [sayings[0] for sayings in rules_in_force(snapshot, context)]
 
 
+def pool_contexts(snapshot: Snapshot, rules: list[Item]) -> None:
+    """Gives each rule its project's main name, so that one said in a worktree replaces one said in a clone."""
+    for rule in rules:
+        rule.context = sorted({canonical(snapshot, name) for name in rule.context})
+
+
 def rules_in_force(snapshot: Snapshot, context: Collection[str] | None) -> list[list[Item]]:
     """For each rule, every time that it was said, newest first."""
     rules, positions = standing_rules(snapshot, context)
+    pool_contexts(snapshot, rules)
     replaced = successors(rules, positions)
     sayings: defaultdict[object, list[Item]] = defaultdict(list)
     for rule in sorted(rules, key=said_order, reverse=True):

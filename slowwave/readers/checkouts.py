@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 from datetime import datetime
-from functools import cache
-from pathlib import Path, PurePath
+from functools import cache, lru_cache
+from itertools import islice
+from pathlib import Path
 
 from slowwave.knowledge.projects import RECORDS, Checkout, Projects
 from slowwave.model.access import Caller
@@ -14,7 +15,9 @@ from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.evidence import Placed, ToolCall
 from slowwave.model.kinds.projects import CheckoutSeen
 from slowwave.model.times import now
+from slowwave.readers.lines import json_lines
 from slowwave.readers.project import checkout_of, identified, remote_name
+from slowwave.readers.reading import Reading, as_dict, as_text
 from slowwave.warehouse import inbox
 from slowwave.warehouse.peek import find_events
 from slowwave.warehouse.space import Space
@@ -65,6 +68,19 @@ def context_for_writing(space: Space, caller: Caller, folder: Path) -> list[str]
     return [checkout.name]
 
 
+@lru_cache(maxsize=64)
+def described_folder(notes: Path) -> str:
+    """The folder that the notes in this one are about: itself, unless Claude Code keeps them for a project."""
+    if notes.name == "memory" and notes.parent.parent.name == "projects":
+        # That folder's name loses the path's slashes, but the transcripts in it have them.
+        for transcript in sorted(notes.parent.glob("*.jsonl"))[:3]:
+            with transcript.open("rb") as stream:
+                for row in islice(json_lines(stream, Reading.aside(transcript)), 20):
+                    if cwd := as_text(as_dict(row.value).get("cwd")):
+                        return cwd
+    return str(notes)
+
+
 def record_of(checkout: Checkout, time: datetime) -> Item:
     seen = CheckoutSeen(
         folder=checkout.folder,
@@ -80,7 +96,7 @@ def record_of(checkout: Checkout, time: datetime) -> Item:
 def _folder(item: Item) -> str | None:
     if folder := Placed.of(item).folder:
         return folder
-    return str(PurePath(item.source).parent) if item.kind == "note" and item.source else None
+    return described_folder(Path(item.source).parent) if item.kind == "note" and item.source else None
 
 
 def _learn(checkout: Checkout, item: Item) -> None:

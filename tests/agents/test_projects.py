@@ -1,17 +1,22 @@
 import shutil
 from contextlib import chdir
+from itertools import count
 
 import pytest
-from support import write_lines
+from support import run_steps, snapshot_of, space_of, write_lines
 
 from slowwave import SlowwaveError
+from slowwave.hooks.entry import serve
 from slowwave.readers.project import project_of, remote_name
 
 
 @pytest.fixture
 def worked(memory, tmp_path):
+    minutes = count(10)
+
     def ingest(folder, text, pushed_to=None):
-        place = {"sessionId": text, "cwd": str(folder), "gitBranch": "main", "timestamp": "2025-01-06T10:00:00Z"}
+        time = f"2025-01-06T10:{next(minutes)}:00Z"
+        place = {"sessionId": text, "cwd": str(folder), "gitBranch": "main", "timestamp": time}
         turns = [("user", text)]
         if pushed_to:
             result = f"To {pushed_to}\n   1a2b..3c4d  main -> main"
@@ -55,6 +60,30 @@ def test_deleted_worktrees_are_pooled_by_what_they_showed_and_the_owner_has_the_
     assert pools(memory) == {"shop": ["oslo", "shop"], "blog": ["blog", "lima"]}
     with pytest.raises(SlowwaveError, match="no project"):
         memory.merge_projects("blog", "shpo")
+
+
+def test_a_rule_said_in_a_worktree_replaces_its_projects_and_no_namesakes(memory, worked):
+    worked("/srv/a/api", "Always use npm.", "example.com:a/api")
+    worked("/srv/b/api", "Always use yarn.", "example.com:b/api")
+    worked("/srv/oslo", "From now on, always use pnpm.", "example.com:a/api")
+    run_steps(memory, "01-07", "consolidate")
+    first, second = (memory.wake(context=[name]).text.partition("\n\n")[0] for name in ("api", "b/api"))
+    assert "pnpm" in first and "use npm" not in first and "yarn" in second
+
+
+def test_a_codex_hook_captures_the_place_and_the_exit_status_under_the_old_digest(memory, tmp_path):
+    ended = {"type": "CommandExecution", "id": "exec-c", "exit_code": 2}
+    rows = [
+        ("session_meta", {"id": "s", "cwd": "/srv/shop", "git": {"branch": "fix"}}),
+        ("response_item", {"type": "custom_tool_call", "call_id": "c", "name": "exec", "input": "make"}),
+        ("event_msg", {"type": "item_completed", "item": ended}),
+        ("response_item", {"type": "custom_tool_call_output", "call_id": "c", "output": "7 of 9"}),
+    ]
+    path = write_lines(tmp_path / "r.jsonl", [{"type": kind, "payload": payload} for kind, payload in rows])
+    serve(space_of(memory), "Stop", {"session_id": "s", "transcript_path": str(path)})
+    [call] = snapshot_of(memory).of_kind("tool_call")
+    assert (call.body.pop("folder"), call.body.pop("branch"), call.body["failed"]) == ("/srv/shop", "fix", True)
+    assert call.content_hash() == call.digest
 
 
 def test_a_scratch_folder_is_no_project_and_a_remote_keeps_no_password():

@@ -5,6 +5,7 @@ from support import reserved_port, said, sleep, space_of, write_lines
 @pytest.fixture(autouse=True)
 def no_hosts(tmp_path, monkeypatch):
     for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"):
+        (tmp_path / name).mkdir()
         monkeypatch.setenv(name, str(tmp_path / name))
 
 

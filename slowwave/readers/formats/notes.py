@@ -18,12 +18,13 @@ from slowwave.model.errors import BadInputError
 from slowwave.model.item import OWNER, Item, fingerprint, make_id
 from slowwave.model.times import from_micros, to_micros
 from slowwave.readers import limits
+from slowwave.readers.checkouts import described_folder
 from slowwave.readers.files import File
 from slowwave.readers.formats.markdown import Line, Section, date_of_note, front_matter, sections
 from slowwave.readers.ledger import Ledger, Passage
-from slowwave.readers.lines import json_lines, text_lines
+from slowwave.readers.lines import text_lines
 from slowwave.readers.project import project_of
-from slowwave.readers.reading import Mark, Reading, as_dict, as_text, first_word, storable, word
+from slowwave.readers.reading import Mark, Reading, as_text, first_word, storable, word
 from slowwave.readers.storage import stored
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.space import Space
@@ -67,14 +68,8 @@ def _projects(file: File, fields: dict[str, object]) -> list[str | None]:
     folder = file.path.parent
     if file.name in _PROJECT_NOTES and (folder / ".git").exists() and ".openclaw" not in folder.parts:
         return [project_of(folder)]
-    if folder.name == "memory" and folder.parent.parent.name == "projects":
-        # Claude Code's folder name loses the path's slashes, but the transcripts in it have them.
-        for transcript in sorted(folder.parent.glob("*.jsonl"))[:3]:
-            with transcript.open("rb") as stream:
-                for row in islice(json_lines(stream, Reading.aside(transcript)), 20):
-                    if cwd := as_text(as_dict(row.value).get("cwd")):
-                        return [project_of(cwd)]
-    return []
+    described = described_folder(folder)
+    return [] if described == str(folder) else [project_of(described)]
 
 
 def _titled(found: Iterator[Section], fields: dict[str, object]) -> Iterator[Section]:

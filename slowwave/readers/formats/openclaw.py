@@ -9,7 +9,6 @@ from typing import Any
 
 from slowwave.model.item import OWNER, unnamed_speaker
 from slowwave.readers.blocks import ROLES, label, read_content, result_text
-from slowwave.readers.project import project_of
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
 from slowwave.readers.threads import Threads
 from slowwave.text.names import name_key
@@ -36,7 +35,7 @@ def read(rows: Iterable[Row], reading: Reading, session: str | None = None) -> N
         if record.get("type") == "session":
             cwd = as_text(record.get("cwd"))
             # The assistant's own workspace is where it always runs, and is no project.
-            known.update(id=session or word(record.get("id")), project=None if ".openclaw" in cwd else project_of(cwd))
+            known.update(id=session or word(record.get("id")), folder=None if ".openclaw" in cwd else cwd)
             known["customer"] = reading.customer(record)
             return None
         if record.get("type") != "message" or role is None:
@@ -47,7 +46,9 @@ def read(rows: Iterable[Row], reading: Reading, session: str | None = None) -> N
         known["customer"] = reading.customer(record, message, sender) or known.get("customer")
         name, speaker = known["id"] or PurePath(reading.source).stem, reading.options.get("speaker")
         transcript = threads.get(name, known["customer"], speaker=speaker or known["customer"] or OWNER)
-        transcript.context = reading.context(known.get("project"))
+        transcript.work_in(known.get("folder"))
+        if "project" in known:  # a read that an earlier release began
+            transcript.context = reading.context(known["project"])
         time = reading.time(record.get("timestamp") or message.get("timestamp") or record.get("created_at"))
         # Ids are short, and forks copy them with their times.
         transcript.move_to(row, time, f"{record['id']} {time or name}" if word(record.get("id")) else None)
