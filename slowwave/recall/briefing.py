@@ -7,6 +7,8 @@ from slowwave.distill.due import periods_due
 from slowwave.distill.lessons import current_lessons, worth_telling
 from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.constraints import constraints_in_force
+from slowwave.knowledge.facts.profile import owners_profile
+from slowwave.knowledge.projects import NO_PROJECT
 from slowwave.model.item import Item
 from slowwave.model.kinds.promises import WorkingState
 from slowwave.model.report import counted, one_line
@@ -52,11 +54,13 @@ def brief(
     if not with_rules:  # a hook gives them apart, as instructions
         rules = Section(rules.title, [])
     commands = Section("Commands", _entries(known_commands(snapshot, context or ()), context), 6)
+    profile = owners_profile(snapshot) if not set(context or ()) - {NO_PROJECT} else []
     skills = [s for s in current_skills(snapshot) if s.status == "adopted" and s.id not in withheld]
     state = working_state(snapshot)
     watching = WorkingState.of(state).parts.get("Watching", []) if state else []
     sections = [
         Section("Warnings", [one_line(warning, 300) for warning in warnings], 3),
+        Section("About the owner", [_cited(fact.text, fact.id) for fact in profile], 3),
         rules,
         commands,
         Section("Known traps", _entries(known_traps(snapshot, context or [""]), context)),

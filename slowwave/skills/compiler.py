@@ -133,7 +133,7 @@ def lapses(snapshot: Snapshot, stored: Sequence[Item]) -> list[Item]:
 
     states = item_states(snapshot, stored)
     return [
-        Item(id=make_id("lapse", item.id), kind="lapse", occurred_at=snapshot.clock, replaces=item.id)
+        Item(id=make_id("retirement", item.id), kind="retirement", occurred_at=snapshot.clock, replaces=item.id)
         for item in stored
         if states[item.id] == "active" and is_outdated(item)
     ]

@@ -43,5 +43,7 @@ def newest_revisions(snapshot: Snapshot) -> list[Item]:
     """One for each name. A skill that was declared since the last cycle counts at once."""
     waiting = [event for event in snapshot.of_kind("skill") if not snapshot.processed("declared_skills", event)]
     newest = {item.key or "": item for item in (*records.revisions(snapshot), *declared_revisions(snapshot, waiting))}
-    lapsed = {each.replaces for each in snapshot.replacing(item.id for item in newest.values()) if each.kind == "lapse"}
+    lapsed = {
+        each.replaces for each in snapshot.replacing(item.id for item in newest.values()) if each.kind == "retirement"
+    }
     return [newest[name] for name in sorted(newest) if newest[name].id not in lapsed]

@@ -142,9 +142,3 @@ class Move(Body):
     @property
     def from_(self) -> str:
         return str(self.as_dict()["from"])
-
-
-class Lapse(Body):
-    """Replaces a proposed skill, or an insight, that today's way of learning would not derive."""
-
-    KIND = Kind("lapse", derived=True)

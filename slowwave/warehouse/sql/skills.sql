@@ -35,7 +35,7 @@ WHERE r.kind = 'revision' AND r.occurred_at <= clock();
 --   is_compiled: Whether it was found in experiences rather than declared.
 CREATE VIEW skills AS
 SELECT * EXCLUDE (is_newest, seq) FROM skill_revisions
-WHERE is_newest AND id NOT IN (SELECT replaces FROM derived WHERE kind = 'lapse');
+WHERE is_newest AND id NOT IN (SELECT replaces FROM derived WHERE kind = 'retirement');
 
 -- Each evaluation of a revision: ids and figures only.
 --   trial: The trial that it belongs to.
