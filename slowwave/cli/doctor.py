@@ -13,7 +13,7 @@ import psutil
 
 from slowwave import __version__
 from slowwave.hooks.connections import connected_hosts
-from slowwave.hooks.probes import faults_of
+from slowwave.hooks.probes import faults_of, used_since_connecting
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.extras import EXTRAS, missing_extra
 from slowwave.model.report import Record, Report, counted
@@ -165,8 +165,11 @@ def _agents(session: Session) -> Found:
         if called := last_call(session.space, host):
             yield "ok", f"{host} last called at {datetime.fromtimestamp(called, UTC):%Y-%m-%d %H:%M} UTC"
         else:
-            cause = "approve slowwave's hooks on its /hooks screen" if host == "codex" else "restart it"
-            yield "problem", f"{host} has never called a hook. If you have used it since connecting, {cause}."
+            mend = "Approve slowwave's hooks on its /hooks screen." if host == "codex" else "Restart it."
+            if used_since_connecting(host):
+                yield "problem", f"{host} has never called a hook, though it has run since it was connected. {mend}"
+            else:
+                yield "note", f"{host} has never called a hook. {mend}"
 
 
 def _extras(session: Session) -> Found:

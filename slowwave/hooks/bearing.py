@@ -49,7 +49,9 @@ def bearing_on(
     searched = [name for name, kind in kinds().items() if kind.search_weight is not None and name not in _NEVER]
     lines: dict[str, str] = {}
     passages: set[str] = set()
-    for hit in find(snapshot, prompt, limit=_CANDIDATES, kinds=searched, context=contexts, meaning=meaning):
+    for hit in find(
+        snapshot, prompt, limit=_CANDIDATES, kinds=searched, context=contexts, strict=not asks, meaning=meaning
+    ):
         item, passage = hit.item, _best_part(_WRAPPED.sub("", hit.passage), subject)
         enough = len(subject & stems_of(passage)) >= (needed_of_talk if item.conversation else needed)
         if not enough or not _is_worth_telling(item, hit.status, passage, conversation):

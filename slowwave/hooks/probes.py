@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from slowwave.hooks.clients import CLIENTS
 from slowwave.hooks.entry import PATIENCE, PROBE
 from slowwave.hooks.hosts import events_of, hooks_file, is_our_hook, server_file
 from slowwave.model.errors import BadInputError
@@ -40,6 +41,14 @@ def faults_of(host: str) -> Iterator[str]:
             yield f"The hook of {host} fails at {', '.join(events)}: {failure}. {mend}"
         if failure := _server_failure(launch, folder) if launch else "it is not configured":
             yield f"The MCP server of {host} does not answer: {failure}. {mend}"
+
+
+def used_since_connecting(host: str) -> bool:
+    if not hooks_file(host).exists():
+        return False
+    connected = hooks_file(host).stat().st_mtime
+    histories = [client.folder / name for client in CLIENTS if client.name == host for name in client.histories]
+    return any(path.stat().st_mtime > connected for history in histories for path in history.rglob("*.jsonl"))
 
 
 def _read(path: Path) -> dict[str, Any]:

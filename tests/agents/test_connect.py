@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import tomllib
 from pathlib import Path
@@ -81,8 +82,11 @@ def test_doctor_flags_what_the_first_release_wrote_and_connect_upgrades_it(cli, 
     old = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "/gone/python -m slowwave hook --space a"}]}]}}
     (user / ".claude").mkdir()
     (user / ".claude" / "settings.json").write_text(json.dumps(old))
-    assert all(part in problems() for part in ("without -P", "lacks the hooks", "fails at Stop", "MCP server"))
+    before = problems()
+    assert all(part in before for part in ("without -P", "lacks the hooks", "fails at Stop", "MCP server"))
     cli("connect", "claude-code", "--write")
+    (user / ".claude/projects/p").mkdir(parents=True)
+    os.utime(write_lines(user / ".claude/projects/p/s.jsonl", []), (2**32, 2**32))
     assert problems().startswith("claude-code has never called") and not home.exists()
 
 

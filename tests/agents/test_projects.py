@@ -86,6 +86,16 @@ def test_a_codex_hook_captures_the_place_and_the_exit_status_under_the_old_diges
     assert call.content_hash() == call.digest
 
 
+def test_notes_and_other_agents_sessions_name_their_project(memory, repository, tmp_path):
+    (bank := repository("shop") / "memory-bank").mkdir()
+    (bank / "tech.md").write_text("The database is small.")
+    (tmp_path / "kiln.md").write_text('---\nproject: "[[work/shop|Shop]]"\n---\nThe kiln is cold.')
+    said = {"type": "message", "message": {"role": "user", "content": "Hello"}}
+    droid = write_lines(tmp_path / "droid.jsonl", [{"type": "session_start", "cwd": str(bank.parent)}, said])
+    memory.ingest(bank, tmp_path / "kiln.md", droid)
+    assert [(project.name, project.events) for project in memory.projects().projects] == [("shop", 3)]
+
+
 def test_a_scratch_folder_is_no_project_and_a_remote_keeps_no_password():
     scratch = ("/tmp", "/tmp/tmp.x81", "/Users/mei/Downloads", "/Users/mei/Documents/Codex/2026-03-02/hello")
     assert {project_of(folder) for folder in scratch} == {None}

@@ -30,6 +30,7 @@ from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.space import Space
 
 _PASSAGE, _PLAIN_PASSAGE = 6000, 1200  # characters, unless one paragraph is longer
+_LINK = re.compile(r"\[\[(?:[^|\]]*/)?([^|#\]]+)[^\]]*\]\]")  # [[folder/name|label]]
 _PROJECT_NOTES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 _REPLIES = re.compile(r"^assistant: ", re.MULTILINE)  # OpenClaw saves the end of each session as a note
 
@@ -62,11 +63,14 @@ def read(file: File, reading: Reading, space: Space, ledger: Ledger, *, plain: b
 def _projects(file: File, fields: dict[str, object]) -> list[str | None]:
     """A note applies everywhere unless it names a project, or is one of the files that agents keep for one."""
     if given := fields.get("project") or fields.get("context"):
-        return [word(each) for each in (given if isinstance(given, list) else [given])]
+        names = [word(each) or "" for each in (given if isinstance(given, list) else [given])]
+        return [link[1] if (link := _LINK.fullmatch(name)) else name for name in names]
     if file.path is None:
         return []
     folder = file.path.parent
     if file.name in _PROJECT_NOTES and (folder / ".git").exists() and ".openclaw" not in folder.parts:
+        return [project_of(folder)]
+    if folder.name == "memory-bank" and (folder.parent / ".git").exists():
         return [project_of(folder)]
     described = described_folder(folder)
     return [] if described == str(folder) else [project_of(described)]

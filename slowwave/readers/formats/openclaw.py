@@ -38,6 +38,9 @@ def read(rows: Iterable[Row], reading: Reading, session: str | None = None) -> N
             known.update(id=session or word(record.get("id")), folder=None if ".openclaw" in cwd else cwd)
             known["customer"] = reading.customer(record)
             return None
+        if record.get("type") == "session_start":  # Droid writes the same rows under this header
+            known["folder"] = as_text(record.get("cwd"))
+            return None
         if record.get("type") != "message" or role is None:
             return reading.skip(f"{label(message.get('role') or record.get('type'))} rows")
         if message.get("model") == "delivery-mirror" or (role == "assistant" and result_text(content) in _SILENCE):
