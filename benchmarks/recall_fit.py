@@ -29,7 +29,7 @@ from slowwave.recall.scores import SIGNAL_NAMES, features
 from slowwave.recall.search import DEPTH
 from slowwave.recall.shelf import Shelf
 
-FOLDS, PULL, SHARPNESS = 5, 0.015, 5.0
+FOLDS, PULL, SHARPNESS = 5, 0.1, 8.0
 PRIOR_NAMES = list(weights.PRIORS)
 START = {"base": 0.2, "own": 1.0, "answer": 0.5, "thread": 0.5, "alone": 0.5, "link": 0.4}
 START |= {"speaker": 0.4, "requests": -0.2}

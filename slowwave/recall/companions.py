@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from slowwave.model.item import Item
 from slowwave.recall.entries import Entry, ref_of
 from slowwave.recall.hits import Hit, Sieve
 from slowwave.recall.ranker import Ranked
@@ -18,11 +19,12 @@ def accompanied(hits: Sequence[Hit], sieve: Sieve, shelf: Shelf, scope: Scope) -
     known = {hit.item.id: hit for hit in hits}
     ordered: dict[str, Hit] = {}
     for place, hit in enumerate(hits):
-        entries = _rivals(hit, sieve, shelf) or (_sequels(hit, sieve, shelf) if place < _ANSWERED else [])
-        group = [hit]
-        if other := _first(filter(scope.admits, entries), known, sieve):
-            other = replace(other, score=hit.score)
-            group = [other, hit] if hit.status in ("outdated", "superseded") else [hit, other]
+        wanted = [_rival(rival, sieve, shelf) for rival in hit.by]
+        if not wanted and place < _ANSWERED:
+            wanted = [_sequels(hit, sieve, shelf)]
+        found = (_first(filter(scope.admits, entries), known, sieve) for entries in wanted)
+        others = [replace(other, score=hit.score) for other in found if other]
+        group = [*others, hit] if hit.status in ("outdated", "superseded") else [hit, *others]
         for each in group:
             ordered.setdefault(each.item.id, each)
     return list(ordered.values())
@@ -37,9 +39,9 @@ def _first(entries: Iterable[Entry], known: dict[str, Hit], sieve: Sieve) -> Hit
     return next((hit for _, hit in served), None)
 
 
-def _rivals(hit: Hit, sieve: Sieve, shelf: Shelf) -> list[Entry]:
+def _rival(rival: Item, sieve: Sieve, shelf: Shelf) -> list[Entry]:
     """The fact or belief, then the words that it came from, in case only those were asked for."""
-    rivals = [hit.by, *sieve.snapshot.fetch(hit.by.sources[:1]).values()] if hit.by else []
+    rivals = [rival, *sieve.snapshot.fetch(rival.sources[:1]).values()]
     return [entry for item in rivals for entry in shelf.at("ref", [ref_of(item)])]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.recall.excerpts import CITATION
+from slowwave.recall.priors import LONG
 from slowwave.recall.scope import learned_kinds
 from slowwave.text.stems import pattern
 
@@ -38,6 +39,8 @@ def _retells(one: "Hit", other: "Hit") -> bool:
     else:
         told = one.item.kind in learned_kinds() and one.item.kind != "claim"
         related = told and other.item.kind in (*SPOKEN, "fact") and not set(one.sources).isdisjoint(other.sources)
+    if related and one.item.kind == "fact" and len(other.passage) > LONG:
+        return one.stems >= other.stems.intersection(other.asked)  # its excerpt would be that very sentence
     return related and len(one.stems & other.stems) >= _RETOLD * len(other.stems)
 
 

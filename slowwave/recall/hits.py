@@ -33,7 +33,7 @@ class Hit:
     passage: str  # the part of the item's text that matched
     status: str = "active"
     sources: list[str] = field(default_factory=list)
-    by: Item | None = None  # what outdated or contests it
+    by: list[Item] = field(default_factory=list)  # what outdated or contests it
     copies: int = 1  # at least so many items say the same
     stems: frozenset[str] = frozenset()  # of the passage
     asked: Mapping[str, float] = field(default_factory=dict)  # the worth of each of the query's stems
@@ -83,7 +83,9 @@ class Sieve:
                 sources = list(dict.fromkeys(CITATION.findall(passage))) or sources
             if passage and status not in _NOT_SERVED:
                 hit = Hit(item, score * _DEMOTED.get(status, 1), passage, status, sources, asked=self.asked)
-                hit.by = next((other for other in by if self._may_show(other)), None)
+                # A contradiction goes back to the first telling of the other side, and lasts until the latest.
+                rivals = [by[-1], by[0]] if status == "contested" and len(by) > 1 else by[:1]
+                hit.by = list(filter(self._may_show, rivals))
                 hit.stems = frozenset(entry.stems.split())
                 yield entry, hit
 

@@ -27,7 +27,7 @@ def marked(snapshot: Snapshot, chosen: Sequence[Choice]) -> list[Recalled]:
             conversation=item.conversation,
             context=item.context,
             status=hit.status,
-            by=Rival(id=hit.by.id, text=hit.by.text) if hit.by else None,
+            by=Rival(id=hit.by[0].id, text=hit.by[0].text) if hit.by else None,
             copies=hit.copies,
             validity=validity.get(item.id, "current"),
             sources=hit.sources[:_MOST_SOURCES],
