@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from slowwave.knowledge.projects import canonical
 from slowwave.knowledge.statements.topics import topic
 from slowwave.knowledge.supersession import meaning
 from slowwave.model.item import Item, make_id
@@ -73,12 +74,16 @@ def repeated(snapshot: Snapshot, found: Sequence[Item]) -> list[Item]:
             other
             for other, its_words in askings[-_MOST_KNOWN:]
             if len(words & its_words) >= max(_FEWEST_WORDS, 0.6 * len(words | its_words))
-            and other.context == asking.context
+            and _projects(snapshot, other) == _projects(snapshot, asking)
         ]
         if len({RuleRequest.of(each).session for each in same}) >= _SESSIONS:
             for record in _nominate(snapshot, same):
                 records.setdefault(record.id, record)
     return list(records.values())
+
+
+def _projects(snapshot: Snapshot, asking: Item) -> set[str]:
+    return {canonical(snapshot, name) for name in asking.context}
 
 
 def _nominate(snapshot: Snapshot, same: list[Item]) -> list[Item]:

@@ -13,11 +13,12 @@ from slowwave.knowledge.statements.topics import topic
 
 _LONGEST_RULE, _LONGEST_SURE = 400, 200
 _TERSE = 80  # characters; a whole message this short is one instruction, and no part of a task's description
+_BRIEF = 5  # sentences; a longer message describes a task, unless its words say otherwise
 _FEWEST_WORDS = 6  # in a sentence that says what to remember, and not only where
 # The least odds that it is a rule: if it opens with words such as "always", has them, lacks them, and to be nominated.
-_DECLARED, _MARKED, _UNMARKED, _DOUBTFUL = 0.06, 0.4, 0.7, 0.6
+_DECLARED, _MARKED, _UNMARKED, _DOUBTFUL = 0.06, 0.4, 0.65, 0.35
 # The least odds that it is a habit: to be nominated, as a reason for refusing a call, and to be counted.
-_CORRECTING, _REFUSING, _COUNTED = 0.7, 0.25, 0.15
+_CORRECTING, _REFUSING, _COUNTED = 0.6, 0.25, 0.15
 
 
 def _cue(name: str) -> re.Pattern[str]:
@@ -28,12 +29,13 @@ def instructions_in(text: str, plain: str, said: Sequence[Sentence], *, refusing
     """`said` are the sentences of the text. `refusing` says that it is the reason given for refusing a tool call."""
     lists = [range(*listing.span("items")) for listing in _cue("listing").finditer(plain)] if "\n" in plain else []
     terse = len(plain.strip()) <= _TERSE
+    brief = len(said) <= _BRIEF
     for place, sentence in enumerate(said):
         if len(sentence.plain) > _LONGEST_RULE or _is_anothers(sentence):
             continue
         if any(sentence.offset in places for places in lists) or _is_plainly_lasting(sentence, terse):
             yield from _rules(sentence, "" if _is_typed(plain, said, place, lists) else "pasted")
-        elif grounds := _grounds(sentence, refusing):
+        elif grounds := _grounds(sentence, refusing, brief):
             yield from _nomination(text, said, place, grounds)
 
 
@@ -60,7 +62,9 @@ def _is_plainly_lasting(sentence: Sentence, terse: bool) -> bool:
         return False
     if _cue("marked").search(plain):
         return len(plain) <= _LONGEST_SURE and bool(_cue("directive").match(plain, start) or not plain[start].isascii())
-    return terse and sentence.odds.rule >= _UNMARKED and bool(_cue("choosing").search(plain))
+    if not terse or sentence.is_question or _cue("technical").search(sentence.text):
+        return False
+    return sentence.odds.rule >= _UNMARKED and bool(_cue("choosing").match(plain, start))
 
 
 def _leans(sentence: Sentence) -> bool:
@@ -89,23 +93,29 @@ def _is_typed(plain: str, said: Sequence[Sentence], place: int, lists: list[rang
     )
 
 
-def _grounds(sentence: Sentence, refusing: bool) -> Grounds | None:
+def _grounds(sentence: Sentence, refusing: bool, brief: bool) -> Grounds | None:
+    """The odds alone take too many requests for rules, so each ground also needs its sign."""
     odds, plain = sentence.odds, sentence.plain
     if _cue("memory_file").search(plain) and _cue("recording").search(plain):
         return "remember"
     if odds.habit < _COUNTED and not _cue("occasion").search(plain):
         return None
-    if _cue("passing").search(plain) or len(topic(plain)) < 2:
+    if _cue("passing").search(plain) or _cue("technical").search(sentence.text) or len(topic(plain)) < 2:
         return None
-    if _cue("particular").search(sentence.text.lower()) and not _cue("marked").search(plain):
-        return None
-    if refusing and odds.habit >= _REFUSING and len(topic(plain)) > 2:
-        return "refusal"
-    if odds.rule >= _DOUBTFUL or (odds.rule >= _MARKED and _cue("marked").search(plain)):
+    if odds.rule >= _MARKED and _cue("marked").search(plain) and not sentence.is_question:
         return "unsure"
-    if odds.habit >= _CORRECTING and _cue("rebuking").search(plain):
-        return "correction"
-    return "request" if not sentence.is_question and odds.asking + odds.habit > 0.5 else None
+    if not brief or _cue("particular").search(sentence.text.lower()):
+        return None
+    if odds.habit >= (_REFUSING if refusing else _CORRECTING) and _cue("rebuking").search(plain):
+        return "refusal" if refusing else "correction"
+    if sentence.is_question:
+        return None
+    if _cue("general").search(plain) or _cue("choosing").match(plain, _skip_filler(plain, 0)):
+        if refusing and odds.habit >= _REFUSING:
+            return "refusal"
+        if odds.rule >= _DOUBTFUL:
+            return "unsure"
+    return "request" if odds.asking + odds.habit > 0.5 else None
 
 
 def _rules(sentence: Sentence, doubt: Grounds) -> Iterator[Statement]:

@@ -84,7 +84,8 @@ def claims_in(sentence: Sentence, said_at: datetime, *, at_work: bool) -> Iterat
     """At work, "I'm using ..." only explains the task in hand."""
     in_passing = at_work and pattern("facts", "using").search(sentence.plain)
     for statement in _stated(sentence, said_at):
-        if not (in_passing and statement.predicate == "uses"):
+        names_an_option = statement.predicate == "decided" and len(statement.value) < 2  # "let's go with A"
+        if not (in_passing and statement.predicate == "uses") and not names_an_option:
             yield statement
 
 

@@ -75,6 +75,13 @@ def _is_told(clause: Sentence) -> bool:
     return enough and not clause.is_question and not plain.endswith((":", "：")) and not _cue("unreal").match(plain)
 
 
+def is_settled(sentence: Sentence) -> bool:
+    """Whether it says how something is, and is neither a passing thought nor a line of output."""
+    if _cue("musing").search(sentence.plain) or pattern("instructions", "technical").search(sentence.text):
+        return False
+    return bool(_cue("standing").match(sentence.plain)) and len(topic(sentence.plain)) > 2
+
+
 def _addresses(clause: Sentence) -> bool:
     return bool(_cue("listener").search(clause.plain))
 
