@@ -96,6 +96,7 @@ def _fill_fact(fact: Item, statement: Statement, stated: Sequence[Statement]) ->
     body, plain = Fact.of(fact), fold(statement.quote)
     body.subject, body.words = fact.actor or "", " ".join(sorted(topic(statement.quote)))
     body.personal = bool(pattern("tellings", "personal").search(plain))
+    body.vague = statement.vague
     body.claims = [
         [claim.predicate, name_key(claim.value), "reject" if claim.denied else "sole" if claim.sole else "support"]
         for claim in stated

@@ -151,7 +151,11 @@ def _belies(denial: Telling, other: Telling) -> bool:
 def _opposed(one: Telling, other: Telling) -> bool:
     """The same words, with and without a "not"."""
     negations = [bool(each.cues & {"denied", "never"}) for each in (one, other)]
-    return negations[0] != negations[1] and _alike(one.topic, other.topic) and "event" not in one.cues | other.cues
+    return (
+        negations[0] != negations[1]
+        and _alike(one.topic, other.topic)
+        and not {"event", "wish"} & (one.cues | other.cues)
+    )
 
 
 def _alike(one: set[str], other: set[str]) -> bool:

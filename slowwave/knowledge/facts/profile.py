@@ -35,10 +35,10 @@ def facts_naming(snapshot: Snapshot, name: str) -> list[Item]:
 
 
 def profile(snapshot: Snapshot, facts: Collection[Item]) -> list[Known]:
-    """Less what was retracted. Facts with a typed claim lead, then those told most often, then the newest."""
+    """Less the retracted and the vague. Those with a typed claim lead, then the most often told, then the newest."""
     tellings: defaultdict[object, list[Standing]] = defaultdict(list)
     for standing in standings(snapshot, sorted(facts, key=said_order, reverse=True)).values():
-        if standing.status != "retracted":
+        if standing.status != "retracted" and not (standing.status == "current" and Fact.of(standing.fact).vague):
             tellings[standing.fact.key, frozenset(standing.fact.context), Fact.of(standing.fact).gist].append(standing)
     known = [Known(told[0], [each.fact.sources[0] for each in told]) for told in tellings.values()]
     return sorted(known, key=lambda each: (not Fact.of(each.standing.fact).claims, -len(each.sources)))

@@ -32,6 +32,7 @@ class Statement:
     sole: bool = False  # it ends the speaker's other values, though the predicate may hold many
     correction: bool = False
     everywhere: bool = False  # a rule for all projects
+    vague: bool = False  # a fact that may not be clear without its message
     grounds: Grounds = ""
 
     @property

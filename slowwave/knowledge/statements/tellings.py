@@ -13,10 +13,10 @@ from slowwave.text.dates import Mention, mentions
 _LONGEST = 320  # characters
 _RUN_ON = 200
 _JOINT = 12  # at most this much lies between two clauses that follow each other
-_PLAINLY = 0.8  # with these odds, a fact may be of very few words
+_PLAINLY = 0.8  # with these odds, a fact is no chatter, and may be of very few words
 _NAME = re.compile(r" [A-Z][a-z]|\d")
 # The least odds of a fact, of one in which the speaker says "I" or "we", and of a sentence that adds to one.
-LIKELY, _OF_ONESELF, _GOING_ON = 0.3, 0.04, 0.02
+LIKELY, _OF_ONESELF, _GOING_ON = 0.25, 0.025, 0.01
 
 
 def _cue(name: str) -> re.Pattern[str]:
@@ -49,7 +49,13 @@ def tellings_in(
         quote = text[run[0].offset : run[-1].end]
         if len(quote) <= _LONGEST:
             wording = _dated(" ".join(quote.split()).rstrip(",;，；\\"), said_at.date())
-            yield Statement(kind="fact", quote=quote, offset=run[0].offset, value=wording)
+            vague = _is_vague(run[0]) and not any(run[0].offset <= claim.offset < run[0].end for claim in claims)
+            yield Statement(kind="fact", quote=quote, offset=run[0].offset, value=wording, vague=vague)
+
+
+def _is_vague(clause: Sentence) -> bool:
+    """Whether it may be mere chatter, or points at something that only its conversation shows."""
+    return clause.odds.fact < _PLAINLY or bool(_cue("pointing").search(clause.plain))
 
 
 def _clauses(sentence: Sentence) -> Iterator[Sentence]:

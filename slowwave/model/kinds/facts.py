@@ -14,6 +14,7 @@ class Fact(Extracted):
     subject: str
     words: str  # the stems that say what it is about
     personal: bool = False  # it speaks of "I" or "my"
+    vague: bool = False  # it may not be clear without its message, so no profile offers it
     claims: list[list[str]] = []  # the typed claims that it makes: predicate, value, and support, sole or reject
     gist: str  # equal for two tellings of one fact
 

@@ -202,6 +202,7 @@ FROM sayings GROUP BY context, status, gist;
 --   entity: The subject as a key, after merges.
 --   text: The fact, worded to stand alone, with relative dates resolved.
 --   status: current; outdated by a later fact or version; contested by another fact; or retracted.
+--   vague: Whether it may be chatter, or unclear without its message. Profiles leave these out.
 --   changed_by: The facts that outdate or contest it.
 --   quote: The exact words.
 --   sources: The evidence that told it, for each time that it was said.
@@ -217,6 +218,7 @@ WITH gone AS MATERIALIZED (
 ), tellings AS (
     SELECT f.id, f.body->>'subject' AS subject, coalesce(m.entity, f.key) AS entity, f.text, f.actor, f.occurred_at,
         list_sort(f.context) AS context, f.body->>'quote' AS quote, f.body->>'gist' AS gist, f.needs_all, g.standing,
+        coalesce((f.body->>'vague')::BOOLEAN, false) AS vague,
         said_order(f.id, extracted_from(f.body, f.needs_all), f.occurred_at, f.time_exact, f.position, f.body) AS said,
         coalesce(l.newer, l.rivals, []) AS changed_by, CASE
             WHEN g.standing = 'retracted' THEN 'retracted'
@@ -227,7 +229,7 @@ WITH gone AS MATERIALIZED (
     WHERE f.kind = 'fact' AND f.id NOT IN (SELECT replaces FROM derived WHERE kind = 'retirement')
 )
 SELECT arg_max(id, said) AS id, arg_max(subject, said) AS subject, entity, arg_max(text, said) AS text,
-    arg_max(status, said) AS status, arg_max(changed_by, said) AS changed_by, context, arg_max(actor, said) AS actor,
+    arg_max(status, said) AS status, bool_and(vague) AS vague, arg_max(changed_by, said) AS changed_by, context, arg_max(actor, said) AS actor,
     max(occurred_at) AS occurred_at, arg_max(quote, said) AS quote,
     list_sort(list_distinct(flatten(list(if(len(needs_all) > 0, needs_all, [id]))))) AS sources,
     greatest(list_unique(flatten(list(needs_all))), 1) AS roots
