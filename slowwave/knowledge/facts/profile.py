@@ -38,10 +38,14 @@ def profile(snapshot: Snapshot, facts: Collection[Item]) -> list[Known]:
     """Less the retracted and the vague. Those with a typed claim lead, then the most often told, then the newest."""
     tellings: defaultdict[object, list[Standing]] = defaultdict(list)
     for standing in standings(snapshot, sorted(facts, key=said_order, reverse=True)).values():
-        if standing.status != "retracted" and not (standing.status == "current" and Fact.of(standing.fact).vague):
+        if standing.status != "retracted":
             tellings[standing.fact.key, frozenset(standing.fact.context), Fact.of(standing.fact).gist].append(standing)
-    known = [Known(told[0], [each.fact.sources[0] for each in told]) for told in tellings.values()]
+    known = [Known(told[0], [each.fact.sources[0] for each in told]) for told in tellings.values() if _is_clear(told)]
     return sorted(known, key=lambda each: (not Fact.of(each.standing.fact).claims, -len(each.sources)))
+
+
+def _is_clear(told: list[Standing]) -> bool:
+    return told[0].status != "current" or not all(Fact.of(each.fact).vague for each in told)
 
 
 def owners_profile(snapshot: Snapshot, limit: int = 8) -> list[Item]:

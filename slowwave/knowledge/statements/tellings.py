@@ -30,7 +30,7 @@ def tellings_in(
     clauses = [clause for sentence in said for clause in _clauses(sentence)]
     runs: list[list[Sentence]] = []
     for place, clause in enumerate(clauses):
-        claimed = any(clause.offset <= claim.offset < clause.end for claim in claims)
+        claimed = _makes(clause, claims)
         odds = 1.0 if claimed else clause.odds.fact
         if odds < _GOING_ON or not (claimed or _is_told(clause)):
             continue
@@ -49,13 +49,19 @@ def tellings_in(
         quote = text[run[0].offset : run[-1].end]
         if len(quote) <= _LONGEST:
             wording = _dated(" ".join(quote.split()).rstrip(",;，；\\"), said_at.date())
-            vague = _is_vague(run[0]) and not any(run[0].offset <= claim.offset < run[0].end for claim in claims)
-            yield Statement(kind="fact", quote=quote, offset=run[0].offset, value=wording, vague=vague)
+            yield Statement(
+                kind="fact", quote=quote, offset=run[0].offset, value=wording, vague=_is_vague(run[0], claims)
+            )
 
 
-def _is_vague(clause: Sentence) -> bool:
+def _is_vague(clause: Sentence, claims: Collection[Statement]) -> bool:
     """Whether it may be mere chatter, or points at something that only its conversation shows."""
-    return clause.odds.fact < _PLAINLY or bool(_cue("pointing").search(clause.plain))
+    plainly = clause.odds.fact >= _PLAINLY or _makes(clause, claims)
+    return not plainly or bool(_cue("pointing").search(clause.plain))
+
+
+def _makes(clause: Sentence, claims: Collection[Statement]) -> bool:
+    return any(clause.offset <= claim.offset < clause.end for claim in claims)
 
 
 def _clauses(sentence: Sentence) -> Iterator[Sentence]:
