@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from slowwave.distill import signs
 from slowwave.distill.lines import Line, bare
@@ -18,6 +19,7 @@ from slowwave.text.passages import passages, width
 WANTED = signs.MARKED | signs.MARKING | signs.CHANGED | signs.FIRST | signs.TROUBLE | signs.ERROR | signs.ROUTINE
 WANTED |= signs.QUESTION | signs.NEGATIVE | signs.ADVICE | signs.LEANING | signs.CARRIED | signs.OTHER
 _LONG_ENOUGH = 48  # a shorter lesson takes the next sentence with it
+_LONGEST = 320
 _RULES_AN_EDIT = 5
 
 
@@ -46,9 +48,9 @@ def teaches(wording: str, reason: str, entry: Item, at_work: Collection[str | No
     if wording.endswith((":", "：", "?", "？")) or (entry.origin not in SPEAKERS and reason != "changed"):
         return False
     if reason == "marked":
-        return True
-    narrates = entry.kind == "message" and entry.conversation in at_work
-    return not narrates and bool(re.search(cues("distill")["marks"]["teaching"], wording, re.IGNORECASE))
+        # Under a heading of lessons, a journal also lists what merely happened. A maxim is short, and has no figures.
+        return _tells(wording) or entry.kind == "message" or _is_a_maxim(wording)
+    return _tells(wording) and not (entry.kind == "message" and entry.conversation in at_work)
 
 
 def sighted(lines: Sequence[Line]) -> Iterator[Sighting]:
@@ -56,7 +58,7 @@ def sighted(lines: Sequence[Line]) -> Iterator[Sighting]:
         if not line.signs & (signs.MARKED | signs.CHANGED | signs.FIRST) or line.passage.form in ("code", "row"):
             continue
         if line.signs & signs.MARKED:
-            found = Sighting(line.entry, _marked_words(line, lines[place + 1 : place + 2]), "marked", line.signs)
+            found = Sighting(line.entry, _marked_words(line, lines[place + 1 : place + 5]), "marked", line.signs)
             found.stressed = bool(line.passage.stressed)
         elif line.signs & (signs.QUESTION | signs.CARRIED) or _is_planned(line.text):
             continue
@@ -70,9 +72,21 @@ def _marked_words(line: Line, following: Sequence[Line]) -> str:
     wording = re.sub(cues("distill")["marks"]["lead_in"], "", bare(line), count=1)
     if line.passage.form == "heading":
         return re.sub(r"^#?\d{1,3}[.、:)]\s*", "", wording)
-    more = "".join(after.text for after in following if after.entry is line.entry and not after.passage.opens)
-    short = width(wording) < _LONG_ENOUGH and width(wording + more) < 3 * _LONG_ENOUGH
-    return run_on(wording, more) if more and short else wording
+    # A headline often comes first, and what to do about it a sentence or two later.
+    told = wording
+    for after in takewhile(lambda after: after.entry is line.entry and not after.passage.opens, following):
+        if (_tells(told) and width(told) >= _LONG_ENOUGH) or width(told + after.text) > _LONGEST:
+            break
+        told = run_on(told, after.text)
+    return told if _tells(told) else wording
+
+
+def _is_a_maxim(wording: str) -> bool:
+    return width(wording) <= (100 if wording.isascii() else 30) and not re.search(r"\d|@", wording)
+
+
+def _tells(wording: str) -> bool:
+    return bool(re.search(cues("distill")["marks"]["teaching"], wording, re.IGNORECASE))
 
 
 def _is_planned(text: str) -> bool:

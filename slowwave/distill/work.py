@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 from slowwave.knowledge.projects import canonical
 from slowwave.model.item import Item
-from slowwave.model.kinds.playbook import Finding, Handoff
+from slowwave.model.kinds.playbook import Finding
 from slowwave.model.periods import MONTHS
+from slowwave.playbook.errors import cue
 from slowwave.playbook.findings import findings_in
-from slowwave.playbook.handoffs import commits_in, handoff_drafts
+from slowwave.playbook.handoffs import commits_in
 from slowwave.playbook.turns import Turn, events_of, turns_of
 from slowwave.text.citations import cite
 from slowwave.text.cues import cues
 from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
 
-_TITLES = ("Built", "Fixed", "Decided", "Causes found", "Other changes")
+_TITLES = ("Built", "Fixed", "Decided", "Causes found", "Reworked")
 
 
 class _Line(NamedTuple):
@@ -47,7 +48,7 @@ def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[
     zone = snapshot.policy.zone
     found: dict[str, _Line] = {}
     for conversation in sorted(filter(None, sessions)):
-        for line in _lines(turns_of(events_of(snapshot, conversation)), zone):
+        for line in _lines(turns_of(events_of(snapshot, conversation))):
             if span[0] <= line.at < span[1]:
                 line = line._replace(project=canonical(snapshot, line.project))
                 found.setdefault(line.words.rpartition(" (")[0] or line.words, line)  # an amended commit is told once
@@ -67,31 +68,27 @@ def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[
     )
 
 
-def _lines(turns: Sequence[Turn], zone: tzinfo) -> Iterator[_Line]:
+def _lines(turns: Sequence[Turn]) -> Iterator[_Line]:
     items = {turn.item.id: turn.item for turn in turns}
 
     def line(title: str, words: str, source: str) -> _Line:
         return _Line(title, items[source].occurred_at, words, source, "".join(items[source].context[:1]))
 
-    commits = commits_in(turns)
-    for words, source in commits:
+    for words, source in commits_in(turns):
         hash, _, subject = words.partition(" ")
-        yield line(_sort_of(subject), f"{subject} ({hash})", source)
+        if (title := _sort_of(subject)) in _TITLES:
+            yield line(title, f"{subject} ({hash})", source)
     if not any(turn.item.origin == "person" for turn in turns):
         return
     for finding in findings_in(turns, ""):
         body = Finding.of(finding)
         yield line("Decided" if body.sort == "decision" else "Causes found", body.words, finding.needs_all[0])
-    for draft in () if commits else handoff_drafts(turns, zone):
-        handoff = Handoff.over(draft.body.as_dict())
-        asked = handoff.lately or handoff.asked
-        prompts = [id for id in draft.quoted if items[id].origin == "person" and asked[:20] in items[id].text]
-        if asked and prompts and handoff.ended:
-            yield line("Other changes", f"Changed files, with no commit, when asked: {asked}", prompts[0])
 
 
 def _sort_of(subject: str) -> str:
     """By the word with which a commit's subject opens."""
+    if cue("findings", "chore").search(subject):
+        return "Chores"
     first = re.search(r"[a-z]+|[\u3400-\u9fff]{2}", subject.lower())
     opens = {title: words.split() for title, words in cues("playbook")["commits"].items()}
     return next((title for title, words in opens.items() if first and first[0] in words), "Built")

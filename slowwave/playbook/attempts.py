@@ -7,7 +7,7 @@ from typing import Literal
 
 from slowwave.model.item import to_json
 from slowwave.model.report import one_line
-from slowwave.playbook.errors import endpoint, signature
+from slowwave.playbook.errors import endpoint, signature, without_homes
 from slowwave.playbook.turns import Turn
 from slowwave.text.shell import Command, script_in, tool_is
 
@@ -51,6 +51,7 @@ def in_the_shell(call: Turn, failed: Command, line: str, after: Sequence[Turn]) 
             # Another error may lie behind this one: dependencies are installed, and then a test fails.
             alone = len({step.name for step, _ in steps}) == 1 or steps[-1][0].words[0] == failed.words[0]
             plain = alone and not edited and retry.name == failed.name and _operands(retry) == _operands(failed)
+            plain &= steps[-1][0].name not in call.item.text  # the error itself said so
             yield _step(*steps[-1], worked=gone, plain=plain and (turn.worked or steps[-1][0].purpose == "install"))
         elif not same and not edited:
             yield _changed(call, failed, line, retry, turn, soon=distance < 3)
@@ -113,7 +114,9 @@ def _changed(call: Turn, failed: Command, line: str, retry: Command, turn: Turn,
     # A command that asks for the same things, or for fewer of them, is the same request put another way.
     asked, had = ({word.strip("\"'") for word in _operands(each)} for each in (retry, failed))
     listing = endpoint(failed.words) == f"{endpoint(retry.words)}/0"  # the whole list, in place of one of its items
-    plain = soon and (bool(blamed) or listing or asked == had or (bool(asked) and asked < had))
+    fewer = bool(asked) and asked < had and failed.purpose is None and retry.folder == failed.folder
+    plain = soon and (bool(blamed) or listing or asked == had or fewer) and retry.name == failed.name
+    plain |= soon and key.startswith("use") and retry.words[-1] == failed.words[-1] and bool(turn.item.text.strip())
     script = script_in(turn.tool, turn.arguments) or ""
     if retry.piped and key.startswith("arguments") and len(script) <= _LONGEST_COMMAND and "`" not in script:
         words = f"This worked: `{one_line(script, _LONGEST_COMMAND)}`."  # what it was piped into did part of the job
@@ -129,7 +132,7 @@ def _change(call: Turn, failed: Command, line: str, retry: Command) -> tuple[str
     if retry.words == failed.words and call.began and not call.began.startswith("/"):
         return (
             "from the root",
-            "An earlier `cd` had left the shell in a subfolder. Go back to the repository root first.",
+            "The shell was still in a subfolder, after an earlier `cd`. Use absolute paths, or `cd` to the root.",
         )
     if retry.words == failed.words:
         where = f"`{retry.folder}`" if retry.folder else "the repository root"
@@ -158,7 +161,8 @@ def with_a_tool(failed: Turn, line: str, after: Sequence[Turn]) -> Iterator[Atte
         feeding = [step for step in between if not changed or _feeds(step, values)]
         if feeding and not tool_is("reading", feeding[-1].tool):
             step = feeding[-1]
-            taken = f", and take {_listed(changed)} from its result" if changed else ""
+            fed = [name for name in changed if _feeds(step, to_json(turn.arguments.get(name)))]
+            taken = f", and take {_listed(fed)} from its result" if fed else ""
             words = f"Run `{shown(step.commands[-1])}` first." if step.commands else f"Call `{step.tool}` first{taken}."
             yield Attempt(f"first {step.tool}", "step", words, step.item.id, turn.worked, False)
         elif 0 < len(changed) <= 2:
@@ -212,7 +216,7 @@ def _operands(command: Command) -> list[str]:
 def shown(command: Command) -> str:
     """Long arguments, such as a commit's message, belong to one occasion."""
     words = (word if len(word) <= 80 and "\n" not in word else "…" for word in command.words)
-    return one_line(" ".join(words).replace("`", "'"), _LONGEST_COMMAND)
+    return one_line(without_homes(" ".join(words).replace("`", "'")), _LONGEST_COMMAND)
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -51,7 +51,8 @@ def command_drafts(sessions: Sequence[Session]) -> Iterator[Draft]:
         spellings: dict[str, _Use] = {}
         for use in holding:
             main = use is holding[0] and purpose != "script"
-            if main or len(use.worked) >= max(3, _MINOR * most):
+            share = _MINOR if _is_the_projects_own(use.name) else 2 * _MINOR
+            if main or len(use.worked) >= max(3, share * most):
                 spellings.setdefault(use.worked[0][1].script, use)
         yield from map(_draft, list(spellings.values())[: _MOST.get(purpose, 2)])
 
@@ -92,7 +93,8 @@ def _draft(use: _Use) -> Draft:
     # The count is of the command in any form, so a form that few sessions used is given as an example.
     usual = 2 * forms[command, folder] >= forms.total() or command == use.name
     named = f"`{command}`" if usual else f"`{use.name}`, as in `{command}`"
-    text = f"{_LEADS[use.purpose]} {named}{where} (worked in {len(use.worked)} of {len(use.tried)} sessions)."
+    lead = "Run some of the tests with" if use.purpose == "test" and not usual else _LEADS[use.purpose]
+    text = f"{lead} {named}{where} (worked in {len(use.worked)} of {len(use.tried)} sessions)."
     body = KnownCommand(purpose=use.purpose, command=command, folder=folder, sessions=len(use.worked))
     latest = use.worked[-_MOST_CITED:]
     support = [*(run.call for _, run in latest), *(session.record for session, _ in latest[-2:])]

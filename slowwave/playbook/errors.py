@@ -34,9 +34,14 @@ def error_lines(output: str, *, flagged: bool = True, most: int = _MOST) -> dict
     found: dict[str, str] = {}
     for line in stated:
         if not cue("errors", "ordinary").search(line) and _says_something(signature(line)):
-            shown = _shortened(_HOME_PATH.sub(r"…/\1", line))
+            shown = _shortened(without_homes(line))
             found.setdefault(signature(shown), shown)
     return dict(list(found.items())[:most])
+
+
+def without_homes(text: str) -> str:
+    """A long absolute path is one person's, so only its end is kept."""
+    return _HOME_PATH.sub(r"…/\1", text)
 
 
 def signature(line: str) -> str:

@@ -82,7 +82,8 @@ def _said(message: Item, *, concludes: bool) -> Iterator[Stated]:
             continue
         if cue("findings", "cause").search(sentence):
             sure = message.origin == "agent" and (concludes or cue("findings", "root").search(sentence))
-            if sure and _stands_alone(sentence) and width(sentence) >= 2 * _SHORTEST:
+            whole = cue("findings", "consequence").search(sentence) and width(sentence) >= 2 * _SHORTEST
+            if sure and whole and _stands_alone(sentence):
                 yield "cause", sentence, ""
         elif cue("findings", "decision").search(sentence) and (concludes or message.origin == "person"):
             if after and not after.opens and cue("findings", "why").match(after.text):
@@ -97,6 +98,8 @@ def _committed(turn: Turn) -> Iterator[Stated]:
     for command in (command for command in turn.commands if command.name == "git commit" and turn.worked):
         given = [word for before, word in pairwise(command.words) if re.fullmatch(r"-\w*m|--message", before)]
         subject, _, body = _HERE_DOCUMENT.sub("", "\n\n".join(word[1:-1] for word in given)).strip().partition("\n")
+        if cue("findings", "chore").search(subject):
+            continue
         paragraphs = re.sub(r"(?<=\S)\n *(?=[^\s*-])", " ", body)
         for sentence in (each.text for each in passages(paragraphs) if each.form == "prose"):
             if cue("findings", "explained").search(sentence) and _stands_alone(sentence):
@@ -108,7 +111,7 @@ def _stands_alone(text: str) -> bool:
     if not _SHORTEST <= width(text) <= _LONGEST or text.endswith((":", "：")) or not _NAMED.search(text):
         return False
     plain = re.sub(r"`[^`]*`", "X", text)
-    return not any(cue("findings", name).search(plain) for name in ("unsure", "leaning", "passing"))
+    return not any(cue("findings", name).search(plain) for name in ("unsure", "leaning", "passing", "obvious"))
 
 
 def _undoes(later: Item, earlier: Item) -> bool:

@@ -159,6 +159,8 @@ def _trusted_ways(met: Meetings) -> list[_Way]:
     holding = [
         way for way in ways.values() if not way.keeps_failing and (way.sessions > 1 or (way.is_plain and seldom))
     ]
+    # With another tool than the shell, a changed argument may only mean that the agent asked for something else.
+    holding = [way for way in holding if not way.worked[0][2].key.startswith("with ") or way.sessions > 2]
     holding.sort(key=lambda way: (way.sessions, way.is_plain, way.worked[-1][0].at), reverse=True)
     return [way for way in holding[:2] if way is holding[0] or way.sessions > 1]
 

@@ -34,7 +34,7 @@ def handoff_drafts(turns: Sequence[Turn], zone: tzinfo) -> Iterator[Draft]:
         lately, ended = _asked(before[::-1]), _ended(work)
         asked = _asked(own[: own.index(work[0]) + 1]) or lately
         open = _open(own)[:_MOST_OPEN]
-        if not ended and not commits:
+        if not commits and not (asked and ended and (len(files) > 1 or open)):  # too slight to hand over
             continue
         last = own[-1].item.occurred_at
         body = Handoff(
@@ -131,6 +131,8 @@ def _ended(work: Sequence[Turn]) -> Quoted | None:
     plain = [each for each in told if not each.depth]
     items = [each for each in told if each.opens and (each.heading, each.lead) == (told[0].heading, told[0].lead)]
     words = _lead(plain if told[:1] == plain[:1] else items)
+    if told[:1] != plain[:1] and 0 < len(told[0].lead) <= 40:
+        words = words and f"{told[0].lead} {words}"  # "Deleted:" changes what the list means
     return (words, report.id) if words else None
 
 
@@ -152,7 +154,9 @@ def _lead(found: Sequence[Passage]) -> str:
 
 def _is_formal(prompt: str) -> bool:
     """It only moves the work along, or answers something that the agent said."""
-    return width(prompt) < 20 or (width(prompt) < 120 and bool(cue("handoff", "formal").search(prompt)))
+    return width(re.sub(r"\S*[/@]\S+", "", prompt)) < 20 or (
+        width(prompt) < 120 and bool(cue("handoff", "formal").search(prompt))
+    )
 
 
 def _open(turns: Sequence[Turn]) -> list[Quoted]:
@@ -168,7 +172,7 @@ def _open(turns: Sequence[Turn]) -> list[Quoted]:
 
 
 def _failing_check(turns: Sequence[Turn]) -> list[Quoted]:
-    for turn in reversed(turns):
+    for turn in reversed(turns[-4:]):  # an earlier failure was seen, and left for a reason
         if checks := [each for each in turn.commands if each.purpose in ("test", "check") and turn.ran]:
             alone = sum(each.role != "aside" for each in turn.commands) == 1 and len(checks[0].text) <= 80
             return [(f"The last run of `{checks[0].text}` failed", turn.item.id)] if turn.failed and alone else []

@@ -7,6 +7,7 @@ from datetime import datetime
 from slowwave.model.item import Item
 from slowwave.model.kinds.playbook import SessionRecord
 from slowwave.playbook.attempts import Attempt
+from slowwave.playbook.errors import cue
 from slowwave.playbook.troubles import Trouble, troubles_in
 from slowwave.playbook.turns import Turn
 
@@ -58,7 +59,7 @@ def record_of(turns: Sequence[Turn]) -> tuple[SessionRecord, list[str]]:
                 continue
             run.worked += 1
             shorter = len(command.text) + len(command.folder) < (len(run.text) + len(run.folder) or _LONGEST)
-            if command.role == "acts" and shorter and "\n" not in command.text:
+            if command.role == "acts" and shorter and "\n" not in command.text and not _is_idle(turn):
                 run.text, run.folder, run.call = command.text, command.folder, turn.item.id
     troubles = list(troubles_in(turns))[-_MOST_TROUBLES:]
     cited = [*firsts, *(run.call for run in runs.values()), *(id for trouble in troubles for id in _cited(trouble))]
@@ -70,6 +71,10 @@ def session_of(item: Item) -> Session:
     record = SessionRecord.of(item)
     troubles = [Trouble(**{**each, "attempts": [Attempt(**a) for a in each["attempts"]]}) for each in record.troubles]
     return Session(item.id, item.occurred_at, [Run(**run) for run in record.runs], troubles)
+
+
+def _is_idle(turn: Turn) -> bool:
+    return bool(cue("errors", "idle").search(turn.item.text)) and not cue("errors", "green").search(turn.item.text)
 
 
 def _cited(trouble: Trouble) -> Iterator[str]:

@@ -56,7 +56,7 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
                 line,
                 turn.item.id,
                 name,
-                shown(subject) if subject else turn.tool,
+                _told(turn, subject, line) if subject else turn.tool,
                 attempts,
                 any(later.edits for later in unprompted),
                 endpoint(subject.words) if subject else "",
@@ -75,8 +75,15 @@ def _subject(turn: Turn, line: str) -> Command | None:
     doing = [command for command in turn.commands if command.role != "aside"]
     said = set(re.findall(r"[\w-]+", line))
     named = [command for command in doing if said & {command.name.split()[-1], *command.flags}]
+    named = named or [command for command in doing if any(len(word) > 5 and word in line for word in command.words[1:])]
     acting = [command for command in doing if command.role == "acts" and command.name not in ROUTINE]
     return next(iter(named or acting or doing[-1:]), None)
+
+
+def _told(turn: Turn, subject: Command, line: str) -> str:
+    """With the `cd` before it, if that is what failed."""
+    moves = [command for command in turn.commands if command.name == "cd" and re.search(r"\bcd\b", line)]
+    return " && ".join(map(shown, [*moves[:1], subject]))
 
 
 def _explanation(line: str, said: Sequence[Item]) -> tuple[str, str]:

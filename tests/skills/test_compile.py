@@ -119,13 +119,13 @@ def shell(*scripts):
 
 def test_in_the_shell_only_several_commands_that_a_person_asked_for_make_a_skill(learn):
     around = ["Read", "TaskUpdate", *shell("git status", "slowwave recall deploy")]
-    opening = shell("git add -A && git commit -m done", "git push", "gh pr create --fill")
+    opening = shell("just verify && git commit -m done", "git push", "gh pr create --fill")
     asked = [run(f"p{n}", "Create a PR", *around, *opening) for n in range(3)]
     unasked = [run(f"u{n}", "Mend the footer", *around, *shell("just fmt", "just lint", "just test")) for n in range(3)]
     [(name, skill)] = learn(*asked, *unasked).items()
     assert (name, skill.body["compiled"]["steps"]) == (
         "create-pr",
-        ["git add", "git commit", "git push", "gh pr create"],
+        ["just verify", "git commit", "git push", "gh pr create"],
     )
     assert skill.body["procedure"][-1] == "Run `gh pr create --fill`."
 

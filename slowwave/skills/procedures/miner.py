@@ -59,7 +59,13 @@ class Procedure:
     def is_gradable(self) -> bool:
         """Whether its runs look like one kind of job, with a result that a test could judge."""
         if self.is_in_the_shell:
-            return len(self.steps) >= _FEWEST_COMMANDS
+            # Any agent knows how to commit and push. A skill has something of the project's own.
+            own = any(
+                action.command and not action.name.startswith(("git ", "gh ")) and action.name in self.steps
+                for run in self.runs
+                for action in run.actions
+            )
+            return own and len(self.steps) >= _FEWEST_COMMANDS
         judged = any(run.outcome for run in self.runs)
         alike = bool(self.keywords(0.5)) or _asked_for(self.anchor, self.runs) >= 0.3
         return (judged or alike) if self.acts else (judged and alike)
