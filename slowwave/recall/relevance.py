@@ -14,7 +14,7 @@ _TERMS = 8  # a long query is related if so much of it is
 _RAW = searched_kinds(["tool_call", "experience", "digest"])
 _CONSIDERED = 10
 _UNASKED = 3  # rare words: what a prompt counts as at least, when it asks no question
-# The share of the usual bar that is left when the query names a known speaker, or is a list of keywords.
+# The share of the usual bar that is left when the query names a known speaker, or has a date or only keywords.
 _KNOWN_SPEAKER, _KEYWORDS = 0.3, 0.6
 
 
@@ -43,7 +43,7 @@ def relevant(
         return [] if question.vague else [e for e in ranked if e.evidence >= (bar / 2 if likeness(e) >= 1 else bar)]
     if question.vague and (question.speakers or question.spans):
         return ranked
-    ease = _KNOWN_SPEAKER if question.speakers else _KEYWORDS if question.keywords else 1
+    ease = _KNOWN_SPEAKER if question.speakers else _KEYWORDS if question.keywords or question.spans else 1
     bar = policy.relevance * ease * asked
     if not any(each.evidence >= bar or likeness(each) >= max(ease, 0.5) for each in ranked[:_CONSIDERED]):
         return []
