@@ -26,8 +26,8 @@ def _misquoted(snapshot: Snapshot, row: Row, source: Item | None) -> str | None:
     if not source or not row["body"]["quote"] or row["body"]["quote"] not in source.text:
         return "its quotation is not in the evidence that it cites"
     stated = row["body"].get("value", "") if row["kind"] == "claim" else row["text"]
-    # A fact is reworded, and a claim that only ends another names that one's value.
-    if stated not in row["body"]["quote"] and row["kind"] != "fact" and not row["needs_any"]:
+    # A value may be put in the plural, a fact is reworded, and a claim that only ends another names that one's value.
+    if stated.removesuffix("s") not in row["body"]["quote"] and row["kind"] != "fact" and not row["needs_any"]:
         return "what it states is not in its quotation"
     if row["actor"] != source.actor or source.origin not in ("person", "agent"):
         return "the words that it quotes are not its actor's"

@@ -34,6 +34,8 @@ def rules(text):
         ("We chose SQLite because it needs no server.", ["decided SQLite"]),
         ("My new address is 14 Elm Road, Cardiff, and I'm in today.", ["address 14 Elm Road, Cardiff"]),
         ("我對海鮮和花生過敏", ["allergic_to 海鮮", "allergic_to 花生"]),
+        ("I have a peanut allergy.", ["allergic_to peanuts"]),
+        ("I moved to Fastmail last week.", []),
         ("我对猫不过敏", ["not allergic_to 猫"]),
         ("我住在上海，在字节跳动上班", ["lives_in 上海", "works_at 字节跳动"]),
         ("我已經不在鴻海工作了", ["not works_at 鴻海"]),

@@ -176,7 +176,7 @@ def _claims(
             quote=sentence.text,
             offset=sentence.offset + span[0],
             predicate=fact.predicate,
-            value=_unquoted(sentence.text[slice(*span)]),
+            value=_usual(fact.predicate, _unquoted(sentence.text[slice(*span)])),
             denied=denied,
             since=began,
             until=ending,
@@ -204,6 +204,12 @@ def _claims(
 def _replaces_the_rest(predicate: str, plain: str) -> bool:
     changed = predicate in _USUALLY_ONE and pattern("facts", "changed").search(plain)
     return bool(changed and not pattern("tellings", "besides").search(plain))
+
+
+def _usual(predicate: str, value: str) -> str:
+    """Who has a peanut allergy is allergic to peanuts."""
+    countable = predicate == "allergic_to" and pattern("facts", "countable").fullmatch(value.lower())
+    return f"{value}s" if countable else value
 
 
 def _unquoted(value: str) -> str:
