@@ -16,7 +16,10 @@ def test_a_home_of_each_released_format_opens_whole(format, home, tmp_path):
     held = json.loads((tmp_path / "held.json").read_text())
     reader, owner = Memory(home, token=held["token"]), Memory(home)
     for query, values in held["queries"].items():
-        assert column(reader, query) == values, query
+        found = column(reader, query)
+        if "FROM constraints" in query:  # it now also lists the nominations, which were always stored as tasks
+            found = [id for id in found if not id.startswith("task-")]
+        assert found == values, query
 
     assert owner.sleep(direct=True).status == "completed"
     assert owner.verify().problems == []
