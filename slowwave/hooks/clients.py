@@ -1,6 +1,7 @@
 """The coding agents that `setup` looks for."""
 
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,4 +19,15 @@ class Client(NamedTuple):
 
 CLAUDE_CODE = Client("claude-code", "~/.claude", "CLAUDE_CONFIG_DIR", ("projects",))
 CODEX = Client("codex", "~/.codex", "CODEX_HOME", ("sessions", "archived_sessions"))
-CLIENTS = (CLAUDE_CODE, CODEX)
+_SETTINGS = {"darwin": "~/Library/Application Support", "win32": "~/AppData/Roaming"}.get(sys.platform, "~/.config")
+_EXTENSIONS = f"{_SETTINGS}/Code/User/globalStorage"
+# Of these, only the history is read. Aider keeps its own in each repository, so it has no place here.
+_OTHERS = (
+    Client("gemini", "~/.gemini", None, ("tmp",)),
+    Client("cursor", "~/.cursor", None, ("projects",)),
+    Client("copilot", "~/.copilot", None, ("session-state",)),
+    Client("opencode", "~/.local/share", "XDG_DATA_HOME", ("opencode/opencode.db",)),
+    Client("cline", f"{_EXTENSIONS}/saoudrizwan.claude-dev", None, ("tasks",)),
+    Client("roo", f"{_EXTENSIONS}/rooveterinaryinc.roo-cline", None, ("tasks",)),
+)
+CLIENTS = (CLAUDE_CODE, CODEX, *_OTHERS)

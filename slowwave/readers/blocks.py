@@ -13,12 +13,14 @@ ROLES = {
     **dict.fromkeys(("system", "developer", "系統", "系统"), "system"),
     **dict.fromkeys(("tool", "function", "toolresult", "工具"), "tool"),
 }
+RESPELT = "respelt"  # marks a block that dialects.py made
 _TEXT = ("text", "input_text", "output_text", "refusal")
 _MEDIA = ("image", "input_image", "image_url", "audio", "document", "input_file")
 _THINKING = ("thinking", "redacted_thinking", "reasoning")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "toolCall", "tool_call")
 _ERROR = re.compile(
-    r'\s*(?:(?:Error|ERROR|error)\b|Traceback \(most|(?:错误|錯誤)[:：]|\{\s*"error"\s*:\s*(?:true|"[^"]|\{\s*"))'
+    r'\s*(?:(?:Error|ERROR|error)\b|Traceback \(most|(?:错误|錯誤)[:：]|\{\s*"error"\s*:\s*(?:true|"[^"]|\{\s*")'
+    r"|An error occurred while (?:running the tool|parsing tool arguments))"
 )
 
 
@@ -70,12 +72,13 @@ def read_calls(transcript: Transcript, message: dict[str, Any]) -> None:
 def _read_tool_block(transcript: Transcript, kind: str, block: dict[str, Any]) -> None:
     if kind in _CALLS:
         arguments = next((block[name] for name in ("input", "arguments", "args") if name in block), None)
-        transcript.call(word(block.get("id")), word(block.get("name")) or "unknown", arguments)
+        id = word(block.get("id"))
+        transcript.call(id, word(block.get("name")) or "unknown", arguments, aside=bool(id) and RESPELT in block)
     else:
         text = result_text(block.get("content"))
         failed = block.get("is_error") is True or text.startswith("<tool_use_error>")
         failed |= as_text(as_dict(block.get("content")).get("type")).endswith("_error")  # a server's tool
-        transcript.answer(first_word(block, "tool_use_id", "id"), text, failed)
+        transcript.answer(first_word(block, "tool_use_id", "id"), text, failed, word(block.get("name")))
 
 
 def label(kind: object) -> str:

@@ -9,18 +9,25 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from slowwave.model.errors import BadInputError
-from slowwave.readers import native
+from slowwave.readers import databases, native
 from slowwave.readers.documents import json_document, unwrapped, wraps_records
 from slowwave.readers.files import File
 from slowwave.readers.formats import (
+    aider,
     chatgpt,
+    claude_ai,
     claude_code,
+    cline,
     codex,
+    copilot,
+    cursor,
+    gemini,
     mem0,
     messages,
     notes,
     openclaw,
     openclaw_database,
+    opencode,
     otel,
     table,
 )
@@ -52,15 +59,35 @@ _RECORD_FORMATS: dict[str, RecordFormat] = {
     "codex": codex,
     "openclaw": openclaw,
     "chatgpt": chatgpt,
+    "claude-ai": claude_ai,
+    "gemini": gemini,
+    "copilot": copilot,
+    "opencode": opencode,
+    "cursor": cursor,
+    "cline": cline,
     "claude-code": claude_code,
     "mem0": mem0,
     "messages": messages,
     "native": native,
     "otel": otel,
 }
-FORMATS = (*sorted(_RECORD_FORMATS), "csv", "markdown", "text")
-_ALIASES = {"openai": "messages", "anthropic": "messages", "tsv": "csv", "md": "markdown", "txt": "text"}
-_LIVE = ("claude-code", "codex", "openclaw")  # their hosts may be in the middle of a line
+FORMATS = (*sorted(_RECORD_FORMATS), "aider", "csv", "markdown", "text")
+_ALIASES = {
+    "openai": "messages",
+    "anthropic": "messages",
+    "tsv": "csv",
+    "md": "markdown",
+    "txt": "text",
+    "roo": "cline",
+}
+_LIVE = (
+    "claude-code",
+    "codex",
+    "openclaw",
+    "gemini",
+    "copilot",
+    "cursor",
+)  # their hosts may be in the middle of a line
 _JSON_LINES, _TABLES = (".jsonl", ".ndjson"), (".csv", ".tsv", ".tab")
 _MARKDOWN, _TEXT = (".md", ".markdown", ".mdx"), (".txt", ".text")
 _SAMPLE = 30
@@ -86,14 +113,22 @@ def read_file(file: File, reading: Reading, space: Space, ledger: Ledger, *, nam
     if reading.format in plugins() and reading.format not in FORMATS:
         return _read_with_plugin(file, reading, reading.format)
     if file.is_database and file.path:
-        reading.format = "openclaw"
-        return openclaw_database.read(file.path, reading)
+        return _read_database(file.path, reading)
+    if reading.format == "aider" or ("format" not in reading.options and aider.matches(file.head)):
+        reading.format = "aider"
+        return aider.read(file, reading)
     reading.format = reading.format or _text_format(file, named)
     if reading.format == "csv":
         return table.read(file, reading, named=named)
     if reading.format in ("markdown", "text"):
         return notes.read(file, reading, space, ledger, plain=reading.format == "text")
     return _read_json(file, reading, named)
+
+
+def _read_database(path: Path, reading: Reading) -> None:
+    with databases.opened(path) as db:
+        reading.format = "opencode" if opencode.holds_sessions(db) else "openclaw"
+        (opencode.read_database if reading.format == "opencode" else openclaw_database.read)(db, reading)
 
 
 def _text_format(file: File, named: bool) -> str | None:
@@ -167,11 +202,14 @@ def read_records(rows: Iterator[Row], reading: Reading, named: bool = True) -> N
         for row in rows:
             sample.append(row)
             votes.update(filter(None, [_format_of(row.value)]))
-            large = row.offset > 4_000_000 or votes.keys() & {"chatgpt"}  # few of those fit in memory
+            large = row.offset > 4_000_000 or votes.keys() & {"chatgpt", "claude-ai"}  # few of those fit in memory
             if len(sample) >= _SAMPLE or (votes and large):
                 break
-        if votes["codex"]:  # its earliest rollouts are OpenAI's messages under one header
-            votes["codex"] += votes.pop("messages", 0)
+        if votes["cline"] and reading.written is None:  # a program's own list of messages, whatever it quotes
+            votes["messages"] += votes.pop("cline")
+        # Most rows of Cline, and of Codex's earliest rollouts, are plain messages.
+        if host := next((name for name in ("codex", "cline") if votes[name]), None):
+            votes[host] += votes.pop("messages", 0)
         # Claude Code's rows are known by a field that a user's events may carry too.
         if votes["claude-code"] and all(native.matches(as_dict(row.value)) for row in sample):
             votes = Counter(["native"])

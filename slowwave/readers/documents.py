@@ -19,7 +19,7 @@ _SPACE = re.compile(r"[\s\ufeff\x00\x1a]*")
 
 def wraps_records(value: object) -> bool:
     record = as_dict(value)
-    own = "type" in record or "messages" in record or "role" in record
+    own = not record.keys().isdisjoint(("type", "messages", "role", "attributes"))
     return not own and any(isinstance(record.get(key), list) for key in (*_RECORDS, *_GROUPS))
 
 

@@ -1,6 +1,7 @@
 """Finds the files in a folder, and leaves out what is known not to be memory."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
@@ -13,7 +14,21 @@ _AGENT_FOLDERS = {
     ".claude": ("projects", "rules", "agent-memory", "CLAUDE."),
     ".codex": ("sessions", "archived_sessions", "AGENTS."),
     ".openclaw": ("agents", "workspace"),
+    ".gemini": ("tmp", "GEMINI."),
+    ".cursor": ("projects", "rules"),
+    ".copilot": ("session-state",),
 }
+# The same for the folder of each project or session, by the two folders above it.
+_SESSION_FOLDERS = {
+    (".gemini", "tmp"): ("chats",),
+    (".cursor", "projects"): ("agent-transcripts",),
+    (".copilot", "session-state"): ("events.jsonl",),
+    ("saoudrizwan.claude-dev", "tasks"): ("api_conversation_history.json",),
+    ("rooveterinaryinc.roo-cline", "tasks"): ("api_conversation_history.json",),
+}
+_EXPORT_COMPANIONS = {"chat.html", "user.json", "users.json"}
+# OpenAI's privacy portal puts the conversations in a zip of their own, beside payments and other account data.
+_PORTAL_FOLDER, _PORTAL_CHATS = "User Online Activity", re.compile(r"Conversations_.*\.zip")
 DREAMS = "OpenClaw's dreams"
 _ATTACHMENTS = "attachments of a chat export"
 _LEFT_OUT = {
@@ -32,7 +47,7 @@ _LEFT_OUT = {
 
 def left_out(name: str) -> str | None:
     """Why a file or folder of this name is passed over, if it is."""
-    hidden = name.startswith((".", "~$")) and name not in _AGENT_FOLDERS
+    hidden = name.startswith((".", "~$")) and name not in (*_AGENT_FOLDERS, ".aider.chat.history.md")
     if name.endswith(".trajectory.jsonl"):
         return "traces that repeat a transcript"
     return _LEFT_OUT.get(name.lower()) or ("hidden files and folders" if hidden else None)
@@ -46,20 +61,26 @@ def is_dream(path: Path) -> bool:
 
 
 def _attachments(names: Collection[str]) -> set[str]:
-    """In ChatGPT's export, all but the conversations is uploads and account data."""
-    if not any(map(CHAT_EXPORT.fullmatch, names)) or not {"chat.html", "user.json"} & set(names):
-        return set()
-    return {name for name in names if not CHAT_EXPORT.fullmatch(name)}
+    """In a chat export, all but the conversations is uploads and account data."""
+    if _PORTAL_FOLDER in names:
+        return set(names) - {_PORTAL_FOLDER}
+    if any(map(_PORTAL_CHATS.fullmatch, names)) or (any(map(_holds_chats, names)) and _EXPORT_COMPANIONS & set(names)):
+        return {name for name in names if not _holds_chats(name)}
+    return set()
+
+
+def _holds_chats(name: str) -> bool:
+    return bool(CHAT_EXPORT.fullmatch(name) or _PORTAL_CHATS.fullmatch(name))
 
 
 def wanted_members(archive: str, found: list[File], skip: Callable[[str], None], *, named: bool) -> Iterator[File]:
     """An archive that merely lies in a folder is read only if it is a chat export."""
-    export = any(CHAT_EXPORT.fullmatch(file.name) for file in found)
+    export = any(_holds_chats(file.name) for file in found)
     if not export and not named:
         raise UnknownFormatError("it is an archive of no known kind")
     for file in found:
         reasons = filter(None, map(left_out, file.source.removeprefix(archive).split("/")))
-        if reason := next(reasons, None) or (export and not CHAT_EXPORT.fullmatch(file.name) and _ATTACHMENTS):
+        if reason := next(reasons, None) or (export and not _holds_chats(file.name) and _ATTACHMENTS):
             skip(reason)
         else:
             yield file
@@ -96,10 +117,12 @@ def files_in(
 def _entries(folder: Path, skip: Callable[[str], None]) -> Iterator[Path]:
     paths = sorted(folder.iterdir(), reverse=True)
     attached = _attachments([path.name for path in paths])
+    above = (folder.parent.parent.name, folder.parent.name)
+    wanted = _AGENT_FOLDERS.get(folder.name, _SESSION_FOLDERS.get(above, ("",)))
     for path in paths:
         if reason := left_out(path.name) or (path.name in attached and _ATTACHMENTS):
             skip(reason)
-        elif not path.name.startswith(_AGENT_FOLDERS.get(folder.name, "")):
+        elif not path.name.startswith(wanted):
             skip("an agent's settings, plugins and caches")
         else:
             yield path

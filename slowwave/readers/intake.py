@@ -14,6 +14,7 @@ from slowwave.model.item import to_json
 from slowwave.readers.options import ReadOptions
 from slowwave.readers.report import IngestReport
 from slowwave.session import Session
+from slowwave.warehouse import ledger_file
 from slowwave.warehouse.principals import authenticate
 
 __all__ = ["IngestReport", "Input", "take_in"]
@@ -62,6 +63,8 @@ def take_in(
                 visits[key].records(batch)
         for visit in visits.values():
             report.absorb(visit.finish())
+    if remember:
+        ledger_file.keep_spare(session.space)
     return report
 
 

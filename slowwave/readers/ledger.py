@@ -6,15 +6,17 @@ only costs a second read.
 
 import hashlib
 import json
-import sqlite3
+import os
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from slowwave.model.item import to_json
 from slowwave.readers.reading import Mark, storable
-from slowwave.warehouse import keyed
+from slowwave.warehouse import keyed, ledger_file
 from slowwave.warehouse.space import Space
 
 _SCHEMA = """
@@ -49,6 +51,7 @@ class FileState:
     rejections: int = 0
     boilerplate: list[str] = field(default_factory=list)
     passed_over: str | None = None  # why it was skipped
+    readers: int = 0  # which set of formats it was tried with
 
     def start_in(self, path: Path, stamp: list[int]) -> Mark | None:
         """Where to go on, if the file has only grown."""
@@ -84,14 +87,10 @@ def edges_of(path: Path, size: int) -> str:
         return hashlib.sha256(first + file.read(min(size, _EDGE))).hexdigest()[:32]
 
 
-def ledger_path(space: Space) -> Path:
-    return space.folder / "sources.sqlite"
-
-
 class Ledger:
     def __init__(self, space: Space):
         space.create()
-        self.db = sqlite3.connect(ledger_path(space), timeout=keyed.PATIENCE, isolation_level=None)
+        self.db = ledger_file.connect(space)
         if self.db.execute("PRAGMA user_version").fetchone()[0] == 0:
             self.db.executescript(_SCHEMA)
         self._writes: list[tuple[str, Sequence[object]]] = []
@@ -132,6 +131,26 @@ class Ledger:
         rows = self.db.execute("SELECT * FROM passages WHERE path = ? ORDER BY rowid", [path]).fetchall()
         namesakes = "SELECT * FROM passages WHERE name = ? ORDER BY rowid DESC LIMIT 5000"
         return [Passage(*row) for row in rows or self.db.execute(namesakes, [name]).fetchall()[::-1]]
+
+    def vanished_like(self, lines: Iterable[tuple[str, str]]) -> list[Passage]:
+        """The passages of a note whose file is gone, and most of whose lines are among these, each with its heading."""
+        paths_of, sizes = self._vanished
+        shared = Counter(path for line in set(lines) for path in paths_of.get(line, ())) if sizes else Counter()
+        for path, number in shared.most_common():
+            if path in sizes and number * 2 > sizes[path]:
+                del sizes[path]  # a note is renamed once
+                return self.passages(path, "")
+        return []
+
+    @cached_property
+    def _vanished(self) -> tuple[dict[tuple[str, str], set[str]], Counter[str]]:
+        paths_of: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        notes = "SELECT DISTINCT path FROM passages WHERE standing AND path IN (SELECT path FROM files)"
+        for (path,) in self.db.execute(notes).fetchall():
+            for passage in [] if os.path.lexists(path) else self.passages(path, ""):
+                for hash in passage.lines.split() if passage.present else ():
+                    paths_of[passage.heading, hash].add(path)
+        return paths_of, Counter(path for paths in paths_of.values() for path in paths)
 
     def holders(self, item: str) -> list[str]:
         return [path for (path,) in self.db.execute("SELECT path FROM passages WHERE item = ? AND standing", [item])]

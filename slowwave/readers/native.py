@@ -27,12 +27,16 @@ def matches(record: dict[str, Any]) -> bool:
 
 def read(rows: Iterable[Row], reading: Reading) -> None:
     reading.given_ids = True
-    reading.each(rows, lambda row: keep(row.value, reading, row.line, reading.customer(as_dict(row.value))))
+
+    def read_row(row: Row) -> None:
+        customer = reading.customer(as_dict(row.value))
+        keep(to_item(row.value, reading, row.line, customer), reading, customer)
+
+    reading.each(rows, read_row)
     reading.resume = reading.end
 
 
-def keep(raw: object, reading: Reading, position: int | None, customer: str | None = None) -> None:
-    item = to_item(raw, reading, position, customer)
+def keep(item: Item, reading: Reading, customer: str | None = None) -> None:
     if item.kind in ("message", "insight") and not set_apart(item, reading, customer):
         return
     reading.keep(item, customer)

@@ -76,6 +76,7 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     _injected: set[tuple[str, str | None]] = field(default_factory=set)
     _characters: int = 0
+    _accounted: int = 0  # rises with all that is kept, held, skipped or rejected
 
     @classmethod
     def aside(cls, source: object) -> "Reading":
@@ -99,6 +100,7 @@ class Reading:
         return f"chat-{prefixes[-1][:14]}"
 
     def keep(self, item: Item, customer: str | None = None) -> None:
+        self._accounted += 1
         if len(item.text) > limits.EVENT_CHARACTERS:
             self.reject(item.position, too_long(len(item.text)))
         elif customer is None and (name := self.options.get("space_by")):
@@ -129,10 +131,16 @@ class Reading:
         self._injected.add((injected.id, customer))
         return True
 
+    def hold(self) -> None:
+        """Says that the row in hand will be accounted for later, as a call is once its result has come."""
+        self._accounted += 1
+
     def skip(self, reason: str, number: int = 1) -> None:
+        self._accounted += 1
         self.skipped[reason] += number
 
     def reject(self, line: int | None, reason: str) -> None:
+        self._accounted += 1
         self.rejections += 1
         if len(self.rejected) < limits.LISTED_REJECTIONS:
             self.rejected.append(Rejected(storable(self.source), line, storable(reason)))
@@ -142,14 +150,17 @@ class Reading:
             self.warnings.append(warning)
 
     def each(self, rows: Iterable[Row], read: Callable[[Row], None]) -> None:
-        """Reads row after row. One that is wrong is rejected, and never stops the rest."""
+        """Reads row after row. One that is wrong is rejected, and never stops the rest. None goes uncounted."""
         for row in rows:
+            before = self._accounted
             try:
                 read(row)
             except BadInputError as error:
                 self.reject(row.line, str(error))
             except RecursionError:
                 self.reject(row.line, TOO_DEEP)
+            if self._accounted == before and row.line > self.seen:
+                self.skip("rows with nothing to keep")
 
     def time(self, value: object) -> datetime | None:
         if value is None or value == "":

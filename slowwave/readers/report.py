@@ -18,6 +18,7 @@ class IngestReport(Report):
     rejections: int = 0
     rejected: list[Rejected] = []  # the first thousand
     warnings: list[str] = []
+    barren: list[str] = []  # files in folders and archives that yielded nothing; the first thousand
     formats: dict[str, int] = {}  # files read, by format
     unchanged: int = 0  # files that needed no reading
     spaces: list[str] = []  # written to
@@ -56,6 +57,7 @@ class IngestReport(Report):
         }
         lines += [f"  {name:<9}{text}" for name, text in details.items() if text]
         lines += section("Skipped", [f"{n:>6,}  {why}" for why, n in Counter(self.skipped).most_common()], most=12)
+        lines += section("Yielded nothing", self.barren, most=5)
         lines += section("Warnings", self.warnings, most=10)
         lines += section("Rejected", list(map(str, self.rejected[:20])))
         if self.rejections > 20:

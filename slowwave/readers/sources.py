@@ -13,11 +13,12 @@ from slowwave.model.access import Caller
 from slowwave.model.errors import NotAllowedError, NotFoundError
 from slowwave.model.report import Record
 from slowwave.model.times import now
-from slowwave.readers.ledger import Ledger, ledger_path
+from slowwave.readers.ledger import Ledger
 from slowwave.readers.options import ReadOptions
 from slowwave.readers.reading import storable
 from slowwave.readers.report import IngestReport
 from slowwave.session import Progress
+from slowwave.warehouse import ledger_file
 from slowwave.warehouse.principals import caller_named
 from slowwave.warehouse.space import Space
 
@@ -32,7 +33,7 @@ class Source(Record):
 
 
 def list_sources(space: Space) -> list[Source]:
-    if not ledger_path(space).exists():
+    if not ledger_file.exists(space):
         return []
     with closing(Ledger(space)) as ledger:
         rows = ledger.db.execute("SELECT * FROM sources ORDER BY path").fetchall()
@@ -56,6 +57,7 @@ def remember_source(space: Space, path: Path, caller: Caller, options: ReadOptio
             "principal = excluded.principal, options = excluded.options, read_at = excluded.read_at",
             [storable(path), caller.name, json.dumps(lasting), time, time],
         )
+    ledger_file.keep_spare(space)
 
 
 def options_of(space: Space, path: Path) -> ReadOptions:
@@ -72,6 +74,7 @@ def forget_source(space: Space, path: Path, caller: Caller) -> None:
         raise NotFoundError(f"{path} is not a source. See them with: slowwave sources list")
     with closing(Ledger(space)) as ledger:
         ledger.db.execute("DELETE FROM sources WHERE path = ?", [storable(path)])
+    ledger_file.keep_spare(space)
 
 
 def _check_may_change(space: Space, path: str, caller: Caller) -> Source | None:
@@ -106,4 +109,5 @@ def take_in_sources(space: Space, progress: Progress) -> IngestReport | None:
         with closing(Ledger(space)) as ledger:
             stamp = "UPDATE sources SET read_at = ? WHERE path IN (SELECT value FROM json_each(?))"
             ledger.db.execute(stamp, [now().isoformat(), json.dumps([source.path for source in group])])
+    ledger_file.keep_spare(space)
     return report

@@ -111,10 +111,15 @@ class Transcript:
             command.text = clip(goal, limits.RESULT_CHARACTERS)[0]
             self._command = (command, self._mark)
 
-    def call(self, call_id: str | None, tool: str, arguments: object) -> None:
+    def call(self, call_id: str | None, tool: str, arguments: object, *, server: str = "", aside: bool = False) -> None:
+        """Earlier releases ignored the server, and skipped the calls that are `aside`. No other id rests on them."""
         given = read_arguments(arguments)
-        item = Item(id=self._next_id("call", call_id, tool, given), kind="tool_call", origin="tool", **self._where())
+        content = (call_id, tool, given)
+        id = make_id("call", self.chain, content) if aside else self._next_id("call", *content)
+        item = Item(id=id, kind="tool_call", origin="tool", **self._where())
+        tool = f"{server.removesuffix('__')}__{tool}" if server else tool
         item.key, item.role = tool, "tool"
+        self.reading.hold()
         if "slowwave" not in tool.lower():
             item.target = self._begin(item.id)
             self.step += 1

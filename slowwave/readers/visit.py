@@ -33,7 +33,9 @@ from slowwave.text.decoding import UTF8, BinaryFileError, familiar_name
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
+_BINARY = "binary files"
 _EDITION = 1  # raise it when readers get more from the same bytes, and every source is read again
+_READERS = 1  # raise it when a format is added, and the files that yielded nothing are read again
 
 
 class Visit:
@@ -121,11 +123,14 @@ class Visit:
         before = (not self._options.get("reread") and self._ledger.file(path, self._manner)) or FileState()
         if not self._routine and (before.rejections or (before.passed_over and named)):
             before = FileState()
+        if not before.spoken and before.readers < _READERS:
+            before = FileState()
         self._yielded |= before.spoken
         if before.stamp == stamp:
             outer.skipped.update([before.passed_over] if before.passed_over else [])
             self._report.unchanged += not before.passed_over
             outer.known += before.items
+            self._name_if_barren(storable(path), before.spoken, before.passed_over, named)
             return None
         file = replace(File.at(path, self._options.get("encoding")), source=storable(path))
         reading = self._reading(file.source, file)
@@ -134,7 +139,7 @@ class Visit:
         elif start := before.start_in(path, stamp):
             reading.start, reading.seen, reading.format = start, before.last, before.format
             reading.boilerplate, file.encoding = set(before.boilerplate), file.encoding or before.encoding
-        return file, reading, before, FileState(stamp, edges_of(path, stamp[0]), spoken=before.spoken)
+        return file, reading, before, FileState(stamp, edges_of(path, stamp[0]), spoken=before.spoken, readers=_READERS)
 
     def _read_changed(
         self, path: Path, file: File, reading: Reading, before: FileState, state: FileState, *, named: bool
@@ -152,7 +157,13 @@ class Visit:
                 self._ledger.save_file(path, self._manner, state)
 
         readable = self._read(file, reading, named=named, state=state)
+        self._name_if_barren(file.source, state.spoken, state.passed_over, named)
         self._end(reading, note)
+
+    def _name_if_barren(self, source: str, spoken: bool, passed_over: str | None, named: bool) -> None:
+        """A path that the user named gets a warning of its own."""
+        if not (spoken or named or self._routine or passed_over == _BINARY):
+            self._report.barren.append(source)
 
     def _read(
         self, file: File, reading: Reading, *, named: bool, state: FileState | None = None, depth: int = 0
@@ -174,7 +185,7 @@ class Visit:
             if named or not isinstance(error, UnknownFormatError | BinaryFileError):
                 reading.reject(None, str(error))
                 return not isinstance(error, UnreadableError)
-            reason = "binary files" if isinstance(error, BinaryFileError) else "files of no known format"
+            reason = _BINARY if isinstance(error, BinaryFileError) else "files of no known format"
             reading.format, reading.rejected, reading.rejections, reading.skipped = None, [], 0, Counter([reason])
             state.passed_over = None if depth else reason
         finally:
@@ -192,6 +203,8 @@ class Visit:
             for member in folders.wanted_members(file.source, found, outer.skip, named=named):
                 reading = self._reading(member.source, member)
                 self._read(member, reading, named=False, state=state, depth=depth + 1)
+                if not member.name.endswith(".zip"):
+                    self._name_if_barren(member.source, reading.spoken > 0, next(iter(reading.skipped), None), False)
                 self._end(reading, partial(count, reading))
 
     def _reading(self, source: str, file: File | None = None) -> TiedReading:
@@ -226,7 +239,11 @@ class Visit:
                 report.skipped[reason] = report.skipped.get(reason, 0) + number
             if reading.format and reading.written:
                 report.formats[reading.format] = report.formats.get(reading.format, 0) + 1
-        del report.rejected[limits.LISTED_REJECTIONS :], report.warnings[100:]
+        del (
+            report.rejected[limits.LISTED_REJECTIONS :],
+            report.warnings[100:],
+            report.barren[limits.LISTED_REJECTIONS :],
+        )
         if "_ledger" in self.__dict__:
             self._ledger.commit()
 

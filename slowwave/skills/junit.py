@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from xml.parsers import expat
 
@@ -9,7 +10,22 @@ from slowwave.model.errors import BadInputError
 
 
 def report_files(path: Path) -> list[Path]:
-    return sorted(path.glob("*.xml")) if path.is_dir() else [path] if path.exists() else []
+    """A build leaves other XML beside its reports, such as Maven's summary and coverage."""
+    if path.is_dir():
+        return [file for file in sorted(path.rglob("*.xml")) if file.is_file() and not _is_something_else(file)]
+    return [path] if path.exists() else []
+
+
+def _is_something_else(file: Path) -> bool:
+    """One that is too broken to tell may be the report of a crashed run, so it is kept and fails the count."""
+    tags: list[str] = []
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda tag, _: tags.append(tag.rpartition(":")[2])
+    parser.EntityDeclHandler = _refuse_entities
+    with suppress(expat.ExpatError, ValueError, LookupError, OSError), file.open("rb") as content:
+        while not tags and (block := content.read(4096)):
+            parser.Parse(block)
+    return bool(tags) and tags[0] not in ("testsuites", "testsuite")
 
 
 def count_tests(files: Iterable[Path]) -> dict[str, int]:

@@ -6,7 +6,7 @@ ids look random too.
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -32,8 +32,16 @@ _OTHER_KEY = (
     r"\b(?![A-Z_]{0,40}(?:CACHE|IDEMPOTENCY|PUBLIC|PRIMARY|FOREIGN|PARTITION|OBJECT|S3)_KEY)[A-Z0-9_]{1,40}_KEY"
 )
 _VALUE = (
-    r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,500}?)(?P=quote)"""
+    r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,8000}?)(?P=quote)"""
     r"""|(?P<secret>(?:(?![\s"'`<>]|\\[n"]|[&;,]\w+=)[!-~])++))"""
+)
+_QUOTED = r"""(?P<quote>\\?["'])(?P<quoted>[^\n]{1,8000}?)(?P=quote)"""
+_COLOUR = r"(?:(?:\x1b|\\u001b)\[[\d;]{0,12}m){0,3}"
+_NAMED = rf"(?P<name>(?i:{_NAME}))(?i:{_STAGE})?"
+# Kubernetes, JSON, XML and CloudFormation give the name and the value a field each, often on two lines.
+_PAIR = (
+    rf"""(?i:name|key)\\?["']?[ ]?[:=>][ ]?\\?["']?[\w.-]{{0,60}}?{_NAMED}(?:\\?["']|</\w+>)?(?:[\s,]|\\n){{0,60}}+"""
+    rf"""(?:\\?["'<])?(?i:(?:parameter)?value)(?:\\?["'])?[ ]?(?P<link>[:=>])[ ]?{_VALUE}"""
 )
 _RANDOM = r"(?=[\w+/:-]{0,60}\d[A-Za-z]+\d)(?P<secret>[\w+/:-]{19,}\w=*)"
 _PRIVATE_KEY = (
@@ -44,7 +52,7 @@ _LONG_WORD = b"x" * 15
 _WORDS_AS_X = bytes(ord("x" if re.match(r"[\w-]", chr(code), re.ASCII) else " ") for code in range(256))
 # Each pattern runs only on the lines that hold one of its hints, in lower case. Its group `secret` is what goes.
 _PATTERNS: dict[str, tuple[Sequence[str | bytes], str]] = {
-    "issued": ([_LONG_WORD], rf"(?:(?<![A-Za-z0-9])|(?<=\\n))(?P<secret>{_ISSUED})"),
+    "issued": ([_LONG_WORD], rf"(?:(?<![A-Za-z0-9])|(?<=\\n|\[m)|(?<=[\[;\d]\dm))(?P<secret>{_ISSUED})"),
     "password in a url": (
         ["://"],
         r"://[^\s:/@\"']{0,200}:(?!\d+/)(?P<secret>[^\s\"']{1,300}?)@(?=[\w\[][^\s/@\"']*+(?!@))",
@@ -71,9 +79,23 @@ _PATTERNS: dict[str, tuple[Sequence[str | bytes], str]] = {
     ),
     "named": (
         ["pass", "pwd", "secret", "token", "key", "credential", "密", "令", "鑰", "钥", "杖"],
-        rf"""(?P<name>(?i:{_NAME})|{_CHINESE_NAME})(?i:{_STAGE})?(?:\\?["']\]?|\*\*|: str(?= =))?"""
-        rf"(?P<link>[ \t]{{0,20}}(?:=>|:=|[:=：](?![=:]))(?:\*\*)?[ \t]{{0,20}}"
+        rf"""(?P<name>(?i:{_NAME})|{_CHINESE_NAME})(?i:{_STAGE})?(?:\\?["']\]?|\*\*|: (?i:str|string)(?= =))?"""
+        + _COLOUR
+        + rf"(?P<link>[ \t]{{0,20}}(?:=>|[:?]=|[:=：](?![=:]))(?:\*\*)?{_COLOUR}[ \t]{{0,20}}{_COLOUR}"
         rf"|(?: for [\w .-]{{1,40}}?)?(?: is| was|'s)(?: now)?:? | ?(?:是|為|为|改成|改為|改为)[:：]? ?){_VALUE}",
+    ),
+    "setting": (
+        ["env ", "set ", "setx "],
+        rf"(?:\bENV|\bset(?:x|env| -g?x)|(?i:config(?:ure)? set)) +[\w./:@-]{{0,100}}?{_NAMED}(?P<link>) +(?![-=]){_VALUE}",
+    ),
+    "argument": (
+        ["pass", "secret", "token", "key"],
+        rf"""(?:(?i:define|env|set|put|property|header|default)\( ?\\?["'][\w.-]{{0,60}}?|\b(?:set|with)[\w]{{0,20}}?)"""
+        rf"""{_NAMED}(?P<link>\\?["'], ?|\(){_QUOTED}""",
+    ),
+    "sql": (
+        ["identified", "pass"],
+        rf"(?:(?i:identified(?: with \w+)? by(?: password)?|(?:with|login|encrypted) password) |\bPASSWORD[ (]){_QUOTED}",
     ),
     # A vaguer name, or one with no sign after it, needs a value that no word or small number could be.
     "vaguely named": (["key", "auth"], rf"""(?:{_OTHER_KEY}|"auth)["']? ?[:=] ?["']?{_RANDOM}"""),
@@ -90,10 +112,16 @@ _HINTS = {
 }
 _SECRET_KEY = re.compile(rf"(?i)(?:{_NAME}|{_CHINESE_NAME}|^pass|authorization|cookie|^pin|^cvv)(?:{_STAGE})?$")
 _PAGING = re.compile(r"(?i)(?:page|next|continuation|cursor|sync|max|eos|bos|pad|stop|cancel|cancellation)[_-]?$")
-# A value that points at a secret, or describes one, and is none.
-_REFERENCE = re.compile(
-    r"\[redacted|\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|\{[\w.]*[}(]|<.*>$|[*x.•]{3,}$|[A-Za-z_][\w.]*[(\[]|(?:self|os|env|process|config|"
-    r"settings|args|secrets)\.[A-Za-z_.]+$|[~.]?/[\w./-]+$|https?://|(?i:none|null|nil|true|false|str|string|required)$"
+# A word of a program, as opposed to a run of random letters.
+_WORD = r"(?>[_$]*(?:[A-Z]?[a-z]+|[A-Z]+)(?:[A-Z][a-z]{2,}|_+[A-Za-z]+|[A-Z]{2,}(?![a-z]))*\d{0,3})"
+_PATH = rf"{_WORD}(?:\??\.{_WORD})*"
+_CODE = rf"{_PATH}[(\[](?:(?:{_WORD}|\d++)?[-.,;:=()\[\]{{}}!?+*/\\ '\"])*+(?:{_WORD}|\d+)?"
+# A value that, from end to end, points at a secret or describes one.
+_REFERENCE = (
+    rf"\[redacted.*|\$\{{(?:[{{!#]|{_WORD}(?:[-:.}}(\[ ]|$)).*|\$\(\s*{_WORD}(?:[-) ].*)?|\$[A-Z_]+|%\w+%|\{{\{{(?:[ .]|$|{_WORD}[ .}}]).*"
+    rf"|\{{(?:{_PATH})?(?:\}}(?:\W.*)?|\(.*)|<[\w .'/-]*>|[*x.•]{{3,}}|{_CODE}|https?://.*"
+    r"|(?:self|os|env|process|config|settings|args|secrets)\.[A-Za-z_.]+|[~.]?/\.?[A-Z]?[a-z]+(?:[/.-][\w./-]*)?"
+    r"|(?i:none|null|nil|true|false|str|string|required)"
 )
 _VARIABLE = re.compile(r"[a-z_]*(?:password|pwd|token|secret|key)[a-z_]*[,)]")  # as in login(password=new_password)
 _CLOSING = ".,;:)]}?"
@@ -107,6 +135,18 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def redact(text: str) -> str:
     if len(text) < 6:
         return text
+    return _redact_short(text) if len(text) < 300 else _redact(text)
+
+
+@lru_cache(maxsize=8192)
+def _redact_short(text: str) -> str:
+    """Nearly all the strings of a transcript are short and come again and again: keys, folders, branches, commands."""
+    return _redact(text)
+
+
+def _redact(text: str) -> str:
+    if "value" in text or "Value" in text:
+        text = _compiled(_PAIR).sub(_blank, text)
     if "PRIVATE KEY" in text:
         text = _compiled(_PRIVATE_KEY).sub(_blank, text)
     if not (suspect := _suspect_lines(text)):
@@ -147,10 +187,15 @@ def redact_within(value: Any, name: str = "") -> Any:
         return [redact_within(inner, name) for inner in value]
     if isinstance(value, str | int) and not isinstance(value, bool) and value != "" and names_a_secret(name):
         counts = isinstance(value, int) and name.lower().endswith(("token", "pass"))
-        return value if counts or _REFERENCE.match(str(value)) else REDACTED
+        return value if counts or _is_reference(str(value)) else REDACTED
     return redact(value) if isinstance(value, str) else value
 
 
+def _is_reference(value: str) -> bool:
+    return _compiled(_REFERENCE).fullmatch(value[:300]) is not None
+
+
+@lru_cache(maxsize=1024)
 def names_a_secret(name: str) -> bool:
     found = _SECRET_KEY.search(name, max(0, len(name) - 30))
     return found is not None and not _PAGING.search(name[: found.start()][-20:])
@@ -162,7 +207,7 @@ def _blank(found: re.Match[str]) -> str:
     value = found[group]
     if group == "secret" and "quote" in groups:
         value = value.rstrip(_CLOSING)
-    if not value or _REFERENCE.match(found[group]) or _REFERENCE.match(value):
+    if not value or _is_reference(found[group]) or _is_reference(value):
         return found[0]
     if "name" in groups and not _is_secret(found, value, quoted=group == "quoted"):
         return found[0]
@@ -172,14 +217,14 @@ def _blank(found: re.Match[str]) -> str:
 
 def _is_secret(found: re.Match[str], value: str, quoted: bool) -> bool:
     """Whether what follows a name is its value. In "the password is wrong" and "token: 512" it is not."""
-    name, link = found["name"].lower(), found["link"]
+    name, link = found["name"].lower(), _compiled(_COLOUR).sub("", found["link"])
     if _PAGING.search(found.string[max(0, found.start() - 20) : found.start()]):
         return False
     if not quoted and _VARIABLE.match(found["secret"]):
         return False
     password = name.startswith(("pass", "pwd", "密碼", "密码", "口令"))
     wordlike = re.fullmatch(r"[A-Za-z][a-z]*(?:[-_.'/][a-z]+)*[!*]*|[A-Z]+(?:_[A-Z]+)+", value) is not None
-    if link == "=" or (quoted and link.strip() in (":", "=", "=>", ":=")):
+    if link in ("=", "", ">") or (quoted and link.strip(" \t\\\"'") in (":", "=", "=>", ":=", "?=", ",", "(")):
         return value.lower() != name and (password or len(value) >= (12 if wordlike else 6))
     if not password:
         return len(value) >= 10 and not wordlike and " " not in value and not value.isdigit()

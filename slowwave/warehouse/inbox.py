@@ -15,7 +15,7 @@ from slowwave.model.access import Caller
 from slowwave.model.errors import DamagedError
 from slowwave.model.item import Item, to_json
 from slowwave.model.times import now
-from slowwave.text.credentials import redact
+from slowwave.text.credentials import names_a_secret, redact, redact_within
 from slowwave.warehouse import keyed
 from slowwave.warehouse.manifest import read_manifest, write_manifest
 from slowwave.warehouse.space import Space
@@ -77,6 +77,8 @@ def policy_version(db: sqlite3.Connection) -> int:
 
 def scrub(item: Item) -> None:
     """Removes credentials, and what UTF-8 cannot hold, then sets the digest."""
+    if item.kind == "claim":
+        _hide_claimed_secret(item)
     item.text = _clean(item.text)
     if item.body:
         item.body = _clean(item.body)
@@ -86,6 +88,14 @@ def scrub(item: Item) -> None:
         if (value := getattr(item, name)) and not value.isascii():
             setattr(item, name, _SURROGATES.sub("\ufffd", value))
     item.digest = item.content_hash()
+
+
+def _hide_claimed_secret(claim: Item) -> None:
+    """Its name and its value lie in different fields, so neither shows the secret by itself."""
+    subject, predicate, value = (str(claim.body.get(name, "")) for name in ("subject", "predicate", "value"))
+    if value and names_a_secret(subject if predicate in ("is", "value") else predicate):
+        hidden = redact_within(value, "password")
+        claim.text, claim.body = claim.text.replace(value, hidden), claim.body | {"value": hidden}
 
 
 def _clean(value: Any) -> Any:

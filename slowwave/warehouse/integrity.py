@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from slowwave.model.errors import DamagedError
-from slowwave.warehouse import keyed
+from slowwave.warehouse import keyed, ledger_file
 from slowwave.warehouse.files import sha256
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.manifest import Manifest, Part, read_manifest
@@ -19,6 +19,8 @@ def find_damage(space: Space) -> list[str]:
         manifest = read_manifest(space)
         problems = [f"{part.path} {fault}" for _, part, fault in damaged_parts(space, manifest)]
         problems += [f"{path.name} {fault}" for path in (space.inbox, space.lookup) if (fault := store_fault(path))]
+        if fault := ledger_file.fault(space):
+            problems.append(fault)
         return problems or list(_broken_references(space))
     except DamagedError as error:
         return [str(error)]

@@ -1,5 +1,7 @@
 """Runs a user's SQL, once it is proven to only read."""
 
+import threading
+import time
 from typing import Any
 
 import duckdb
@@ -10,6 +12,8 @@ from slowwave.model.errors import BadInputError
 from slowwave.warehouse.catalog import catalog, named_in
 from slowwave.warehouse.snapshot import Snapshot
 
+# docs/sql.md states these.
+SECONDS, MEGABYTES, ROWS, RESULT_CHARACTERS = 60, 2000, 1_000_000, 250_000_000
 _READS = (exp.Query, exp.Describe, exp.Summarize, exp.Show, exp.Values, exp.Pivot)
 _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Command, exp.Drop, exp.Alter, exp.Set, exp.Pragma)
 
@@ -20,16 +24,41 @@ def run_query(snapshot: Snapshot, query: str) -> tuple[list[str], list[tuple[Any
     engine = snapshot.engine
     lists_views = isinstance(statement, exp.Show) or "information_schema" in query.lower() or "duckdb_" in query.lower()
     engine.define(catalog() if lists_views else [*named_in(query), *_tables_of(statement)])
+    engine.db.execute(f"SET memory_limit = '{MEGABYTES}MB'; SET max_temp_directory_size = '{MEGABYTES}MB'")
     engine.confine()
+    deadline, timer = time.monotonic() + SECONDS, threading.Timer(SECONDS, engine.db.interrupt)
+    timer.start()
     try:
         result = engine.db.execute(query)
-        return [column[0] for column in result.description], result.fetchall()
+        return [column[0] for column in result.description], _rows(result)
+    except duckdb.OutOfMemoryException:
+        raise _past(f"{MEGABYTES:,} MB of memory") from None
     except duckdb.PermissionException:
         raise BadInputError("A query may read this space's views only, not other files.") from None
     except duckdb.CatalogException as error:
         raise BadInputError(f"{str(error).splitlines()[0]} List the views with: slowwave sql 'show tables'") from None
     except duckdb.Error as error:
+        if time.monotonic() >= deadline:
+            raise _past(f"{SECONDS} seconds") from None
         raise BadInputError(str(error)) from None
+    finally:
+        timer.cancel()
+
+
+def _rows(result: duckdb.DuckDBPyConnection) -> list[tuple[Any, ...]]:
+    rows, characters = list[tuple[Any, ...]](), 0
+    while batch := result.fetchmany(100):
+        rows += batch
+        characters += len(str(batch))
+        if len(rows) > ROWS:
+            raise _past(f"{ROWS:,} rows")
+        if characters > RESULT_CHARACTERS:
+            raise _past(f"{RESULT_CHARACTERS:,} characters in a result")
+    return rows
+
+
+def _past(limit: str) -> BadInputError:
+    return BadInputError(f"The query was stopped at the limit of {limit}. Narrow it with WHERE, GROUP BY or LIMIT.")
 
 
 def _tables_of(statement: exp.Expr) -> list[str]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from slowwave.model.errors import DamagedError
 from slowwave.model.item import Item
 from slowwave.model.times import EPOCH
-from slowwave.warehouse import keyed, lookup, parquet
+from slowwave.warehouse import keyed, ledger_file, lookup, parquet
 from slowwave.warehouse.commit import committing
 from slowwave.warehouse.files import replacing, sha256
 from slowwave.warehouse.inbox import ERASED
@@ -44,7 +44,10 @@ def repair(space: Space) -> list[str]:
             (_rebuild_events if table == "events" else _restore_spare)(space, part)
             mended.append(f"rebuilt {part.path}")
         manifest = read_manifest(space)
-        mended += _mend_inbox(space, manifest)
+        mended += ledger_file.mend(space)
+        if _inbox_is_lost(space, manifest):
+            ledger_file.forget_positions(space)  # first, so that a repair that is cut short cannot leave them
+            mended += _mend_inbox(space, manifest)
         if store_fault(space.lookup) or _mirror_is_off(space, manifest):
             _remove_database(space.lookup)
             lookup.derived_store(space, manifest)
@@ -85,11 +88,15 @@ def _rebuild_events(space: Space, part: Part) -> None:
         parts[place] = parquet.write_part(space, "events", manifest.commit, [events])
 
 
+def _inbox_is_lost(space: Space, manifest: Manifest) -> bool:
+    if store_fault(space.inbox):
+        return True
+    with closing(keyed.connect(space.inbox)) as db:
+        last = keyed.last_seq(db)
+    return last < manifest.watermark or (last == 0 and ledger_file.counts_events(space))
+
+
 def _mend_inbox(space: Space, manifest: Manifest) -> list[str]:
-    if not store_fault(space.inbox):
-        with closing(keyed.connect(space.inbox)) as db:
-            if keyed.last_seq(db) >= manifest.watermark:
-                return []
     newer, whole = _salvage(space.inbox, manifest.watermark)
     with replacing(space.inbox) as draft:
         with closing(keyed.connect(draft)) as db:
@@ -100,7 +107,8 @@ def _mend_inbox(space: Space, manifest: Manifest) -> list[str]:
                 keyed.insert(db, [*gaps, *newer])
         _remove_database(space.inbox)
     note = f"rebuilt {space.inbox.name} from the tables, with {len(newer):,} newer events"
-    return [note if whole else f"{note}; others that arrived since the last cycle could not be read: ingest them again"]
+    lost = "others that arrived since the last cycle could not be read: ingest them again. Sources are read anew"
+    return [note if whole else f"{note}; {lost}"]
 
 
 def _salvage(path: Path, after: int) -> tuple[list[Item], bool]:

@@ -10,6 +10,7 @@ from slowwave.readers.blocks import ROLES, label, looks_failed
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
 from slowwave.readers.transcript import Transcript
 
+_INSTRUCTIONS = "custom instructions"
 _THINKING = ("thoughts", "reasoning_recap")
 # Citations and widgets are marked with private characters. Some hold a name that belongs to the sentence.
 _MARKUP = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue203-\ue206]|【[^【】†]{1,40}†[^【】]{0,200}】")
@@ -30,6 +31,9 @@ def _read_conversation(row: Row, reading: Reading) -> None:
         raise BadInputError('a conversation is an object with a "mapping"')
     nodes = {id: as_dict(node) for id, node in record["mapping"].items()}
     path = _path(nodes, word(record.get("current_node")))
+    _read_instructions(row, path.values(), reading)
+    if record.get("is_do_not_remember"):
+        return reading.skip("chats marked as not to be remembered")
     if abandoned := sum(1 for id, node in nodes.items() if id not in path and node.get("message")):
         reading.skip("abandoned edits", abandoned)
     name = first_word(record, "conversation_id", "id") or make_id("chat", record.get("create_time"), list(path)[:2])
@@ -38,7 +42,20 @@ def _read_conversation(row: Row, reading: Reading) -> None:
     transcript.move_to(row, reading.time(record.get("create_time") or None), exact=False)
     messages = (row._replace(value=(id, node["message"])) for id, node in path.items() if as_dict(node.get("message")))
     reading.each(messages, lambda each: _read_message(transcript, each, *each.value))
-    transcript.close()
+    return transcript.close()
+
+
+def _read_instructions(row: Row, nodes: Iterable[dict[str, Any]], reading: Reading) -> None:
+    """Every chat repeats the owner's custom instructions. They are named by their words, and so stored once."""
+    for message in (as_dict(node.get("message")) for node in nodes):
+        if (content := as_dict(message.get("content"))).get("content_type") == "user_editable_context":
+            speaker = reading.options.get("speaker") or OWNER
+            transcript = Transcript(reading, _INSTRUCTIONS, speaker=speaker, customer=reading.customer(row.value))
+            transcript.move_to(row, reading.time(row.value.get("create_time") or None), _INSTRUCTIONS, exact=False)
+            for text in (as_text(content.get(name)) for name in ("user_profile", "user_instructions")):
+                # ChatGPT explains them to the model first, and puts the owner's words in a fence.
+                fenced = text.startswith("The user provided") and "```" in text
+                transcript.say("user", text.partition("```")[2].rstrip().removesuffix("```") if fenced else text)
 
 
 def _path(nodes: dict[str, dict[str, Any]], current: str | None) -> dict[str, dict[str, Any]]:

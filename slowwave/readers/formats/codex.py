@@ -57,7 +57,7 @@ class _Rollout:
             session["remote"] = remote_name(as_text(git.get("repository_url")))
         if kind == "session_meta" and "id" not in session:
             session["id"], session["customer"] = word(payload.get("id")), self.reading.customer(payload)
-            session["delegated"] = "subagent" in as_dict(payload.get("source"))
+            session["delegated"] = not as_dict(payload.get("source")).keys().isdisjoint(("subagent", "internal"))
             if isinstance(own_from := payload.get("subagent_history_start_ordinal"), int):
                 session["own_from"] = own_from
         name = session.get("id") or PurePath(self.reading.source).name.partition(".")[0]
@@ -104,7 +104,8 @@ class _Rollout:
         elif kind.endswith("_call"):
             self.session["begun"] = True
             arguments = item.get("arguments") or item.get("input") or item.get("action")
-            transcript.call(call_id, word(item.get("name")) or kind.removesuffix("_call"), arguments)
+            tool, namespace = word(item.get("name")) or kind.removesuffix("_call"), as_text(item.get("namespace"))
+            transcript.call(call_id, tool, arguments, server=namespace if namespace.startswith("mcp__") else "")
             if kind == "web_search_call":  # run by the server, which reports only a status
                 transcript.answer(call_id, "", item.get("status") == "failed", "web_search")
         else:

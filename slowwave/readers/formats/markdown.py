@@ -33,10 +33,16 @@ _DATE = re.compile(
     r"(?:[ T]\d\d?:\d\d(?::\d\d)?(?: ?[ap]m\b)?(?:Z|[-+]\d\d:\d\d)?)?"
 )
 _NAME_DATE = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)([-_./]?)([01]\d)\2([0-3]\d)(?:[-_T ]([0-2]\d[0-5]\d(?:[0-5]\d)?))?(?!\d)"
+    r"(?<!\d)((?:19|20)\d\d)([-_./]?)([01]\d)\2([0-3]\d)(?:[-_T ]?([0-2]\d[0-5]\d(?:[0-5]\d)?))?(?!\d)"
 )
 _HEADING_CLOCK = re.compile(r"[#\s\[(]*([01]?\d|2[0-3]):([0-5]\d)(?![\d:]| ?[aApP][mM]\b)")
 _ASSISTANT = re.compile(r"(?i)\W*(?:assistant|ai|chatgpt|claude|gemini|copilot|助手|助理)(?: said)?\W*(?:\d[\d\W]*)?")
+_CREATED = (
+    *("date", "created", "createdat", "timestamp", "日期", "datecreated", "createddate", "creationdate", "createdon"),
+    *("createdtime", "published", "publishdate", "pubdate", "创建时间", "创建日期", "建立日期", "建立時間"),
+)
+_UPDATED = ("updated", "lastupdated", "updatedat", "modified", "lastmodified", "datemodified", "更新时间", "更新日期")
+_LABELLED_WITHIN = 300  # lines
 _LONGEST_SECTION = 1_000_000  # characters held at once
 _LONGEST_FRONT_MATTER = 300  # lines
 
@@ -57,7 +63,32 @@ class Section:
 
 
 def front_matter(rows: Iterator[Row]) -> tuple[dict[str, Any], Iterator[Row]]:
-    """The fields, by lower-case name, and the rest of the file."""
+    """The fields, by lower-case name, and the rest of the file. A tool may have put its own block before the note's."""
+    fields, rows = _block(rows)
+    more, rows = _block(rows) if fields else ({}, rows)
+    head = list(islice(rows, _LABELLED_WITHIN))
+    return _labelled_dates(head) | fields | more, chain(head, rows)
+
+
+def _labelled_dates(head: list[Row]) -> dict[str, str]:
+    """Lines such as `**Date**: 3 Feb 2025`, under the title and above the first section."""
+    found: dict[str, str] = {}
+    for place, text in enumerate(islice((row.value for row in head if row.value.strip()), 12)):
+        if (place and _HEADING.match(text)) or _FENCE.match(text):
+            break
+        label, _, value = text[:200].replace("：", ":").partition(":")
+        name, date = _field_name(label.strip("*_>- \t")), _DATE.match(value.strip("*_[ \t"))
+        # In a diary the same label heads each entry, and dates only that one.
+        if date and name in (*_CREATED, *_UPDATED) and sum(row.value.startswith(label) for row in head) == 1:
+            found.setdefault(f"labelled {name}", date[0])
+    return found
+
+
+def _field_name(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).lower()
+
+
+def _block(rows: Iterator[Row]) -> tuple[dict[str, Any], Iterator[Row]]:
     head = list(islice(rows, _LONGEST_FRONT_MATTER))
     marks = [(place, row.value.strip()) for place, row in enumerate(head) if row.value.strip()]
     end = next((place for place, text in marks[1:] if text in ("---", "...")), None)
@@ -75,15 +106,39 @@ def front_matter(rows: Iterator[Row]) -> tuple[dict[str, Any], Iterator[Row]]:
     return {name.lower(): value for name, value in fields.items()}, chain(head[end + 1 :] if fields else head, rows)
 
 
+def _stated_date(fields: dict[str, Any], names: Iterable[str], reading: Reading) -> datetime | None:
+    stated = {_field_name(name): value for name, value in fields.items() if isinstance(value, str) and value}
+    for given in (stated[name] for name in names if name in stated):
+        try:
+            return reading.time(given.strip("[]"))
+        except AmbiguousDateError:
+            raise
+        except BadInputError as error:
+            if time := _date_in(given, reading):
+                return time
+            reading.warn(f"{reading.source}: {error}")
+    return None
+
+
+def date_of_revision(fields: dict[str, Any], reading: Reading) -> datetime | None:
+    """When the note says that it was last changed. A checkout or a sync resets the file's own time."""
+    with suppress(AmbiguousDateError):
+        time = _stated_date(fields, (*_UPDATED, *(f"labelled{name}" for name in _UPDATED)), reading)
+        return time and min(time, reading.undated)
+    return None
+
+
 def date_of_note(fields: dict[str, Any], reading: Reading) -> datetime | None:
-    for name in ("date", "created", "created_at", "timestamp", "日期"):
-        if isinstance(given := fields.get(name), str):
-            try:
-                return reading.time(given)
-            except AmbiguousDateError:
-                raise
-            except BadInputError as error:
-                reading.warn(f"{reading.source}: {error}")
+    time = _stated_date(fields, _CREATED, reading) or _date_of_file(reading)
+    if time is None:
+        with suppress(AmbiguousDateError):
+            time = _stated_date(fields, (f"labelled{name}" for name in _CREATED), reading)
+        if time and time > reading.undated + timedelta(days=1):  # a plan's date, not the note's
+            return None
+    return time
+
+
+def _date_of_file(reading: Reading) -> datetime | None:
     *folders, name = reading.source.replace("\\", "/").split("/")
     nested = "/".join([*folders[-2:], name])  # 2026/04/14.md
     if found := _NAME_DATE.search(name) or (re.match(r"\d{4}/", nested) and _NAME_DATE.match(nested)):

@@ -9,7 +9,8 @@ from typing import Any
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import fingerprint, unnamed_speaker
 from slowwave.readers.blocks import ROLES, label, looks_failed, read_calls, read_content, result_text
-from slowwave.readers.reading import Reading, Row, as_dict, as_text, first_word, word
+from slowwave.readers.dialects import is_foreign, respelt
+from slowwave.readers.reading import Reading, Row, as_dict, as_text, dicts, first_word, word
 from slowwave.readers.threads import Threads
 from slowwave.readers.transcript import Transcript
 
@@ -27,7 +28,8 @@ UNNAMED = "Speakers with no name are kept apart, one for each conversation. If a
 
 def matches(record: dict[str, Any]) -> bool:
     said = "role" in record and ("content" in record or "tool_calls" in record or "type" not in record)
-    return said or isinstance(record.get("messages"), list)
+    said |= any(map(is_foreign, dicts(record.get("contents"))))
+    return said or is_foreign(record) or isinstance(record.get("messages"), list)
 
 
 def read(rows: Iterable[Row], reading: Reading) -> None:
@@ -40,6 +42,8 @@ def read(rows: Iterable[Row], reading: Reading) -> None:
         record = as_dict(row.value)
         if isinstance(row.value, list):
             _read_conversation(row, {"messages": row.value}, reading)
+        elif isinstance(record.get("contents"), list):  # a request to Gemini
+            _read_conversation(row, record | {"messages": record["contents"]}, reading)
         elif "messages" in record:
             _read_conversation(row, record, reading)
         else:
@@ -54,7 +58,7 @@ def read(rows: Iterable[Row], reading: Reading) -> None:
 
 def _name_loose_messages(rows: Iterator[Row], reading: Reading) -> tuple[Iterator[Row], str | None]:
     head = list(islice(rows, 1))
-    if not head or "role" not in as_dict(head[0].value):
+    if not head or "role" not in respelt(as_dict(head[0].value)):
         return chain(head, rows), None
     head += islice(rows, _NAMING_ROWS)
     return chain(head, rows), _name([row.value for row in head], reading)
@@ -104,7 +108,7 @@ def _time(record: dict[str, Any], reading: Reading) -> datetime | None:
 
 
 def read_message(transcript: Transcript, row: Row, value: object) -> None:
-    reading, message = transcript.reading, as_dict(value)
+    reading, message = transcript.reading, respelt(as_dict(value))
     transcript.move_to(row, time := _time(message, reading))
     if time:  # the next day's log may open the same conversation with the same words
         transcript.chain = fingerprint(transcript.chain, time)

@@ -20,7 +20,7 @@ from slowwave.model.times import from_micros, to_micros
 from slowwave.readers import limits
 from slowwave.readers.checkouts import described_folder
 from slowwave.readers.files import File
-from slowwave.readers.formats.markdown import Line, Section, date_of_note, front_matter, sections
+from slowwave.readers.formats.markdown import Line, Section, date_of_note, date_of_revision, front_matter, sections
 from slowwave.readers.ledger import Ledger, Passage
 from slowwave.readers.lines import text_lines
 from slowwave.readers.project import project_of
@@ -50,9 +50,10 @@ def read(file: File, reading: Reading, space: Space, ledger: Ledger, *, plain: b
             known = {"day": day and to_micros(day), "context": reading.context(*_projects(file, fields))}
         author = first_word(fields, "author", "actor") or reading.options.get("speaker") or OWNER
         note = _Note(file.name, reading, author, known["context"], _PLAIN_PASSAGE if plain else _PASSAGE)
+        note.revised = date_of_revision(fields, reading)
         found = _titled(sections(rows, reading, known["day"] and from_micros(known["day"]), plain), fields)
         if tracked:
-            _Revision(note, space, ledger).take(list(found))
+            _Revision(note, list(found), space, ledger).take()
         else:
             for section in found:
                 for lines in note.passages(_paragraphs(section.lines)):
@@ -109,6 +110,11 @@ def _heading_hash(section: Section) -> str:
     return fingerprint([_hash(line.text) for line in section.heading[-1:]], section.time)[:12]
 
 
+def _line_keys(section: Section) -> list[tuple[str, str]]:
+    heading = _heading_hash(section)
+    return [(heading, _hash(line.text)) for line in section.lines]
+
+
 @dataclass
 class _Note:
     name: str
@@ -116,6 +122,7 @@ class _Note:
     author: str
     context: list[str]
     longest: int
+    revised: datetime | None = None
 
     def passages(self, paragraphs: list[list[Line]]) -> Iterator[list[Line]]:
         lines, size = list[Line](), 0
@@ -136,7 +143,7 @@ class _Note:
         return Item(
             id=make_id("note", section.time, self.context, _hash(text), len(text.split())),
             kind="note",
-            occurred_at=section.time or written or self.reading.undated,
+            occurred_at=section.time or written or self.revised or self.reading.undated,
             time_exact=section.time is not None,
             text=text,
             actor=self.author,
@@ -152,11 +159,15 @@ class _Note:
 class _Revision:
     """Compares a note with the passages that were taken from it before."""
 
-    def __init__(self, note: _Note, space: Space, ledger: Ledger):
-        self._note, self._space, self._ledger = note, space, ledger
+    def __init__(self, note: _Note, found: list[Section], space: Space, ledger: Ledger):
+        self._note, self._found, self._space, self._ledger = note, found, space, ledger
         self._path, self._name = storable(note.reading.source), fingerprint(note.name, note.context)
         earlier = {passage.item: passage for passage in ledger.passages(self._path, self._name)}
         self._edited = any(passage.path == self._path for passage in earlier.values())
+        if not self._edited and (renamed := self._before_renaming()):
+            earlier, self._edited = {passage.item: passage for passage in renamed}, True
+        if self._edited:  # the date that a note states is not always kept up
+            note.revised = None
         self._items = {item.id: item for item in stored(space, earlier)}
         self._earlier = [passage for passage in earlier.values() if passage.item in self._items]
         gone = [passage for passage in self._earlier if self._items[passage.item].kind == ERASED]
@@ -164,7 +175,18 @@ class _Revision:
         if not self._edited:
             ledger.save_passages(passage._replace(path=self._path, present=False) for passage in gone)
 
-    def take(self, found: list[Section]) -> None:
+    def _before_renaming(self) -> list[Passage]:
+        """Takes over the passages of a note that is gone, if this one holds most of its lines."""
+        lines = (key for section in self._found for key in _line_keys(section))
+        old = self._ledger.vanished_like(lines)
+        if not old or any(item.context != self._note.context for item in stored(self._space, [old[-1].item])):
+            return []
+        taken = [passage._replace(path=self._path, name=self._name) for passage in old]
+        self._ledger.save_passages([*(passage._replace(present=False) for passage in old), *taken])
+        return taken
+
+    def take(self) -> None:
+        found = self._found
         hashes = {line.number: _hash(line.text) for section in found for line in section.lines}
         fallen = self._match(found, hashes)
         fresh = [each for section in found for each in self._new_passages(section, hashes)]

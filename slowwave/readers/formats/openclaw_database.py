@@ -1,38 +1,29 @@
-"""OpenClaw's transcripts in its SQLite database, which is only ever opened for reading."""
+"""OpenClaw's transcripts in its SQLite database."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 from slowwave.model.errors import BadInputError
 from slowwave.readers import limits
+from slowwave.readers.databases import columns_of
 from slowwave.readers.files import File
 from slowwave.readers.formats import openclaw
 from slowwave.readers.lines import DECODER, TOO_LARGE, not_json
-from slowwave.readers.reading import Mark, Reading, Row, UnknownFormatError, UnreadableError, as_dict, as_text
+from slowwave.readers.reading import Mark, Reading, Row, UnknownFormatError, as_dict, as_text
 
 
-def read(path: Path, reading: Reading) -> None:
+def read(db: sqlite3.Connection, reading: Reading) -> None:
     """Reads the sessions that have changed since the last read."""
-    # Even a read-only connection makes a log beside the database. With no log there, nobody is writing.
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    if not columns_of(db, "transcript_events") >= {"session_id", "seq", "event_json"}:
+        raise UnknownFormatError("it is a database without OpenClaw's transcript_events table, or OpenCode's sessions")
     before, reading.start = reading.start.state.get("sizes", {}), Mark()
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as db:
-            db.text_factory = lambda raw: raw.decode(errors="replace")
-            columns = {name for (name,) in db.execute("SELECT name FROM pragma_table_info('transcript_events')")}
-            if not columns >= {"session_id", "seq", "event_json"}:
-                raise UnknownFormatError("it is a database without OpenClaw's transcript_events table")
-            query = "SELECT session_id, count(*) || ' ' || max(seq) FROM transcript_events GROUP BY 1 ORDER BY 1"
-            sizes = db.execute(query).fetchall()
-            for session, size in sizes:
-                if before.get(str(session)) != size:
-                    openclaw.read(_events(db, session, reading), reading, str(session))
-    except sqlite3.Error as error:
-        raise UnreadableError(f"the database cannot be read: {error}") from None
+    query = "SELECT session_id, count(*) || ' ' || max(seq) FROM transcript_events GROUP BY 1 ORDER BY 1"
+    sizes = db.execute(query).fetchall()
+    for session, size in sizes:
+        if before.get(str(session)) != size:
+            openclaw.read(_events(db, session, reading), reading, str(session))
     reading.resume = Mark(state={"sizes": {str(session): size for session, size in sizes}})
 
 

@@ -5,6 +5,7 @@ database. Each model call repeats the history; only what is new in it is kept.
 """
 
 import json
+import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -20,9 +21,11 @@ from slowwave.readers.reading import Reading, Row, as_dict, as_text, dicts, firs
 from slowwave.readers.transcript import Transcript
 
 _SCHEMA = """
-CREATE TABLE moments (thread, named, time, phase, line, before, after, about, parts);
+CREATE TABLE moments (thread, named, time, phase, line, before, after, about, parts, copy UNIQUE);
 CREATE TABLE threads (thread PRIMARY KEY, conversation);
 """
+_EVENT = re.compile(r"gen_ai\.(?:(system|user|assistant|tool)\.message|choice)")
+_SPOKEN = ("user", "assistant", "call")
 _INPUT, _OUTPUT, _TOOL = range(3)
 _SORTED = (
     "SELECT conversation, time, phase, line, thread, about, parts FROM moments JOIN threads USING (thread) "
@@ -43,16 +46,27 @@ class _Part(NamedTuple):
 
 
 def matches(record: dict[str, Any]) -> bool:
-    return "traceId" in record or (
-        "attributes" in record and ("timeUnixNano" in record or "startTimeUnixNano" in record)
+    return (
+        "traceId" in record
+        or "trace_id" in as_dict(record.get("context"))
+        or ("attributes" in record and any(name.endswith("UnixNano") for name in record))
     )
 
 
 def read(rows: Iterable[Row], reading: Reading) -> None:
     with closing(sqlite3.connect("")) as db:
         db.executescript(_SCHEMA)
-        insert = "INSERT INTO moments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        reading.each(rows, lambda row: db.executemany(insert, list(_moments(row, reading))).close())
+        insert = "INSERT OR IGNORE INTO moments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        logged = _LoggedCalls()
+
+        def store(row: Row) -> None:
+            moments = list(_moments(row, reading))
+            if db.executemany(insert, moments).rowcount < len(moments):
+                reading.skip("second copies of messages")
+            reading.hold()
+
+        reading.each(rows, lambda row: reading.hold() if logged.take(row) else store(row))
+        reading.each(logged.spans.values(), store)
         db.executemany("INSERT INTO threads VALUES (?, ?)", _conversations(db).items())
         for name, moments in groupby(db.execute(_SORTED), key=lambda moment: moment[0]):
             replay = None
@@ -76,12 +90,61 @@ def _attributes(given: object) -> dict[str, Any]:
     return as_dict(given) or {as_text(each.get("key")): _value(each.get("value")) for each in dicts(given)}
 
 
+class _LoggedCalls:
+    """The official instrumentation logs each message of a call as an event. This puts them back into one span."""
+
+    def __init__(self) -> None:
+        self.spans: dict[str, Row] = {}
+
+    def take(self, row: Row) -> bool:
+        record = as_dict(row.value)
+        fields = _attributes(record.get("attributes"))
+        if not (event := _EVENT.fullmatch(as_text(record.get("eventName") or fields.get("event.name")))):
+            return False
+        time = word(record.get("timeUnixNano")) not in (None, "0") and record["timeUnixNano"]
+        time = time or record.get("observedTimeUnixNano")
+        start = record | {"startTimeUnixNano": time, "attributes": fields}
+        span = self.spans.setdefault(
+            str([record.get("traceId"), record.get("spanId")]), row._replace(value=start)
+        ).value
+        span["endTimeUnixNano"], body = time, as_dict(_value(record.get("body")))
+        side, message = ("input", body) if event[1] else ("output", as_dict(body.get("message")))
+        parts = [{"type": "text", "content": message["content"]}] if message.get("content") else []
+        if event[1] == "tool":
+            parts = [{"type": "tool_call_response", "id": message.get("id"), "response": message.get("content")}]
+        for call in dicts(message.get("tool_calls")):
+            parts.append({**as_dict(call.get("function")), "type": "tool_call", "id": call.get("id")})
+        if parts:
+            name = f"gen_ai.{side}.messages"
+            span["attributes"][name] = [
+                *dicts(span["attributes"].get(name)),
+                {"role": event[1] or "assistant", "parts": parts},
+            ]
+        return True
+
+
+def _as_otlp(span: dict[str, Any]) -> dict[str, Any]:
+    """The SDK's console exporter has names of its own."""
+    if not (trace := as_dict(span.get("context")).get("trace_id")):
+        return span
+    status = as_dict(span.get("status"))
+    return span | {
+        "traceId": trace,
+        "startTimeUnixNano": span.get("start_time"),
+        "endTimeUnixNano": span.get("end_time"),
+        "status": {"code": f"STATUS_CODE_{status.get('status_code')}", "message": status.get("description")},
+    }
+
+
 def _moments(row: Row, reading: Reading) -> Iterator[tuple[object, ...]]:
-    span = as_dict(row.value)
+    span = _as_otlp(as_dict(row.value))
     fields: dict[str, Any] = {}
     for holder in (as_dict(span.get("resource")), *dicts(span.get("events")), span):
         fields |= _attributes(holder.get("attributes"))
-    start = reading.time(span.get("startTimeUnixNano") or span.get("timeUnixNano")) or reading.undated
+    start = (
+        reading.time(span.get("startTimeUnixNano") or span.get("timeUnixNano") or span.get("observedTimeUnixNano"))
+        or reading.undated
+    )
     end = reading.time(span.get("endTimeUnixNano")) or start
     asked, said = (list(_parts(fields, f"gen_ai.{side}.messages", reading)) for side in ("input", "output"))
     system = [_Part("system", part.get("content")) for part in _listed(fields, "gen_ai.system_instructions")]
@@ -99,13 +162,22 @@ def _moments(row: Row, reading: Reading) -> Iterator[tuple[object, ...]]:
     named = first_word(fields, "gen_ai.conversation.id", "session.id")
     thread = json.dumps([word(span.get("traceId")) or named or fingerprint(span), named, customer])
     about = json.dumps([customer, user])
-    spoken = [(part.kind, part.content) for part in asked + said if part.kind in ("user", "assistant")]
-    replies = [place + 1 for place, (role, _) in enumerate(spoken[: len(spoken) - len(said)]) if role == "assistant"]
-    before = fingerprint(about, spoken[: replies[-1]]) if replies else None
+    # A call that carries on a history repeats what the model last said or asked for.
+    history = [part for part in asked if part.kind in _SPOKEN]
+    ends = [place + 1 for place, part in enumerate(history) if part.kind != "user"]
+    before = _history(about, history[: ends[-1]]) if ends else None
+    after = _history(about, history + [part for part in said if part.kind in _SPOKEN])
     for phase, time, parts in phases:
         if parts:
-            links = (before, fingerprint(about, spoken))
-            yield thread, bool(named), to_micros(time), phase, row.line, *links, about, json.dumps(parts)
+            # A call's content may be both in its span and in a log record that names the span.
+            copy = fingerprint(thread, span["spanId"], phase, parts) if span.get("spanId") else None
+            yield thread, bool(named), to_micros(time), phase, row.line, before, after, about, json.dumps(parts), copy
+
+
+def _history(about: str, parts: list[_Part]) -> str:
+    """Its words, and the call that it ends with. Earlier calls may have been trimmed from it."""
+    words = [(part.kind, part.content) for part in parts if part.kind != "call"]
+    return fingerprint(about, words, [part.key for part in parts[-1:] if part.kind == "call"])
 
 
 def _listed(fields: dict[str, Any], name: str) -> Iterator[dict[str, Any]]:

@@ -3,24 +3,25 @@
 import csv
 import re
 import unicodedata
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.events import EVENT_TYPES
-from slowwave.model.item import make_id, unnamed_speaker
+from slowwave.model.item import Item, make_id, unnamed_speaker
 from slowwave.readers import limits, native
 from slowwave.readers.blocks import ROLES
 from slowwave.readers.files import File
 from slowwave.readers.formats.messages import UNNAMED
 from slowwave.readers.lines import text_lines
-from slowwave.readers.reading import Reading, Row, UnknownFormatError
+from slowwave.readers.reading import Mark, Reading, Row, UnknownFormatError
 from slowwave.text.cues import cues
 
 _SEPARATORS = ",\t;|，"
 _HEADER_WITHIN = 50  # lines
+_MOST_CARRIED = 5000  # ids of rows with one time, from one read to the next
 _CLOCK = re.compile(r"(?i)(?:[上下]午)? ?\d\d?:\d\d.*")
 _BLANKS = ("", "-", "n/a", "na", "null", "none", "nan", "#n/a", "\\n")
 _LISTS = ("context", "evidence", "needs_all", "needs_any", "retrieved", "used")
@@ -88,8 +89,32 @@ def read(file: File, reading: Reading, *, named: bool) -> None:
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
     with file.text(reading.start.offset) as stream:
         rows = _records((row for row in text_lines(stream, reading) if row.line > line), separator, reading)
-        reading.each(rows, lambda row: _read_row(row, names, columns, separator, reading, stranger))
-    reading.resume = reading.end
+        repeats = _Repeats(reading)
+        reading.each(rows, lambda row: _read_row(row, names, columns, separator, reading, stranger, repeats))
+    reading.resume = repeats.resume()
+
+
+class _Repeats:
+    """Two equal rows with no id are two messages, such as a "yes" to each of two questions in one minute."""
+
+    def __init__(self, reading: Reading):
+        self._reading, state = reading, reading.start.state
+        self._counts = Counter[str](state.get("repeats", {}))
+        self._time: str | None = state.get("time")
+        self._at_that_time = set(self._counts)
+
+    def number(self, item: Item) -> None:
+        if (time := item.occurred_at.isoformat() if item.time_exact else "") != self._time:
+            self._time, self._at_that_time = time, set()
+        self._at_that_time.add(item.id)
+        self._counts[item.id] += 1
+        if self._counts[item.id] > 1:
+            item.id = make_id("message", item.id, self._counts[item.id])
+
+    def resume(self) -> Mark | None:
+        """With no times, an appended row may repeat any other. Past a point, reading them again costs less."""
+        state = {"time": self._time, "repeats": {id: self._counts[id] for id in self._at_that_time}}
+        return None if len(self._at_that_time) > _MOST_CARRIED else self._reading.end._replace(state=state)
 
 
 def _records(lines: Iterator[Row], separator: str, reading: Reading) -> Iterator[Row]:
@@ -120,7 +145,13 @@ def _records(lines: Iterator[Row], separator: str, reading: Reading) -> Iterator
 
 
 def _read_row(
-    row: Row, names: list[str], columns: dict[str, int], separator: str, reading: Reading, stranger: str | None
+    row: Row,
+    names: list[str],
+    columns: dict[str, int],
+    separator: str,
+    reading: Reading,
+    stranger: str | None,
+    repeats: _Repeats,
 ) -> None:
     cells, width = row.value, len(names)
     if not any(cell.strip() for cell in cells) or cells == names:
@@ -152,7 +183,10 @@ def _read_row(
     if str(event.get("id")).isdigit() and "type" not in columns:  # a row number, which the next table has too
         event["id"] = make_id("message", event["id"], event["text"], reading.time(event.get("at")))
     known = EVENT_TYPES[str(event["type"])].model_fields
-    return native.keep({k: v for k, v in event.items() if k == "type" or k in known}, reading, row.line, customer)
+    item = native.to_item({k: v for k, v in event.items() if k == "type" or k in known}, reading, row.line, customer)
+    if item.kind == "message" and "id" not in event:
+        repeats.number(item)
+    return native.keep(item, reading, customer)
 
 
 def _name_speaker(event: dict[str, object], customer: str | None, reading: Reading) -> None:
