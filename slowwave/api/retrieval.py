@@ -11,6 +11,7 @@ from slowwave.model.times import When
 from slowwave.readers.project import branch_of, context_at
 from slowwave.recall.reports import Briefing, Recall
 from slowwave.session import Session
+from slowwave.warehouse.clock import clock_fault
 from slowwave.warehouse.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -77,6 +78,7 @@ def recall(
             first = [[c for c in group if c.hit.item.id in matched or c.sayings & matched] for group in first]
         answer = choose(first, hits, limit, budget)
         warnings = [*(meaning.warnings if meaning else ()), *absent_kinds(snapshot, kinds)]
+        warnings += filter(None, [clock_fault(snapshot)])
         return Recall(
             items=marked(snapshot, answer.chosen),
             complete=answer.complete,

@@ -5,6 +5,7 @@ from slowwave.model.times import parse_span
 from slowwave.session import read_settings
 from slowwave.tasks.history import last_cycle
 from slowwave.warehouse.backlog import CONSOLIDATED
+from slowwave.warehouse.clock import clock_fault
 from slowwave.warehouse.heartbeat import read_heartbeat
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -12,7 +13,7 @@ _SESSIONS_WITHOUT_CAPTURE = 3
 
 
 def stalled(snapshot: Snapshot) -> list[str]:
-    return [warning for warning in (_cycles(snapshot), _capture(snapshot)) if warning]
+    return [warning for warning in (clock_fault(snapshot), _cycles(snapshot), _capture(snapshot)) if warning]
 
 
 def _cycles(snapshot: Snapshot) -> str | None:

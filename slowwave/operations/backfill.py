@@ -10,7 +10,8 @@ from slowwave.model.item import SYSTEM, Item, make_id
 from slowwave.model.times import EPOCH, now
 from slowwave.session import Progress
 from slowwave.tasks.history import CycleRecord
-from slowwave.warehouse import inbox
+from slowwave.warehouse import inbox, ledger_file
+from slowwave.warehouse.clock import clock_fault
 from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.snapshot import Snapshot
@@ -85,6 +86,8 @@ def replay_evidence(source: Space, target: Space, caller: Caller, progress: Prog
         after = events[-1].seq
         inbox.replay(target, list(filter(_travels, events)))
         progress(f"Copying event {after:,} of {snapshot.last_seq:,}")
+    if clock_fault(snapshot):  # the new space is to take this one's place
+        ledger_file.hand_over(source, target)
 
 
 def _travels(event: Item) -> bool:

@@ -20,6 +20,7 @@ from slowwave.tasks.stages import QUICK_STAGES, STAGES
 from slowwave.warehouse import inbox
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.clock import is_ahead, way_back
 from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.snapshot import Snapshot
@@ -38,6 +39,8 @@ def directly(name: str, work: Callable[[], StageRecord]) -> StageRecord:
 def check_clock(last: CycleRecord | None, clock: datetime) -> None:
     if clock > now():
         raise BadInputError(f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is in the future.")
+    if last and is_ahead(last.started_at):
+        raise BadInputError(way_back(last.started_at))
     if last and clock < last.started_at:
         raise BadInputError(
             f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is earlier than the last cycle's, "

@@ -86,16 +86,18 @@ _PATTERNS: dict[str, tuple[Sequence[str | bytes], str]] = {
     ),
     "setting": (
         ["env ", "set ", "setx "],
-        rf"(?:\bENV|\bset(?:x|env| -g?x)|(?i:config(?:ure)? set)) +[\w./:@-]{{0,100}}?{_NAMED}(?P<link>) +(?![-=]){_VALUE}",
+        r"(?:\bENV|\bset(?:x|env| -g?x)|(?i:config(?:ure)? set)) +[\w./:@-]{0,100}?"
+        rf"{_NAMED}(?P<link>) +(?!=|--?[a-z-]+(?!\S)){_VALUE}",
     ),
     "argument": (
-        ["pass", "secret", "token", "key"],
-        rf"""(?:(?i:define|env|set|put|property|header|default)\( ?\\?["'][\w.-]{{0,60}}?|\b(?:set|with)[\w]{{0,20}}?)"""
+        ['("', "('", '(\\"', "( '", '( "'],
+        r"""(?:(?i:define|env|set|put|property|header|default)\( ?\\?["'][\w.-]{0,60}?|\b(?:set|with)\w{0,20}?)"""
         rf"""{_NAMED}(?P<link>\\?["'], ?|\(){_QUOTED}""",
     ),
     "sql": (
         ["identified", "pass"],
-        rf"(?:(?i:identified(?: with \w+)? by(?: password)?|(?:with|login|encrypted) password) |\bPASSWORD[ (]){_QUOTED}",
+        r"(?:(?i:identified(?: with \w+)? by(?: password)?|(?:with|login|encrypted) password) |\bPASSWORD[ (])"
+        + _QUOTED,
     ),
     # A vaguer name, or one with no sign after it, needs a value that no word or small number could be.
     "vaguely named": (["key", "auth"], rf"""(?:{_OTHER_KEY}|"auth)["']? ?[:=] ?["']?{_RANDOM}"""),
@@ -115,11 +117,15 @@ _PAGING = re.compile(r"(?i)(?:page|next|continuation|cursor|sync|max|eos|bos|pad
 # A word of a program, as opposed to a run of random letters.
 _WORD = r"(?>[_$]*(?:[A-Z]?[a-z]+|[A-Z]+)(?:[A-Z][a-z]{2,}|_+[A-Za-z]+|[A-Z]{2,}(?![a-z]))*\d{0,3})"
 _PATH = rf"{_WORD}(?:\??\.{_WORD})*"
-_CODE = rf"{_PATH}[(\[](?:(?:{_WORD}|\d++)?[-.,;:=()\[\]{{}}!?+*/\\ '\"])*+(?:{_WORD}|\d+)?"
+# A call or an index. A space may cut it short, but only after a sign or a plain name.
+_CODE = (
+    rf"{_PATH}[(\[](?:(?:{_WORD}|\d++)?[-.,;:=()\[\]{{}}!?+*/\\ '\"])*+"
+    r"(?:(?<=[(\[.=])(?:[a-z_]++(?:[A-Z][a-z]{2,})*|[A-Z_]++|\d++))?"
+)
 # A value that, from end to end, points at a secret or describes one.
 _REFERENCE = (
-    rf"\[redacted.*|\$\{{(?:[{{!#]|{_WORD}(?:[-:.}}(\[ ]|$)).*|\$\(\s*{_WORD}(?:[-) ].*)?|\$[A-Z_]+|%\w+%|\{{\{{(?:[ .]|$|{_WORD}[ .}}]).*"
-    rf"|\{{(?:{_PATH})?(?:\}}(?:\W.*)?|\(.*)|<[\w .'/-]*>|[*x.•]{{3,}}|{_CODE}|https?://.*"
+    rf"\[redacted.*|\$\{{(?:[{{!#]|{_WORD}(?:[-:.}}(\[ ]|$)).*|\$\(\s*{_WORD}(?:[-) ].*)?|\$[A-Z_]+|%\w+%"
+    rf"|\{{\{{(?:[ .]|$|{_WORD}[ .}}]).*|\{{(?:{_PATH})?\}}(?:\W.*)?|\{{?{_CODE}|<[\w .'/-]*>|[*x.•]{{3,}}|https?://.*"
     r"|(?:self|os|env|process|config|settings|args|secrets)\.[A-Za-z_.]+|[~.]?/\.?[A-Z]?[a-z]+(?:[/.-][\w./-]*)?"
     r"|(?i:none|null|nil|true|false|str|string|required)"
 )

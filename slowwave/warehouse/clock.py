@@ -14,7 +14,9 @@ def is_ahead(time: datetime) -> bool:
 
 def clock_fault(snapshot: Snapshot) -> str | None:
     soon = to_micros(now() + _DRIFT)
-    stamped = snapshot.select("occurred_at > ? AND +received_at > ?", soon, soon, order="occurred_at", limit=1, any_time=True)
+    stamped = snapshot.select(
+        "occurred_at > ? AND +received_at > ?", soon, soon, order="occurred_at", limit=1, any_time=True
+    )
     slept = [from_micros(time) for marks in snapshot.manifest.cursors.values() for _, time in marks if time > soon]
     ahead = [*(item.received_at for item in stamped), *slept]
     return way_back(max(ahead)) if ahead else None

@@ -50,6 +50,9 @@ def replay(space: Space, items: Sequence[Item]) -> Appended:
     """Stores another space's events under their own principals. Their grants stay behind, so they grade nothing."""
     for item in items:
         item.grant_id = None
+        if min(item.received_at, item.occurred_at) > (present := now()):  # dated by a clock that was ahead
+            item.occurred_at = present
+            item.digest = item.digest if item.kind == ERASED else item.content_hash()
     return _store(space, items, None)
 
 

@@ -3,12 +3,15 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from slowwave.model.errors import DamagedError
+from slowwave.model.item import SYSTEM, Item
+from slowwave.text.credentials import redact_within
 from slowwave.warehouse import keyed, ledger_file
 from slowwave.warehouse.files import sha256
-from slowwave.warehouse.inbox import ERASED
+from slowwave.warehouse.inbox import ERASED, scrub
 from slowwave.warehouse.manifest import Manifest, Part, read_manifest
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -64,9 +67,22 @@ def _broken_references(space: Space) -> Iterator[str]:
 
 
 def _altered_events(snapshot: Snapshot) -> Iterator[str]:
+    for event in _events(snapshot):
+        if event.digest != event.content_hash():
+            yield f"event {event.id} in inbox.sqlite does not match its digest"
+
+
+def events_with_secrets(snapshot: Snapshot) -> Iterator[Item]:
+    """Those that would be stored otherwise today."""
+    for event in (each for each in _events(snapshot) if each.origin != SYSTEM):
+        scrub(clean := replace(event))
+        arguments = event.body.get("arguments")
+        if (clean.text, clean.body) != (event.text, event.body) or redact_within(arguments) != arguments:
+            yield event
+
+
+def _events(snapshot: Snapshot) -> Iterator[Item]:
     after = 0
     while events := snapshot.select("seq > ?", after, derived=False, any_time=True, limit=20_000):
-        for event in events:
-            if event.kind != ERASED and event.digest != event.content_hash():
-                yield f"event {event.id} in inbox.sqlite does not match its digest"
+        yield from (event for event in events if event.kind != ERASED)
         after = events[-1].seq

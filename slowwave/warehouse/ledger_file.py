@@ -48,6 +48,12 @@ def keep_spare(space: Space) -> None:
             db.backup(copy)
 
 
+def hand_over(source: Space, target: Space) -> None:
+    if exists(source) and not exists(target):
+        with closing(connect(source)) as db, closing(connect(target)) as copy:
+            db.backup(copy)
+
+
 def fault(space: Space) -> str | None:
     found = _fault(_paths(space)[0])
     return found and f"{_NAME} is damaged: {found}"

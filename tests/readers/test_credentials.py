@@ -1,4 +1,6 @@
 import json
+import random
+import string
 
 import pytest
 from hypothesis import given
@@ -78,11 +80,42 @@ def test_a_secret_is_known_by_the_name_it_is_given(text, secret):
         "She is the bearer of unfortunate news. PWD=/srv/kiln",
         f"cache_key={BODY} PUBLIC_KEY={BODY} PRIMARY_KEY=user_id; hash the password sha256 style",
         "The token refresh-interval-in-seconds-v2 is in secret projects/kiln/secrets/db1.",
+        "- name: DB_PASSWORD\n  valueFrom: x\n- name: API_TOKEN\n  value: ${{ secrets.TOKEN }}\nENV API_KEY $API_KEY",
+        'password = get_secret(name), token="$(gh auth token)", fields("password", "email"), secret: /run/secrets/db',
         "密碼是什麼？token 數：1200",
     ],
 )
 def test_hashes_ids_and_talk_about_secrets_are_kept(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        'DB_PASSWORD="@@"',
+        "password: @@",
+        "password:\x1b[0m @@",
+        'const apiKey: string = "@@"',
+        "- name: DB_PASSWORD\n  value: @@",
+        '{"name": "API_TOKEN", "value": "@@"}',
+        '<add key="DbPassword" value="@@"/>',
+        "aws configure set aws_secret_access_key @@",
+        "define('DB_PASSWORD', '@@');",
+        'source.setPassword("@@")',
+        "ENV DB_PASSWORD @@",
+        "CREATE USER app IDENTIFIED BY '@@';",
+        "ALTER ROLE app WITH PASSWORD '@@';",
+    ],
+)
+def test_nearly_every_generated_password_goes_in_each_syntax(form):
+    """A few look like code from end to end, such as `ab[cd/EF`."""
+    chance, signs = random.Random(7), string.ascii_letters + string.digits + "!@#%^&*()[]{}-_/$+."
+    values = ["".join(chance.choices(signs, k=16)) for _ in range(300)]
+    assert sum(value[:8] in redact(form.replace("@@", value)) for value in values) <= 3
+
+
+def test_a_long_token_and_a_coloured_key_go():
+    assert redact(f'"SessionToken": "{BODY * 30}" \x1b[1;32msk-proj-{BODY}').count("[redacted]") == 2
 
 
 def test_whatever_stands_under_a_secrets_key_goes():

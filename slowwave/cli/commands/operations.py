@@ -81,10 +81,13 @@ def doctor(memory: Memory) -> Report:
 
 @command("Operate", example="verify --repair")
 def verify(
-    memory: Memory, repair: Annotated[bool, typer.Option("--repair", help="First mend what has a second copy.")] = False
+    memory: Memory,
+    repair: Annotated[bool, typer.Option("--repair", help="First mend what has a second copy.")] = False,
+    secrets: Annotated[bool, typer.Option("--secrets", help="Also list stored events that hold a credential.")] = False,
+    erase: Annotated[bool, typer.Option("--erase", help="With --secrets: erase those events for good.")] = False,
 ) -> Report:
     """Check files, digests and references."""
-    return memory.verify(repair=repair)
+    return memory.verify(repair=repair, secrets=secrets, erase=erase)
 
 
 @command("Operate", example="backup ~/backups/monday --all")
