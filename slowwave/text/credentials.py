@@ -115,7 +115,7 @@ _HINTS = {
 _SECRET_KEY = re.compile(rf"(?i)(?:{_NAME}|{_CHINESE_NAME}|^pass|authorization|cookie|^pin|^cvv)(?:{_STAGE})?$")
 _PAGING = re.compile(r"(?i)(?:page|next|continuation|cursor|sync|max|eos|bos|pad|stop|cancel|cancellation)[_-]?$")
 # A word of a program, as opposed to a run of random letters.
-_WORD = r"(?>[_$]*(?:[A-Z]?[a-z]+|[A-Z]+)(?:[A-Z][a-z]{2,}|_+[A-Za-z]+|[A-Z]{2,}(?![a-z]))*\d{0,3})"
+_WORD = r"(?>[_$]*(?:[A-Z]?[a-z]+|[A-Z]+)(?:[A-Z][a-z]{2,}|_+[A-Za-z]+|[A-Z]{2,}(?![a-z])|64[a-z]+)*\d{0,3}_*)"
 _PATH = rf"{_WORD}(?:\??\.{_WORD})*"
 # A call or an index. A space may cut it short, but only after a sign or a plain name.
 _CODE = (
