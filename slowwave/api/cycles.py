@@ -15,7 +15,7 @@ from slowwave.model.times import When, now
 from slowwave.readers.intake import IngestReport, Input, take_in
 from slowwave.readers.options import ReadOptions
 from slowwave.session import Session, read_settings
-from slowwave.tasks.history import last_cycle
+from slowwave.tasks.history import CycleRecord, last_cycle
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space, space_names
 
@@ -75,17 +75,28 @@ def sleep(
     scope: Scope = "quick" if quick else "full"
     if dry_run:
         return _rehearse(session, paths, clock, scope, options)
-    taken = _take_in(session, paths, options)
     if direct:
+        taken = _take_in(session, paths, options)
         cycle = Runner(session.space, progress=session.progress, scope=scope).run(clock)
     else:
+        taken, cycle = _as_a_flow(session, paths, clock, scope, options)
+    with Snapshot(session.space, cycle.started_at) as snapshot:
+        return report_on(snapshot, cycle, taken, repeated=cycle == before).model_copy(update={"repaired": mended})
+
+
+def _as_a_flow(
+    session: Session, paths: Sequence[Input], clock: datetime | None, scope: Scope, options: ReadOptions
+) -> tuple[IngestReport | None, CycleRecord]:
+    """Prefect's server starts on another core, while this one reads the files and loads its libraries."""
+    from slowwave.flows.server import launched_if_needed
+
+    with launched_if_needed(session.space.home) as starting:
+        taken = _take_in(session, paths, options)
         from slowwave.flows.host import hosted
         from slowwave.flows.sleep import run_cycle_flow
 
-        with hosted(session.space.home, session.progress):
-            cycle = run_cycle_flow(session.space, clock, scope, session.progress)
-    with Snapshot(session.space, cycle.started_at) as snapshot:
-        return report_on(snapshot, cycle, taken, repeated=cycle == before).model_copy(update={"repaired": mended})
+        with hosted(session.space.home, session.progress, starting):
+            return taken, run_cycle_flow(session.space, clock, scope, session.progress)
 
 
 def _take_in(session: Session, paths: Sequence[Input], options: ReadOptions) -> IngestReport | None:

@@ -3,8 +3,10 @@
 import os
 import threading
 import warnings
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import pandas as pd
@@ -12,14 +14,11 @@ import pandas as pd
 from slowwave.expectations.check import Check, Expectation
 from slowwave.expectations.frames import columns_of
 
-os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
-
 # The context holds the batch being validated, and is global to the process.
 _ONE_AT_A_TIME = threading.Lock()
+_OF_A_WHOLE_COLUMN = "ExpectColumnValuesToBeUnique"
+
+Asked = dict[str, tuple[str, dict[str, Any]]]  # for each column, an expectation's type and its arguments
 
 
 def validate(table: str, checks: Sequence[Check], frame: pd.DataFrame) -> dict[str, dict[int, str] | None]:
@@ -29,22 +28,37 @@ def validate(table: str, checks: Sequence[Check], frame: pd.DataFrame) -> dict[s
     return {check.name: _reasons(check, failing, frame) for check in checks}
 
 
-def _failing_rows(table: str, columns: dict[str, Expectation], frame: pd.DataFrame) -> dict[str, list[int] | None]:
+def load_gate() -> None:
+    """Takes seconds the first time, so a caller that has to wait for something else does it then."""
     with _ONE_AT_A_TIME:
-        batch = _batch_definition().get_batch({"dataframe": frame})
-        expectations = [
-            getattr(gx.expectations, each.type)(column=name, **each.arguments_for(frame[name]))
-            for name, each in columns.items()
-        ]
-        suite = gx.ExpectationSuite(name=table, expectations=expectations)
-        # Listing the rows doubles the cost, and nearly every suite passes.
-        if batch.validate(suite, result_format="BOOLEAN_ONLY").success:
-            return {name: [] for name in columns}
-        results = batch.validate(suite, result_format="COMPLETE").results
+        _batch_definition()
+
+
+def _failing_rows(table: str, columns: dict[str, Expectation], frame: pd.DataFrame) -> dict[str, list[int] | None]:
+    asked = {name: (each.type, each.arguments_for(frame[name])) for name, each in columns.items()}
+    # Listing the rows doubles the cost, and nearly every suite passes.
+    if _run(table, *_stacked(asked, frame), "BOOLEAN_ONLY").success:
+        return {name: [] for name in columns}
     return {
         result.expectation_config.kwargs["column"]: [] if result.success else result.result.get("unexpected_index_list")
-        for result in results
+        for result in _run(table, asked, frame, "COMPLETE").results
     }
+
+
+def _stacked(asked: Asked, frame: pd.DataFrame) -> tuple[Asked, pd.DataFrame]:
+    """Columns of which the same is expected, value by value, become one. An expectation costs far more than a row."""
+    alike = defaultdict(list)
+    for name, (type, arguments) in asked.items():
+        alike[name if type == _OF_A_WHOLE_COLUMN else repr((type, arguments))].append(name)
+    stacks = {names[0]: pd.concat([frame[name] for name in names], ignore_index=True) for names in alike.values()}
+    return {name: asked[name] for name in stacks}, pd.DataFrame(stacks)
+
+
+def _run(table: str, asked: Asked, frame: pd.DataFrame, result_format: str) -> Any:
+    with _ONE_AT_A_TIME:
+        batch, gx = _batch_definition().get_batch({"dataframe": frame}), _library()
+        expectations = [getattr(gx.expectations, type)(column=name, **given) for name, (type, given) in asked.items()]
+        return batch.validate(gx.ExpectationSuite(name=table, expectations=expectations), result_format=result_format)
 
 
 def _reasons(check: Check, failing: dict[str, list[int] | None], frame: pd.DataFrame) -> dict[int, str] | None:
@@ -58,7 +72,18 @@ def _reasons(check: Check, failing: dict[str, list[int] | None], frame: pd.DataF
 
 
 @cache
+def _library() -> Any:
+    os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return import_module("great_expectations")
+
+
+@cache
 def _batch_definition() -> Any:
+    gx = _library()
+    from great_expectations.data_context.types.base import ProgressBarsConfig
+
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("slowwave").add_dataframe_asset("changes")

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from prefect.client.orchestration import get_client
@@ -12,7 +12,8 @@ from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, PREFECT_HOME, get_current_settings, temporary_settings
 
-from slowwave.flows.server import prefect_server
+from slowwave.expectations.validator import load_gate
+from slowwave.flows.server import FLUSH_SECONDS, Starting, launched, running_server
 from slowwave.model.errors import SlowwaveError
 from slowwave.session import Progress, silent
 
@@ -29,16 +30,22 @@ def configured_server() -> str | None:
 
 
 @contextmanager
-def hosted(home: Path, progress: Progress = silent) -> Iterator[None]:
+def hosted(home: Path, progress: Progress = silent, starting: Starting | None = None) -> Iterator[None]:
+    """`starting` is a server that the caller launched earlier."""
     _quiet_console()
     if configured_server():
         yield
-        return
-    progress("Starting Prefect (--direct skips this)")
-    with prefect_server(home) as url, using_server(url, home):
-        yield
-        progress("Saving the run's history")
-        _wait_for_records()
+    elif url := running_server(home):
+        with using_server(url, home):
+            yield
+    else:
+        progress("Starting Prefect (--direct skips this)")
+        with nullcontext(starting) if starting else launched(home) as server:
+            load_gate()
+            with using_server(server.wait(), home):
+                yield
+                progress("Saving the run's history")
+                _wait_for_records()
 
 
 @contextmanager
@@ -53,7 +60,7 @@ def using_server(url: str, home: Path) -> Iterator[None]:
 
 
 def _wait_for_records() -> None:
-    """Task runs reach the server as events, which it writes once a second. Leaving at once would lose them."""
+    """Task runs reach the server as events, which it writes a moment later. Leaving at once would lose them."""
     EventsWorker.drain_all()
     deadline, before = time.monotonic() + _RECORD_SECONDS, None
     with get_client(sync_client=True) as client:
@@ -63,7 +70,7 @@ def _wait_for_records() -> None:
             if newest == before and all(run.state and run.state.is_final() for run in runs):
                 return
             before = newest
-            time.sleep(1.2)
+            time.sleep(2 * FLUSH_SECONDS)
 
 
 def _quiet_console() -> None:

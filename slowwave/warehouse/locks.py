@@ -21,6 +21,14 @@ def cycle_lock(space: Space, on_wait: Callable[[], None] | None = None) -> Abstr
     return held(space.folder / "cycle.lock", on_wait)
 
 
+def is_held(path: Path) -> bool:
+    try:
+        with FileLock(path, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 @contextmanager
 def held(path: Path, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
     """Waits for the lock. A thread that holds it may take it again."""

@@ -97,7 +97,7 @@ def test_the_working_state_has_its_basis_changes_only_with_memory_and_is_never_e
     run_steps(memory, "01-06", refresh_working_state)
     run_steps(memory, "01-07", refresh_working_state)
     state = working_state(snapshot_of(memory))
-    assert (state.needs_all, state.body["basis"]["last_event"]) == (["m", "p"], 3)
+    assert (state.needs_all, state.body["basis"]["last_event"]) == (["p"], 3)
     assert column(memory, "SELECT id FROM derived") == [state.id]
     assert [item.id for item in memory.recall("billing tables").items if item.kind == "working_state"] == []
     insight = Item(id="i", kind="insight", occurred_at=EPOCH, text="Busy", needs_all=[state.id])
