@@ -94,6 +94,7 @@ class _Unpacked(io.RawIOBase):
 
         self._errors = (*_DAMAGE, zstandard.ZstdError)
         self._packed, self._size = file.size, 0
+        self._by_line, self._line = file.suffix in (".jsonl", ".ndjson"), 0
         self._stream: Any = (
             gzip.GzipFile(fileobj=stream)
             if file.magic.startswith(_GZIP)
@@ -110,6 +111,12 @@ class _Unpacked(io.RawIOBase):
             raise BadInputError(f"it cannot be unpacked: {error}") from None
         self._size += size
         _check_unpacked(self._size, self._packed)
+        self._line = 0 if not self._by_line or b"\n" in bytes(buffer[:size]) else self._line + size
+        if self._line > limits.UNPACKED_LINE_BYTES:  # finding its end could take minutes
+            raise BadInputError(
+                f"a line unpacks to more than {limits.UNPACKED_LINE_BYTES // limits.MB} MB. "
+                "To read the other lines, unpack it first."
+            )
         return size
 
 

@@ -58,7 +58,10 @@ def detect_encoding(stream: IO[bytes]) -> str:
 def _read(raw: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # Judged in one piece: the library's own samples can miss the only character that tells two encodings apart.
+    readings = from_bytes(
+        raw, steps=1, chunk_size=len(raw) or 1, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
     # The library ranks by tidiness, and would take "✓ ✗ →" for UTF-16. So its UTF-8 reading comes first.
     best = next((each for each in readings if each.encoding == "utf_8" and b"\0" not in raw), None)
     best = best or next((each for each in readings if each.chaos <= _MOST_CHAOS), None)

@@ -1,3 +1,4 @@
+import gzip
 from datetime import timedelta
 
 import pytest
@@ -6,6 +7,7 @@ from readers.samples import stored, words, write
 from slowwave import Memory
 from slowwave.model.errors import BadInputError, DamagedError
 from slowwave.model.times import now
+from slowwave.readers import limits
 from slowwave.skills.junit import count_tests, report_files
 from slowwave.tasks import runner
 from slowwave.warehouse import inbox, queries
@@ -105,6 +107,19 @@ def test_a_query_past_a_limit_is_refused(memory, monkeypatch, limit, value, quer
     monkeypatch.setattr(queries, limit, value)
     with pytest.raises(BadInputError, match=refusal):
         memory.sql(query)
+
+
+def test_an_endless_compressed_line_is_refused(memory, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_LINE_BYTES", limits.MB)
+    (path := tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(b'{"text": "' + b"a" * 2 * limits.MB))
+    assert "a line unpacks to more than 1 MB" in memory.ingest(path).rejected[0].reason
+
+
+def test_one_curly_apostrophe_in_a_long_note_is_windows_1252(memory, tmp_path):
+    note = "The kiln is fired on Mondays and then left to cool.\n" * 19 + "I don’t know why.\n" + "It held.\n" * 400
+    (path := tmp_path / "a.md").write_bytes(note.encode("cp1252"))
+    memory.ingest(path)
+    assert "I don’t know why." in words(memory)[0]
 
 
 def test_only_junit_reports_are_counted_and_subfolders_too(tmp_path):
