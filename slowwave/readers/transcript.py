@@ -18,6 +18,7 @@ from slowwave.readers.reading import Mark, Reading, Row
 
 UNANSWERED = "-unanswered"  # ends the id of a call stored without a result
 _STILL_RUNNING = timedelta(hours=1)
+_WRAPPER = re.compile(r"</?system[_-]instruction>")
 _READS_MEMORY = re.compile(r"(?:^|[;&|] *|run )slowwave +(?:recall|wake|show|belief|ask|sql)\b")
 
 
@@ -78,8 +79,11 @@ class Transcript:
         if recalled:
             self.reading.skip(RECALLED)
         # A subagent's copy of a prompt gets the prompt's id.
-        id = self._next_id("message", role.replace("delegator", "user"), text) if words or recalled else ""
+        wrapped = _WRAPPER.match(text)
+        id = self._next_id("message", role.replace("delegator", "user"), text) if words or recalled or wrapped else ""
         if not words:
+            if wrapped and injected and role == "user":  # the person only attached a file, which the last block names
+                self.aim(_WRAPPER.sub("", injected[-1]).strip(), cause=id)
             return None
         item = Item(id=id, kind="message", text=words, role=role, origin="agent", actor=actor, **self._where())
         if role == "user":
@@ -99,15 +103,15 @@ class Transcript:
         if own.strip():
             self._keep(injected_item(own.strip(), **self._where()))
 
-    def aim(self, goal: str, message: str | None = None) -> None:
-        """Sets the goal of the tool use that follows."""
+    def aim(self, goal: str, message: str | None = None, *, cause: str | None = None) -> None:
+        """Sets the goal of the tool use that follows. With no stored message, `cause` may name the experience."""
         self._prompts += 1
         self._give_up([call for call in self._waiting if call.prompts < self._prompts - 1])
         if (self.experience or self._prompt or self._command) and (self.run is not None or is_go_ahead(goal)):
             return
         self._prompt, self._command, self.experience, self.step = message, None, None, 0
         if message is None:
-            command = self._new_experience(self._next_id("goal", goal))
+            command = self._new_experience(cause or self._next_id("goal", goal))
             command.text = clip(goal, limits.RESULT_CHARACTERS)[0]
             self._command = (command, self._mark)
 

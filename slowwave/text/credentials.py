@@ -32,10 +32,10 @@ _OTHER_KEY = (
     r"\b(?![A-Z_]{0,40}(?:CACHE|IDEMPOTENCY|PUBLIC|PRIMARY|FOREIGN|PARTITION|OBJECT|S3)_KEY)[A-Z0-9_]{1,40}_KEY"
 )
 _VALUE = (
-    r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,8000}?)(?P=quote)"""
+    r"""(?:(?P<quote>\\?["'`]|\"\"\")(?!(?P=quote))(?P<quoted>[^\n]{1,8000}?)(?P=quote)"""
     r"""|(?P<secret>(?:(?![\s"'`<>]|\\[n"]|[&;,]\w+=)[!-~])++))"""
 )
-_QUOTED = r"""(?P<quote>\\?["'])(?P<quoted>[^\n]{1,8000}?)(?P=quote)"""
+_QUOTED = r"""(?P<quote>\\?["'])(?!(?P=quote))(?P<quoted>[^\n]{1,8000}?)(?P=quote)"""
 _COLOUR = r"(?:(?:\x1b|\\u001b)\[[\d;]{0,12}m){0,3}"
 _NAMED = rf"(?P<name>(?i:{_NAME}))(?i:{_STAGE})?"
 # Kubernetes, JSON, XML and CloudFormation give the name and the value a field each, often on two lines.

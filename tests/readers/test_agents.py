@@ -271,6 +271,12 @@ def test_a_tool_loop_in_opentelemetry_is_read_once_however_it_was_exported(memor
     assert words(memory) == [ASK, "Again."]
 
 
+def test_a_wrappers_notice_of_an_attachment_is_the_goal_and_not_the_persons_words(memory):
+    notice = {"role": "user", "content": "<system_instruction>\nRead plan.md\n</system_instruction>"}
+    memory.ingest([notice, {"role": "assistant", "content": [use("c", "read")]}])
+    assert (words(memory), [run.text for run in stored(memory, "kind = 'experience'")]) == ([], ["Read plan.md"])
+
+
 def test_equal_rows_of_a_table_are_two_messages_also_across_reads(memory, tmp_path):
     path = write(tmp_path / "chat.csv", "at,speaker,text\n" + f"{AT},mei,yes\n" * 2)
     assert memory.ingest(path).added == 2

@@ -29,6 +29,7 @@ def test_an_issued_key_is_known_by_its_shape(secret):
         ("postgres://app:{}@db.example.org/shop", "p@ss"),
         ("redis://:{}@localhost", "swordfish"),
         ("export DB_PASSWORD={} && run", "swordfish"),
+        ('password = """{}"""', "swordfish"),
         ("DB_PASS={}", "swordfish"),
         ("password: {}", "swordfish"),
         ('password = "{}"', "correct horse battery"),
@@ -82,6 +83,7 @@ def test_a_secret_is_known_by_the_name_it_is_given(text, secret):
         "The token refresh-interval-in-seconds-v2 is in secret projects/kiln/secrets/db1.",
         "- name: DB_PASSWORD\n  valueFrom: x\n- name: API_TOKEN\n  value: ${{ secrets.TOKEN }}\nENV API_KEY $API_KEY",
         'password = get_secret(name), token="$(gh auth token)", fields("password", "email"), secret: /run/secrets/db',
+        "connect({password: '', database: 'shop'})",
         "密碼是什麼？token 數：1200",
     ],
 )
