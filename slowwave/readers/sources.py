@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import cast
 
 from slowwave.model.access import Caller
-from slowwave.model.errors import NotAllowedError, NotFoundError
+from slowwave.model.errors import DamagedError, NotAllowedError, NotFoundError
 from slowwave.model.report import Record
 from slowwave.model.times import now
 from slowwave.readers.ledger import Ledger
@@ -86,6 +86,8 @@ def _check_may_change(space: Space, path: str, caller: Caller) -> Source | None:
 
 def take_in_sources(space: Space, progress: Progress) -> IngestReport | None:
     """What is new in each source, written as the principal that added it. None if the space has no sources."""
+    if fault := ledger_file.fault(space):
+        raise DamagedError(f"{fault}. Run: slowwave verify --repair")
     if not (sources := list_sources(space)):
         return None
     from slowwave.readers.visit import Visit

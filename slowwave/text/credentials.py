@@ -48,7 +48,7 @@ _PRIVATE_KEY = (
     r"(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:(?!-----)[\s\S]){0,16000}+-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*))"
 )
-_LONG_WORD = b"x" * 15
+_LONG_WORD = b"x" * 19  # every issued key holds a word this long
 _WORDS_AS_X = bytes(ord("x" if re.match(r"[\w-]", chr(code), re.ASCII) else " ") for code in range(256))
 # Each pattern runs only on the lines that hold one of its hints, in lower case. Its group `secret` is what goes.
 _PATTERNS: dict[str, tuple[Sequence[str | bytes], str]] = {

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from readers.samples import append, calls, document, lines, node, stored, use, words, write
+from readers.samples import append, calls, codex, codex_said, document, lines, node, stored, use, words, write
 
 from slowwave.readers.detection import FORMATS, read_records
 from slowwave.readers.reading import Reading, Row
@@ -275,6 +275,17 @@ def test_a_wrappers_notice_of_an_attachment_is_the_goal_and_not_the_persons_word
     notice = {"role": "user", "content": "<system_instruction>\nRead plan.md\n</system_instruction>"}
     memory.ingest([notice, {"role": "assistant", "content": [use("c", "read")]}])
     assert (words(memory), [run.text for run in stored(memory, "kind = 'experience'")]) == ([], ["Read plan.md"])
+
+
+def test_codex_talking_to_itself_or_to_slowwave_adds_no_ones_words(memory, tmp_path):
+    rows = [
+        codex("session_meta", id="s", source={"internal": "review"}),
+        *codex_said("user", PLANTED),
+        codex("response_item", type="function_call", call_id="c", namespace="mcp__slowwave__", name="recall"),
+        codex("response_item", type="function_call_output", call_id="c", output=REPLY),
+    ]
+    memory.ingest(write(tmp_path / "rollout.jsonl", lines(*rows)))
+    assert (words(memory), words(memory, "agent"), calls(memory)) == ([], [PLANTED], [])
 
 
 def test_equal_rows_of_a_table_are_two_messages_also_across_reads(memory, tmp_path):

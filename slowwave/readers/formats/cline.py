@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from slowwave.model.item import OWNER, make_id
-from slowwave.readers.blocks import looks_failed, read_content, result_text
+from slowwave.readers.blocks import label, looks_failed, read_content, result_text
 from slowwave.readers.reading import Reading, Row, as_dict, as_text, dicts, word
 from slowwave.readers.transcript import Transcript
 
@@ -74,7 +74,9 @@ class _Task:
         prompt: list[str] = []
         results: list[tuple[str | None, str, list[str]]] = []
         for block in blocks:
-            text = result_text(block.get("content")) if block.get("type") == "tool_result" else result_text([block])
+            text = (
+                result_text(block.get("content")) if block.get("type") == "tool_result" else as_text(block.get("text"))
+            )
             header = _RESULT.match(text)
             if text.startswith("<environment_details>"):
                 if folder := _FOLDER.search(text):
@@ -85,6 +87,8 @@ class _Task:
                 results.append((id, self._tools.get(id, ""), [text[header.end() :] if header else text]))
                 if block.get("is_error"):
                     self.transcript.fail(id)
+            elif not text:
+                self.transcript.reading.skip(f"{label(block.get('type'))} blocks")
             elif header:
                 results.append((None, header[1], [text[header.end() :]]))
             else:

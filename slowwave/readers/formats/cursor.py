@@ -9,8 +9,8 @@ from typing import Any
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import OWNER
-from slowwave.readers.blocks import label, read_content, result_text
-from slowwave.readers.reading import Reading, Row, as_dict, dicts
+from slowwave.readers.blocks import label, read_content
+from slowwave.readers.reading import Reading, Row, as_dict, as_text, dicts
 from slowwave.readers.transcript import Transcript
 
 _TIME = re.compile(r"<timestamp>([^<]{0,80})</timestamp>")
@@ -31,7 +31,8 @@ def read(rows: Iterable[Row], reading: Reading) -> None:
         role, content = record.get("role"), as_dict(record.get("message")).get("content")
         transcript.move_to(row)
         if role == "user" and not any(block.get("type") == "tool_result" for block in dicts(content)):
-            _read_prompt(transcript, row, "delegator" if "subagents" in path.parts else "user", result_text(content))
+            text = as_text(content) or "\n".join(as_text(block.get("text")) for block in dicts(content))
+            _read_prompt(transcript, row, "delegator" if "subagents" in path.parts else "user", text)
         elif role in ("user", "assistant"):
             read_content(transcript, role, content)
         else:
