@@ -10,6 +10,7 @@ from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.promises.commitments import described
+from slowwave.readers.deletions import deleted_notes
 from slowwave.recall.doubts import doubts
 from slowwave.recall.echoes import without_echoes
 from slowwave.recall.entries import Entry, find_searched, kind_of, ref_of, text_of
@@ -23,7 +24,14 @@ _REMARK = 15  # characters
 _NUMBER = re.compile(r"\d+")
 _NOT_SERVED = ("retracted", "withdrawn", "gone")
 # What is no longer so, or not yet confirmed, comes after what is.
-_DEMOTED = {"superseded": 0.75, "rejected": 0.75, "fulfilled": 0.9, "cancelled": 0.75, "nominated": 0.75}
+_DEMOTED = {
+    "superseded": 0.75,
+    "rejected": 0.75,
+    "fulfilled": 0.9,
+    "cancelled": 0.75,
+    "nominated": 0.75,
+    "deleted": 0.75,
+}
 
 
 @dataclass(slots=True)
@@ -109,6 +117,7 @@ class Sieve:
         def of_kind(*kinds: str) -> list[Item]:
             return [item for item in items if item.kind in kinds]
 
+        statuses |= dict.fromkeys(deleted_notes(snapshot.space, items), "deleted")
         statuses |= claim_statuses(snapshot, of_kind("claim"), self.context or ())
         statuses |= {rule.id: "nominated" for rule in of_kind("constraint") if not rule.trusted}
         if promises := of_kind("commitment"):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from slowwave.knowledge.validity import validities
-from slowwave.readers.deletions import deleted_notes
 from slowwave.recall.answer import Choice
 from slowwave.recall.entries import dated, text_of
 from slowwave.recall.reports import Recalled, Rival
@@ -15,7 +14,6 @@ _MOST_SOURCES = 50
 def marked(snapshot: Snapshot, chosen: Sequence[Choice]) -> list[Recalled]:
     items = [choice.hit.item for choice in chosen]
     validity = validities(snapshot, [item for item in items if item.needs_all or item.needs_any])
-    deleted = deleted_notes(snapshot.space, items)
     return [
         Recalled(
             id=item.id,
@@ -28,7 +26,7 @@ def marked(snapshot: Snapshot, chosen: Sequence[Choice]) -> list[Recalled]:
             origin=item.origin,
             conversation=item.conversation,
             context=item.context,
-            status="deleted" if item.id in deleted and hit.status == "active" else hit.status,
+            status=hit.status,
             by=Rival(id=hit.by[0].id, text=hit.by[0].text) if hit.by else None,
             copies=hit.copies,
             validity=validity.get(item.id, "current"),
