@@ -17,7 +17,9 @@ LISTING = "".join(f"{number:6}\tdef step_{number}(order):\n" for number in range
 def seconds(checkout, home, *arguments):
     command = [sys.executable, "-P", "-m", "slowwave", *map(str, arguments), "--home", str(home)]
     began = time.perf_counter()
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": str(checkout)}, cwd=home.parent, check=True, capture_output=True)
+    subprocess.run(
+        command, env=os.environ | {"PYTHONPATH": str(checkout)}, cwd=home.parent, check=True, capture_output=True
+    )
     return time.perf_counter() - began
 
 

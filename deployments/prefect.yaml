@@ -1,5 +1,6 @@
 # The deployments for an existing Prefect server and a work pool named "slowwave".
-# Each worker has slowwave installed, and SLOWWAVE_HOME set to the same folder. See docs/operating.md.
+# Each worker has slowwave installed, and SLOWWAVE_HOME set to the same folder, or to a home with [storage].
+# See docs/operating.md.
 #
 #   prefect deploy --all --prefect-file deployments/prefect.yaml
 name: slowwave
@@ -11,8 +12,10 @@ definitions:
 
 deployments:
   - name: scheduled
-    description: A cycle on every space, every 12 hours.
+    description: A cycle on every space that needs one, every 12 hours.
     entrypoint: slowwave.flows.many.sleep_all
+    parameters:
+      if_needed: true
     work_pool: *pool
     schedules:
       - interval: 43200

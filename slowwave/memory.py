@@ -17,6 +17,8 @@ from slowwave.api import (
     erasure,
     exploration,
     exports,
+    fleet,
+    gate,
     governance,
     html_report,
     inspection,
@@ -99,7 +101,7 @@ class Memory:
 
     # Sleeping
     sleep = _method(cycles.sleep)
-    sleep_all = _method(cycles.sleep_all)
+    sleep_all = _method(fleet.sleep_all)
     backfill = _method(backfill_api.backfill)
     diff = _method(backfill_api.diff)
     install_schedule = _method(schedules.install_schedule)
@@ -120,7 +122,10 @@ class Memory:
     split_project = _method(projects_api.split_project)
     enforce = _method(enforcement.enforce)
     status = _method(inspection.status)
+    status_all = _method(fleet.status_all)
     sql = _method(queries.sql)
+    arrow = _method(queries.arrow)
+    polars = _method(queries.polars)
     report = _method(html_report.report)
 
     # Correcting
@@ -203,6 +208,9 @@ class Memory:
     renew_token = _method(governance.renew_token)
     verifier = _method(governance.verifier)
     policy = _method(governance.policy)
+    checks = _method(gate.checks)
+    try_check = _method(gate.try_check)
+    export_checks = _method(gate.export_checks)
     verify = _method(integrity.verify)
     backup = _method(backups.backup)
     restore = _method(backups.restore)

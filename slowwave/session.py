@@ -1,7 +1,6 @@
 """One caller in one space: the place where permissions are checked."""
 
 import sqlite3
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,6 +15,7 @@ from slowwave.model.item import Item
 from slowwave.model.policy import Policy
 from slowwave.model.report import explain, listed
 from slowwave.model.settings import Settings
+from slowwave.model.settings.file import load_settings, overlaid
 from slowwave.model.times import When, now, parse_time
 from slowwave.warehouse import inbox
 from slowwave.warehouse.changes import Changes
@@ -44,6 +44,7 @@ class Session:
 
     @property
     def caller(self) -> Caller:
+        self.space.refresh()
         # Looked up each time, so that a revocation reaches a long-lived process.
         if self.acting_as and not self.token:
             return caller_named(self.space, self.acting_as)
@@ -139,12 +140,14 @@ def apply_step(
 
 
 def read_settings(space: Space) -> Settings:
-    path = space.home / "slowwave.toml"
-    if not path.exists():
-        return Settings.model_construct()  # spares every command the building of a validator
+    return load_settings(space.home, space.name)
+
+
+def with_home_policy(space: Space, policy: Policy) -> Policy:
+    """With what the settings lay down for the space, which its next cycle stores as a new version."""
+    if not (shared := read_settings(space).policy):
+        return policy
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise BadInputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+        return Policy.model_validate(overlaid(policy.model_dump(mode="json"), shared))
     except ValidationError as error:
-        raise BadInputError(f"{path}: {explain(error)}") from None
+        raise BadInputError(f"{space.home / 'slowwave.toml'}: in [policy], {explain(error)}") from None

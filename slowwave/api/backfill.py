@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from slowwave.api import governance
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.report import Report, counted, one_line, section
 from slowwave.model.times import parse_span
 from slowwave.operations.differences import Difference, differences
 from slowwave.session import Session
+from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
 
@@ -20,6 +20,7 @@ class BackfillReport(Report):
     cycles: int
     ran: int
     error: str | None
+    paused: bool = False
 
     @property
     def exit_code(self) -> int:
@@ -29,7 +30,9 @@ class BackfillReport(Report):
         if self.error:
             return f"Stopped after {counted(self.ran, 'cycle')}, in {self.error}\nRun the same command to go on."
         earlier = f" ({self.cycles - self.ran:,} had run before)" if self.ran < self.cycles else ""
-        return f'Backfilled {counted(self.cycles, "cycle")} in space "{self.space}"{earlier}.'
+        done = f'Backfilled {counted(self.cycles, "cycle")} in space "{self.space}"{earlier}.'
+        release = f"slowwave policy --set enabled.cycles=true --space {self.space}"
+        return f"{done}\nSchedules and triggers leave it alone until you run: {release}" if self.paused else done
 
 
 class Diff(Report):
@@ -47,6 +50,8 @@ class Diff(Report):
 def _line(found: Difference) -> str:
     if found.left is None or found.right is None:
         sign = "+" if found.left is None else "-"
+        if found.topic == "lines of summaries":
+            return f"{sign} {one_line(found.name, 200)}"
         return f"{sign} {one_line(found.name, 80)}: {one_line(found.left or found.right or '', 40)}"
     return f"~ {one_line(found.name, 60)}: {one_line(found.left, 40)} → {one_line(found.right, 40)}"
 
@@ -93,18 +98,21 @@ def backfill(
             state = backfill_history(*span, space.name, None, teacher, str(space.home), return_state=True)
             done = watching.outcome(state)
     status = "failed" if done.error else "completed"
-    return BackfillReport(space=space.name, status=status, cycles=done.cycles, ran=done.ran, error=done.error)
+    return BackfillReport(
+        space=space.name,
+        status=status,
+        cycles=done.cycles,
+        ran=done.ran,
+        error=done.error,
+        paused=not Snapshot(space).policy.enabled.cycles,
+    )
 
 
 def _replay(session: Session, into: str, changes: Mapping[str, Any]) -> Space:
-    from slowwave.operations.backfill import check_target, replay_evidence
+    from slowwave.operations.backfill import begin_replay
 
     target = replace(session, space=Space.at(session.space.home, into))
-    caller = target.require("manage_policy")
-    check_target(session.space, target.space)
-    inherited = {} if target.read().policy_version else session.policy.model_dump(mode="json")
-    governance.policy(target, {**inherited, **changes})
-    replay_evidence(session.space, target.space, caller, session.progress)
+    begin_replay(session.space, target.space, changes, target.require("manage_policy"), session.progress)
     return target.space
 
 

@@ -7,19 +7,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from slowwave.model.access import CYCLE, LOCAL_OWNER, PERMISSIONS
 from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError
 from slowwave.model.item import Item, make_id, to_json
 from slowwave.model.kinds.governance import Granted
 from slowwave.model.policy import Policy
-from slowwave.model.report import Done, Record, Report, explain
+from slowwave.model.report import Done, Record, Report
 from slowwave.model.times import EPOCH, now
-from slowwave.session import Session
+from slowwave.session import Session, with_home_policy
 from slowwave.skills import records
 from slowwave.skills.verification import TIMEOUT, checked_command, label_of
 from slowwave.skills.verifiers import principal_of
+from slowwave.tasks.policies import changed_policy, flattened, policy_item
 from slowwave.text.credentials import redact
 from slowwave.warehouse import principals
 from slowwave.warehouse.snapshot import Snapshot
@@ -67,7 +66,7 @@ class PolicyVersion(Report):
     policy: Policy
 
     def __str__(self) -> str:
-        values = _flattened(self.policy.model_dump(mode="json"))
+        values = flattened(self.policy.model_dump(mode="json"))
         return "\n".join(
             [f"# version {self.version}", *(f"{name} = {to_json(value)}" for name, value in values.items())]
         )
@@ -186,29 +185,11 @@ def _record_grant(session: Session, name: str, permissions: list[str], independe
 def policy(session: Session, changes: Mapping[str, Any] | None = None) -> PolicyVersion:
     """The policy in force. `changes`, by dotted name such as {"enabled.trials": False}, make a new version."""
     snapshot = session.read(permission="manage_policy" if changes else "read")
-    values = snapshot.policy.model_dump(mode="json")
-    for name, value in (changes or {}).items():
-        *sections, last = name.split(".")
-        place = values
-        for part in sections:
-            if not isinstance(place := place.setdefault(part, {}), dict):
-                raise BadInputError(f'Policy: "{name}" is unknown.')
-        place[last] = value
-    try:
-        wanted = Policy.model_validate(values)
-    except ValidationError as error:
-        raise BadInputError(f"Policy: {explain(error)}. See the names with: slowwave policy") from None
+    wanted = changed_policy(snapshot.policy, changes or {})
+    if changes and changed_policy(shared := with_home_policy(session.space, wanted), changes) != shared:
+        raise BadInputError("slowwave.toml sets that under [policy]. Change it there, or under [spaces.NAME.policy].")
     if wanted == snapshot.policy:
         return PolicyVersion(version=snapshot.policy_version, policy=wanted)
     version = snapshot.policy_version + 1
-    # The id is the version guard: two writers cannot both make the same version.
-    item = Item(id=f"$policy-{version}", kind="policy", occurred_at=EPOCH, body=wanted.model_dump(mode="json"))
-    session.record("manage_policy", item)
+    session.record("manage_policy", policy_item(wanted, version))
     return PolicyVersion(version=version, policy=wanted)
-
-
-def _flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in values.items():
-        flat |= _flattened(value, f"{prefix}{name}.") if value and isinstance(value, dict) else {prefix + name: value}
-    return flat

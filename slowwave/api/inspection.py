@@ -8,8 +8,9 @@ from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, to_json
 from slowwave.model.report import Basis, Dated, Record, Report, counted, listed, section
 from slowwave.model.times import When
+from slowwave.operations.alarms import stalled
 from slowwave.review.health import Health, health
-from slowwave.session import Session
+from slowwave.session import Session, with_home_policy
 from slowwave.tasks.history import CycleRecord, last_cycle
 from slowwave.upkeep.strength import scores
 from slowwave.warehouse.backlog import CONSOLIDATED
@@ -118,6 +119,9 @@ class Status(Dated, Report):
     evidence: int
     last_cycle: CycleRecord | None
     health: Health
+    healthy: bool
+    problems: list[str]
+    paused: bool
     hooks: HookUse
     basis: Basis
 
@@ -129,6 +133,9 @@ class Status(Dated, Report):
             if last
             else "No cycle has run. Start one with: slowwave sleep PATH",
         ]
+        if self.paused:
+            lines.append("It is paused. Release it with: slowwave policy --set enabled.cycles=true")
+        lines += section("Not healthy", self.problems)
         names = list(Health.model_fields)
         always, figures = names[: names.index("failed_operations") + 1], []
         for name, value in self.health:
@@ -196,15 +203,30 @@ def _hook_use(entries: list[Entry]) -> HookUse:
     )
 
 
+def _problems(snapshot: Snapshot, figures: Health) -> list[str]:
+    """What has failed or stopped. A backlog, a conflict or a refused row is ordinary work."""
+    failed = [
+        f"{Health.model_fields[name].description}: {number:,}. Run: slowwave {_NEXT[name]}".capitalize()
+        for name in ("parked_tasks", "failed_deliveries", "unfinished_erasures")
+        if (number := getattr(figures, name))
+    ]
+    return [*stalled(snapshot), *failed]
+
+
 def status(session: Session) -> Status:
     """The size of the space, its last cycle and its health."""
     with session.read() as snapshot:
+        figures = health(snapshot)
+        problems = _problems(snapshot, figures)
         return Status(
             space=session.space.name,
             folder=str(session.space.folder),
             evidence=snapshot.value("SELECT count(*) FROM evidence"),
             last_cycle=last_cycle(snapshot),
-            health=health(snapshot),
+            health=figures,
+            healthy=not problems,
+            problems=problems,
+            paused=not with_home_policy(session.space, snapshot.policy).enabled.cycles,
             hooks=_hook_use(list(all_entries(session.space))),
             basis=snapshot.basis(),
         )

@@ -26,6 +26,9 @@ Contexts = Annotated[list[str] | None, typer.Option("--context", help="A project
 
 Direct = Annotated[bool, typer.Option("--direct", help="Run the same stages without Prefect's server.")]
 Dask = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run spaces on the Dask cluster at this scheduler.")]
+Patterns = Annotated[
+    list[str] | None, typer.Option("--match", metavar="PATTERN", help="The spaces named like 'acme-*'. Repeatable.")
+]
 AsOf = Annotated[
     str | None, typer.Option("--as-of", metavar="CYCLE", help="Read as a past cycle left it: its id, or a time.")
 ]
@@ -71,7 +74,8 @@ def command(job: Job, name: str | None = None, *, example: str = "", under: type
 
             def work(progress: ProgressLine) -> Report | None:
                 memory = Memory(home, space, progress=progress)
-                if needs_its_space and (note := session_of(memory).other_spaces()):
+                spans = options.get("all_spaces") or (title in ("status", "sql") and options.get("match"))
+                if needs_its_space and not spans and (note := session_of(memory).other_spaces()):
                     print_error(note, as_json=False)
                 return function(memory.as_of(as_of) if as_of else memory, **options)
 

@@ -7,11 +7,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
+from slowwave.model.errors import SlowwaveError
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
 # A text, or None, for each row. JSON columns arrive parsed.
 Inspect = Callable[[Snapshot, list[Row]], Sequence[str | None]]
+
+
+class GateError(SlowwaveError):
+    """A check could not run, so nothing can be said about the rows and none is stored."""
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from slowwave.expectations.check import Check, Expectation
+from slowwave.expectations.check import Check, Expectation, GateError
 from slowwave.warehouse.catalog import catalog
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
@@ -21,7 +22,11 @@ def columns_of(check: Check) -> dict[str, Expectation]:
 
 def frame_of(snapshot: Snapshot, table: str, rows: pa.Table, checks: Sequence[Check]) -> pd.DataFrame:
     """A row of a kind that a check is not about has a null in its columns, which expectations skip."""
-    frame = _queried(snapshot, rows, checks)
+    try:
+        frame = _queried(snapshot, rows, checks)
+    except duckdb.Error:
+        _name_the_broken(snapshot, rows, checks)
+        raise
     parsed: list[Row] = []
     for check in checks:
         for name, expectation in columns_of(check).items():
@@ -39,6 +44,15 @@ def as_dicts(table: str, rows: pa.Table) -> list[Row]:
         for row in found:
             row[name] = row[name] and json.loads(row[name])
     return found
+
+
+def _name_the_broken(snapshot: Snapshot, rows: pa.Table, checks: Sequence[Check]) -> None:
+    for check in checks:
+        try:
+            _queried(snapshot, rows, [check])
+        except duckdb.Error as error:
+            cause = str(error).splitlines()[0]
+            raise GateError(f"The check {check.name} could not run, so nothing was stored. {cause}") from None
 
 
 def _queried(snapshot: Snapshot, rows: pa.Table, checks: Sequence[Check]) -> pd.DataFrame:

@@ -5,21 +5,17 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from slowwave.expectations.check import Check, all_checks
+from slowwave.expectations.check import Check, GateError
 from slowwave.expectations.frames import as_dicts, frame_of
+from slowwave.expectations.own_checks import checks_of
 from slowwave.expectations.validator import validate
 from slowwave.model.access import Caller
-from slowwave.model.errors import SlowwaveError
 from slowwave.model.item import Item, make_id
 from slowwave.warehouse import keyed, parquet
 from slowwave.warehouse.changes import Changes, Row
 from slowwave.warehouse.commit import committing
 from slowwave.warehouse.inbox import scrub
 from slowwave.warehouse.snapshot import Snapshot
-
-
-class GateError(SlowwaveError):
-    """A check could not run, so nothing can be said about the rows and none is stored."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +92,7 @@ def _proposed(
 
 def _check(snapshot: Snapshot, table: str, rows: pa.Table, stored: Stored) -> list[Row]:
     kinds = Counter(rows["kind"].to_pylist()) if table in ("events", "derived") else Counter()
-    suite = [check for check in all_checks() if check.table == table]
+    suite = [check for check in checks_of(snapshot.space) if check.table == table]
     if not suite:
         raise GateError(f"The table {table} has no checks, so nothing may be stored in it.")
     checks = [check for check in suite if not check.kinds or kinds.keys() & check.kinds]
@@ -106,6 +102,8 @@ def _check(snapshot: Snapshot, table: str, rows: pa.Table, stored: Stored) -> li
         failed = failures.get(check.name)
         if failed is None and check.severity == "block":
             raise GateError(f"The check {check.name} could not run. Nothing was stored; the work stays pending.")
+        if failed and check.kinds:  # the others are null, which a user's suite may object to
+            failed = {place: why for place, why in failed.items() if rows["kind"][place].as_py() in check.kinds}
         if check.severity == "block":
             stored.refusals += [Refusal(table, place, check.name, why) for place, why in (failed or {}).items()]
         elif failed:

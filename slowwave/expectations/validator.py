@@ -4,14 +4,15 @@ import os
 import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import pandas as pd
 
-from slowwave.expectations.check import Check, Expectation
+from slowwave.expectations.check import Check, Expectation, GateError
 from slowwave.expectations.frames import columns_of
 
 # The context holds the batch being validated, and is global to the process.
@@ -56,9 +57,26 @@ def _stacked(asked: Asked, frame: pd.DataFrame) -> tuple[Asked, pd.DataFrame]:
 
 def _run(table: str, asked: Asked, frame: pd.DataFrame, result_format: str) -> Any:
     with _ONE_AT_A_TIME:
-        batch, gx = _batch_definition().get_batch({"dataframe": frame}), _library()
-        expectations = [getattr(gx.expectations, type)(column=name, **given) for name, (type, given) in asked.items()]
+        batch, gx = _batch_definition().get_batch({"dataframe": frame}), library()
+        expectations = [made(type, name, given) for name, (type, given) in asked.items()]
         return batch.validate(gx.ExpectationSuite(name=table, expectations=expectations), result_format=result_format)
+
+
+def made(type: str, column: str, arguments: dict[str, Any]) -> Any:
+    try:
+        return getattr(library().expectations, type)(column=column, **arguments)
+    except (AttributeError, ValueError) as error:
+        raise GateError(f"The check {column} is no valid expectation: {' '.join(str(error).split())}") from None
+
+
+@contextmanager
+def another_context(folder: str) -> Iterator[Any]:
+    """A project on disk. It displaces the gate's own context, which is then made anew."""
+    with _ONE_AT_A_TIME:
+        try:
+            yield library().get_context(mode="file", project_root_dir=folder)
+        finally:
+            _batch_definition.cache_clear()
 
 
 def _reasons(check: Check, failing: dict[str, list[int] | None], frame: pd.DataFrame) -> dict[int, str] | None:
@@ -72,7 +90,7 @@ def _reasons(check: Check, failing: dict[str, list[int] | None], frame: pd.DataF
 
 
 @cache
-def _library() -> Any:
+def library() -> Any:
     os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -81,7 +99,7 @@ def _library() -> Any:
 
 @cache
 def _batch_definition() -> Any:
-    gx = _library()
+    gx = library()
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
     context = gx.get_context(mode="ephemeral")

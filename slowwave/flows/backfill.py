@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from prefect import flow
@@ -10,9 +11,10 @@ from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from slowwave.flows.sleep import run_cycle_flow
 from slowwave.flows.watcher import watcher
 from slowwave.model.access import LOCAL_OWNER
-from slowwave.model.errors import SlowwaveError
+from slowwave.model.errors import BadInputError, SlowwaveError
 from slowwave.model.times import parse_span, parse_time
-from slowwave.operations.backfill import check_target, clocks, replay_evidence, run_backfill
+from slowwave.operations.backfill import begin_replay, clocks, run_backfill
+from slowwave.operations.fleet import existing_space
 from slowwave.tasks.history import CycleRecord
 from slowwave.warehouse.space import Space
 
@@ -26,14 +28,19 @@ def backfill_history(
     into: str | None = None,
     teacher: str | None = None,
     home: str | None = None,
+    policy: dict[str, Any] | None = None,
 ) -> int:
-    """Runs the cycles that would have run from `start` to `end`, and returns how many the span has."""
-    watching, place = watcher(), Space.at(home, space)
+    """Runs the cycles that would have run from `start` to `end`, and returns how many the span has.
+
+    `into` replays the evidence into a new space, with `policy` changed by dotted names: {"decay.half_life_days": 7}.
+    """
+    watching, place = watcher(), existing_space(home, space)
     wanted = clocks(parse_time(start), parse_time(end), parse_span(every))
     if into:
         source, place = place, Space.at(home, into)
-        check_target(source, place)
-        replay_evidence(source, place, LOCAL_OWNER, watching.progress)
+        begin_replay(source, place, policy or {}, LOCAL_OWNER, watching.progress)
+    elif policy:
+        raise BadInputError("A changed policy needs `into`, the space to replay into.")
     bar = create_progress_artifact(0, description="Cycles done")
     assert isinstance(bar, UUID)
     done = watching.result = run_backfill(place, wanted, _with_bar(place, wanted, teacher, bar), watching.progress)

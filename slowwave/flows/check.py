@@ -6,6 +6,7 @@ from pathlib import Path
 from prefect import flow
 from prefect.events import emit_event
 
+from slowwave.operations.fleet import existing_home, is_paused
 from slowwave.operations.triggers import newly_wanted
 from slowwave.readers.sources import take_in_sources
 from slowwave.session import read_settings, silent
@@ -19,6 +20,8 @@ def raise_events(home: Path) -> int:
     raised = 0
     for space in (Space.at(home, name) for name in space_names(home)):
         try:
+            if is_paused(space):
+                continue
             take_in_sources(space, silent)
             wanted = newly_wanted(space, read_settings(space).schedule)
         except Exception as error:  # one damaged space must not silence the rest
@@ -38,4 +41,4 @@ def raise_events(home: Path) -> int:
 @flow(name="check", persist_result=False)
 def check_spaces(home: str | None = None) -> int:
     """Looks at every space, and returns how many cycles it asked for."""
-    return raise_events(find_home(home))
+    return raise_events(existing_home(find_home(home)))

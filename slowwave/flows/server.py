@@ -16,6 +16,7 @@ from pathlib import Path
 
 import httpx
 
+from slowwave.flows.guard import guarded
 from slowwave.model.errors import SlowwaveError
 from slowwave.warehouse.locks import held, is_held
 
@@ -53,6 +54,8 @@ def launched(home: Path, port: int = 0, *, full: bool = False) -> Iterator[Start
         "PREFECT_API_URL": url,
         "PREFECT_SERVER_UI_ENABLED": str(full),
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_SERVER_UI_V2_ENABLED": "true",
+        "PREFECT_SERVER_UI_API_URL": "/api",  # its own origin, also through a tunnel
         "PREFECT_UI_STATIC_DIRECTORY": str(folder / "ui"),
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(full),
         "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",  # the child does it, under a lock
@@ -148,7 +151,7 @@ def _serve(port: int, full: bool) -> None:
 
     app = create_app(ephemeral=not full, final=True)
     loaded.set()
-    server = uvicorn.Server(uvicorn.Config(app, port=port, log_level="warning", timeout_graceful_shutdown=3))
+    server = uvicorn.Server(uvicorn.Config(guarded(app), port=port, log_level="warning", timeout_graceful_shutdown=3))
 
     def stop_with_parent() -> None:
         dismissed.wait()

@@ -1,6 +1,7 @@
 """Everything on one machine: a Prefect server with its UI, the deployments, and the check for triggers."""
 
 import asyncio
+import logging
 import os
 import signal
 import threading
@@ -25,6 +26,7 @@ from slowwave.flows.many import sleep_all
 from slowwave.flows.server import prefect_server
 from slowwave.flows.sleep import sleep_cycle
 from slowwave.flows.think import think
+from slowwave.model.errors import SlowwaveError
 from slowwave.model.settings.schedule import Schedule
 from slowwave.model.times import parse_span
 
@@ -46,7 +48,13 @@ def deployments(home: Path, schedule: Schedule, dask: str | None) -> list[Runner
     # Counted from a fixed 03:00, or each restart would put the next cycle off again.
     every = Interval(parse_span(schedule.every), anchor_date=datetime(2020, 1, 1, 3).astimezone(UTC))
     return [
-        deploy(sleep_all, "scheduled", {"dask": dask}, schedule=every, concurrency_limit=one_at_a_time),
+        deploy(
+            sleep_all,
+            "scheduled",
+            {"dask": dask, "if_needed": True, "workers": schedule.workers},
+            schedule=every,
+            concurrency_limit=one_at_a_time,
+        ),
         deploy(
             sleep_cycle, "on-demand", triggers=[DeploymentEventTrigger(expect={CYCLE_WANTED}, parameters=from_event)]
         ),
@@ -58,11 +66,13 @@ def deployments(home: Path, schedule: Schedule, dask: str | None) -> list[Runner
 def serve(home: Path, schedule: Schedule, port: int, dask: str | None, ready: Callable[[str], None]) -> None:
     """Runs until it is interrupted or terminated."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (home / "spaces").mkdir(exist_ok=True)  # a scheduled run fails without it
     with prefect_server(home, port, full=True) as url, using_server(url, home):
         runner = Runner("slowwave", query_seconds=2, limit=max(2, os.cpu_count() or 1))
         for deployment in deployments(home, schedule, dask):
             runner.add_deployment(deployment)
-        ready(url.removesuffix("/api"))
+        ready(url.removesuffix("api") + "v2/")
         stop = threading.Event()
         checker = threading.Thread(target=copy_context().run, args=(_keep_checking, home, schedule, stop), daemon=True)
         checker.start()
@@ -78,4 +88,7 @@ def serve(home: Path, schedule: Schedule, port: int, dask: str | None, ready: Ca
 def _keep_checking(home: Path, schedule: Schedule, stop: threading.Event) -> None:
     # In this process, because a flow run every half minute would cost seconds each time.
     while not stop.wait(parse_span(schedule.check_every).total_seconds()):
-        raise_events(home)
+        try:
+            raise_events(home)
+        except SlowwaveError as error:  # such as a bucket that is out of reach for now
+            logging.getLogger(__name__).warning("The spaces could not be listed: %s", error)

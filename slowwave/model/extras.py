@@ -9,6 +9,7 @@ EXTRAS = {
     "semantic": (["onnxruntime", "tokenizers"], "Search by meaning"),
     "explore": (["playwright"], "Exploring an application"),
     "dask": (["prefect_dask"], "Sleeping on a cluster"),
+    "s3": (["boto3"], "Keeping spaces in a bucket"),
 }
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from slowwave.model.report import Record
 
 Status = Literal["proposed", "trialed", "adopted", "revoked"]
-Result = Literal["opened", "pending", "insufficient", "adopt", "reject", "keep", "demote", "withdraw"]
+Result = Literal["opened", "pending", "insufficient", "adopt", "reject", "keep", "demote", "withdraw", "lapse"]
 Grade = Literal["success", "partial", "failure", "aborted", "unknown", "missing", "pending"]
 # Successes and attempts, by the label of their stratum.
 Counts = dict[str, tuple[int, int]]
@@ -14,7 +14,8 @@ Counts = dict[str, tuple[int, int]]
 class Rule(Record):
     """A change to how verdicts are reached takes a new name, so that old ones still replay."""
 
-    name: Literal["stratified-exact-1"] = "stratified-exact-1"
+    # The first rule counted retracted outcomes, and took any quota.
+    name: Literal["stratified-exact-1", "stratified-exact-2"] = "stratified-exact-2"
     controls: int
     quota: int
     window_days: float

@@ -1,11 +1,13 @@
 """Says when cycles or capture have stopped."""
 
-from slowwave.model.report import counted
+from slowwave.model.report import counted, one_line
 from slowwave.model.times import parse_span
-from slowwave.session import read_settings
+from slowwave.operations.requests import open_request
+from slowwave.session import read_settings, with_home_policy
 from slowwave.tasks.history import last_cycle
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.clock import clock_fault
+from slowwave.warehouse.failures import is_sleeping, last_failure
 from slowwave.warehouse.heartbeat import read_heartbeat
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -17,9 +19,16 @@ def stalled(snapshot: Snapshot) -> list[str]:
 
 
 def _cycles(snapshot: Snapshot) -> str | None:
-    last = last_cycle(snapshot)
+    space, last = snapshot.space, last_cycle(snapshot)
+    if cause := last_failure(space):
+        return f"The last sleep run did not finish: {one_line(cause, 300)} Run: slowwave sleep"
     if last and last.status == "failed":
         return f"The last sleep cycle failed in {last.error}. Run: slowwave sleep"
+    if not with_home_policy(space, snapshot.policy).enabled.cycles:
+        return None
+    request = open_request(space, last.number if last else 0)
+    if request and request.repeated and not is_sleeping(space):
+        return "Sleep cycles are asked for, but none starts. Look at the runs in Prefect, or run: slowwave sleep"
     # Judged by how long events have waited: an idle space needs no cycle.
     oldest = next((i for i in snapshot.pending(CONSOLIDATED, limit=100).items if i.origin != "system"), None)
     waited = oldest and snapshot.clock - max(oldest.received_at, oldest.occurred_at)

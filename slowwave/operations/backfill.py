@@ -1,8 +1,9 @@
 """Runs the cycles that would have run over a span of history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from slowwave.model.access import CYCLE, Caller
 from slowwave.model.errors import BadInputError
@@ -10,6 +11,7 @@ from slowwave.model.item import SYSTEM, Item, make_id
 from slowwave.model.times import EPOCH, now
 from slowwave.session import Progress
 from slowwave.tasks.history import CycleRecord
+from slowwave.tasks.policies import changed_policy, policy_item
 from slowwave.warehouse import inbox, ledger_file
 from slowwave.warehouse.clock import clock_fault
 from slowwave.warehouse.filters import Not, Range
@@ -65,6 +67,18 @@ def run_backfill(
             if (cycle := run_cycle(clock)).status == "failed":
                 return Backfilled(len(wanted), ran, cycle.error)
     return Backfilled(len(wanted), len(missing))
+
+
+def begin_replay(source: Space, target: Space, changes: Mapping[str, Any], caller: Caller, progress: Progress) -> None:
+    """The replay is paused before it has evidence, or a trigger would put a cycle with today's clock into it."""
+    target.refresh()
+    check_target(source, target)
+    before = Snapshot(target)
+    inherited = changed_policy(Snapshot(source).policy, {"enabled.cycles": False})
+    wanted = changed_policy(before.policy if before.policy_version else inherited, changes)
+    if wanted != before.policy:
+        inbox.append(target, [policy_item(wanted, before.policy_version + 1)], caller)
+    replay_evidence(source, target, caller, progress)
 
 
 def check_target(source: Space, target: Space) -> None:

@@ -5,6 +5,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import tomlkit
+
 from slowwave.model.access import LOCAL_OWNER
 from slowwave.model.errors import BadInputError, DamagedError
 from slowwave.model.times import now
@@ -12,17 +14,19 @@ from slowwave.operations.backfill import note_copy
 from slowwave.warehouse import lookup
 from slowwave.warehouse.commit import write_views
 from slowwave.warehouse.copies import copy_database, copy_space
+from slowwave.warehouse.files import write_text
 from slowwave.warehouse.integrity import find_damage
 from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.manifest import read_manifest
 from slowwave.warehouse.principals import TOKENS
-from slowwave.warehouse.space import Space
+from slowwave.warehouse.space import Space, storage_url
 
 
 def back_up(spaces: list[Space], folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInputError(f"{folder} is not empty. A backup needs a new folder.")
     for space in spaces:
+        space.refresh()
         _checked_copy(space, Space.at(folder, space.name))
         note_copy(space, "backup", str(folder), LOCAL_OWNER)
     copy_home_files(spaces[0].home, folder)
@@ -32,7 +36,10 @@ def restore(source: Space, target: Space) -> Path | None:
     """Returns where the space that was replaced now lies."""
     if not target.exists():
         _checked_copy(source, target)
+        target.refresh()
         return None
+    if target.storage:
+        raise BadInputError("A space in a bucket cannot be replaced, since other machines cache it. Use --into.")
     if problems := find_damage(source):
         raise DamagedError(f"The backup is damaged: {problems[0]}")
     aside = target.home / "replaced" / f"{target.name}-{now():%Y%m%dT%H%M%S%f}"
@@ -49,6 +56,10 @@ def copy_home_files(source: Path, target: Path) -> None:
     """The settings and the token hashes, unless the target has its own."""
     if (source / "slowwave.toml").exists() and not (target / "slowwave.toml").exists():
         shutil.copyfile(source / "slowwave.toml", target / "slowwave.toml")
+        if storage_url(target):  # a backup stands alone; it is no cache of the bucket
+            settings = tomlkit.parse((target / "slowwave.toml").read_text(encoding="utf-8-sig"))
+            del settings["storage"]
+            write_text(target / "slowwave.toml", tomlkit.dumps(settings))
     if (source / TOKENS).exists() and not (target / TOKENS).exists():
         copy_database(source / TOKENS, target / TOKENS)
 

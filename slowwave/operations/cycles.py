@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from slowwave.readers.sources import take_in_sources
+from slowwave.tasks.attempts import attempted
 from slowwave.tasks.history import CycleRecord
 from slowwave.tasks.runner import Runner
 from slowwave.warehouse.repair import looks_cut_short, repair
@@ -14,7 +15,8 @@ def mend_if_cut_short(space: Space) -> list[str]:
 
 
 def run_unattended(runner: Runner, at: datetime | None) -> CycleRecord:
-    mend_if_cut_short(runner.space)
-    if not runner.backfill:
-        take_in_sources(runner.space, runner.progress)
-    return runner.run(at)
+    with attempted(runner.space, runner.progress):
+        mend_if_cut_short(runner.space)
+        if not runner.backfill:
+            take_in_sources(runner.space, runner.progress)
+        return runner.run(at)

@@ -25,7 +25,7 @@ def timer_for(home: Path, every: timedelta, direct: bool, platform: str = sys.pl
     if rest or not hours or 24 % hours:
         raise BadInputError("A timer runs every 1, 2, 3, 4, 6, 8, 12 or 24 hours. For other times use: slowwave serve")
     name = f"slowwave-{fingerprint(str(home))[:8]}"  # one timer a home
-    command = [sys.executable, "-P", "-m", "slowwave", "sleep", "--all", "--home", str(home)]
+    command = [sys.executable, "-P", "-m", "slowwave", "sleep", "--all", "--if-needed", "--home", str(home)]
     if direct:
         command.append("--direct")
     times = sorted((3 + hour) % 24 for hour in range(0, 24, hours))

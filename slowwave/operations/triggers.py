@@ -1,26 +1,23 @@
 """The cheap check: is there a reason to run a cycle before the next scheduled one?"""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from slowwave.model.kinds.evidence import ToolCall
 from slowwave.model.settings.schedule import Schedule
-from slowwave.model.times import now, parse_span, parse_time
+from slowwave.model.times import now, parse_span
+from slowwave.operations.requests import ASK_AGAIN, Request, open_request, write_request
 from slowwave.promises.watches import watches_due, watches_need_full_cycle
 from slowwave.queue.tasks import claimable_tasks
 from slowwave.review.health import health
 from slowwave.skills.status import verdicts_due
 from slowwave.tasks.history import last_cycle
 from slowwave.warehouse.backlog import CONSOLIDATED
-from slowwave.warehouse.files import write_text
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
 _EVENTFUL = ("constraint", "commitment", "decision", "retract")
-# If a requested cycle has not begun by then, the request is taken to be lost.
-_ASK_AGAIN = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
@@ -62,18 +59,17 @@ def _reasons_for_a_full_cycle(snapshot: Snapshot, schedule: Schedule) -> dict[st
 
 def newly_wanted(space: Space, schedule: Schedule, clock: datetime | None = None) -> Wanted | None:
     """The cycle to ask for, unless one is running or was already asked for. So a burst gives one request."""
-    clock, path = clock or now(), space.folder / "requested.json"
+    clock = clock or now()
     with Snapshot(space, clock) as snapshot:
         last = last_cycle(snapshot)
-        busy = last and last.status != "completed" and clock - last.started_at < _ASK_AGAIN
+        busy = last and last.status != "completed" and clock - last.started_at < ASK_AGAIN
         wanted = None if busy else reasons_to_sleep(snapshot, schedule)
     if wanted is None:
         return None
-    request = {"after_cycle": last.number if last else 0, "scope": wanted.scope}
-    if path.exists():
-        earlier = json.loads(path.read_text())
-        outstanding = earlier["after_cycle"] == request["after_cycle"] and earlier["scope"] in ("full", wanted.scope)
-        if outstanding and clock - parse_time(earlier["at"]) < _ASK_AGAIN:
-            return None
-    write_text(path, json.dumps({**request, "at": clock.isoformat()}))
+    after = last.number if last else 0
+    earlier = open_request(space, after)
+    if earlier and earlier.scope in ("full", wanted.scope) and not earlier.is_lost(clock):
+        return None
+    repeated = earlier is not None and (earlier.repeated or earlier.is_lost(clock))
+    write_request(space, Request(after, wanted.scope, clock.isoformat(), repeated))
     return wanted

@@ -28,7 +28,7 @@ from slowwave.readers.reading import Mark, Reading, Row, UnknownFormatError, Unr
 from slowwave.readers.report import IngestReport
 from slowwave.readers.storage import holds
 from slowwave.readers.tied import TiedReading
-from slowwave.session import Progress
+from slowwave.session import Progress, with_home_policy
 from slowwave.text.decoding import UTF8, BinaryFileError, familiar_name
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -52,7 +52,11 @@ class Visit:
     ):
         self._space, self._caller_in, self._options = space, caller_in, options
         self._progress, self._routine = progress, routine
-        self._zone, self._arrival, self._report = Snapshot(space).policy.zone, now(), IngestReport()
+        self._zone, self._arrival, self._report = (
+            with_home_policy(space, Snapshot(space).policy).zone,
+            now(),
+            IngestReport(),
+        )
         self._admission = Admission(space, caller_in, self._report)
         self._holds = lru_cache(10_000)(partial(holds, space))
         # Readings whose items may still be on their way, each with what to do once they are stored.

@@ -12,6 +12,7 @@ from slowwave.queue.tasks import task_counts
 from slowwave.skills.status import verdicts_due
 from slowwave.upkeep.retention import retention_backlog
 from slowwave.warehouse.backlog import CONSOLIDATED, waiting_since
+from slowwave.warehouse.failures import last_failure
 from slowwave.warehouse.snapshot import Snapshot
 
 _FAILED_CYCLES = """
@@ -42,8 +43,9 @@ class Health(Record):
 
 def health(snapshot: Snapshot) -> Health:
     since, watches, tasks = waiting_since(snapshot), states(snapshot), task_counts(snapshot)
+    recorded = snapshot.value(_FAILED_CYCLES) if "cycle_log" in snapshot.manifest.tables else 0
     failed = {
-        "failed_cycles": snapshot.value(_FAILED_CYCLES) if "cycle_log" in snapshot.manifest.tables else 0,
+        "failed_cycles": recorded + bool(last_failure(snapshot.space)),
         "parked_tasks": tasks["parked"],
         "failed_deliveries": sum(bool(failures) for _, failures in undelivered(snapshot)),
         "unfinished_erasures": len(unfinished_erasures(snapshot)),

@@ -10,6 +10,7 @@ from slowwave.skills import records
 from slowwave.skills.export import skill_text
 from slowwave.skills.progress import progress_of
 from slowwave.skills.revisions import newest_revisions
+from slowwave.skills.status import standing
 from slowwave.warehouse.snapshot import Snapshot
 
 # The system's generator, so that an agent cannot seed its way into the arm that it prefers.
@@ -38,7 +39,7 @@ def draw(snapshot: Snapshot, family: str, only: Item | None = None) -> Item | No
     usable: dict[str, dict[str | None, Item]] = {"trialed": {}, "adopted": {}}
     for revision in candidates:
         checksum = Revision.of(revision).digest
-        status, request = records.status_of(snapshot, checksum), records.open_request(snapshot, checksum)
+        status, request = standing(snapshot, checksum), records.open_request(snapshot, checksum)
         if status in usable and not (request and SkillRequest.of(request).action == "retire"):
             usable[status][revision.key] = revision
     for status, share in (("trialed", policy.control_share), ("adopted", policy.holdout_share)):

@@ -12,8 +12,9 @@ from slowwave.skills import records
 from slowwave.skills.trials.grading import Graded, Standard, disqualifier, grade, label, tally
 from slowwave.skills.trials.lifecycle import MOVES
 from slowwave.skills.trials.statistics import shares
-from slowwave.skills.trials.verdicts import decide, monitor, rule_for
+from slowwave.skills.trials.verdicts import LEAST_QUOTA, decide, monitor, rule_for, still_shown
 from slowwave.warehouse.filters import Range
+from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 
 _CONTROLS_READ = 3000
@@ -83,6 +84,8 @@ def _ruling(snapshot: Snapshot, revision: Item, is_newest: bool) -> Ruling | Non
     last = records.latest(snapshot, "trial", checksum)
     if request and (SkillRequest.of(request).action == "retire" or status == "trialed"):
         return Ruling(withdrawal(snapshot, request, last.id if last else None), status)
+    if last and status == "adopted" and (lapsed := lapse(snapshot, last)):
+        return Ruling(lapsed, status)
     # Monitoring comes before a re-trial and ignores the switch: nothing shields a skill from revocation.
     watched = Ruling(evaluate(snapshot, revision, last, True), status) if last and status == "adopted" else None
     if watched and watched.moves:
@@ -102,13 +105,38 @@ def withdrawal(snapshot: Snapshot, request: Item, trial: str | None) -> Verdict:
     return Verdict(revision=checksum, trial=trial, result="withdraw", last_event=snapshot.last_seq, inputs=[request.id])
 
 
+def lapse(snapshot: Snapshot, opened: Item) -> Verdict | None:
+    """Ends an adoption whose evidence was forgotten or retracted, unless what remains would still have won it."""
+    trial, adoption = Trial.model_validate(opened.body), _adoption(snapshot, opened)
+    cited = snapshot.fetch([*adoption.inputs, *trial.inputs], any_time=True)
+    lost = {id for id, item in cited.items() if item.kind == ERASED} | records.retracted(snapshot, cited.values())
+    if not lost:
+        return None
+    standard = Standard(trial.observers, trial.verifier, trial.rule.window_days)
+    outcomes = defaultdict(list)
+    for outcome in (item for id, item in cited.items() if item.kind == "outcome" and id not in lost):
+        outcomes[outcome.target].append(outcome)
+
+    def remaining(ids: list[str]) -> list[Graded]:
+        attempts = (cited[id] for id in ids if id in cited and cited[id].kind == "attempt")
+        return [grade(attempt, outcomes[attempt.id], standard, snapshot.clock) for attempt in attempts]
+
+    # As in the trial: an attempt with no outcome is no success, and a control with none is left out.
+    controls = [control for control in remaining(trial.inputs) if control.grade not in ("pending", "missing")]
+    if still_shown(trial.rule, remaining(adoption.inputs), controls):
+        return None
+    return Verdict(
+        revision=trial.revision, trial=opened.id, result="lapse", last_event=snapshot.last_seq, inputs=sorted(lost)
+    )
+
+
 def opening(trial: Trial) -> Verdict:
     return Verdict(revision=trial.revision, trial=trial_id(trial), result="opened", last_event=trial.last_event)
 
 
-def freeze(snapshot: Snapshot, revision: Item, number: int, rule: Rule) -> Trial | None:
+def freeze(snapshot: Snapshot, revision: Item, number: int, rule: Rule, first_rule: bool = False) -> Trial | None:
     """The trial that would open now, if the family has the controls for one."""
-    baseline = best_baseline(snapshot, revision, rule)
+    baseline = best_baseline(snapshot, revision, rule, first_rule)
     if baseline is None or baseline.graded < rule.controls:
         return None
     counts, named = tally(baseline.controls), records.verifiers(snapshot).get(Revision.of(revision).family)
@@ -131,7 +159,7 @@ def freeze(snapshot: Snapshot, revision: Item, number: int, rule: Rule) -> Trial
     )
 
 
-def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule) -> Baseline | None:
+def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule, first_rule: bool = False) -> Baseline | None:
     """The family's latest controls that share an environment and a verifier: enough of them, or else the most.
 
     A control that no observer answered is left out. Counting it as a failure would let anyone lower the bar.
@@ -141,7 +169,7 @@ def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule) -> Baseline | 
     family = Revision.of(revision).family
     skills = snapshot.find(kind=("skill", "revision"), body={"family": family})
     names = {skill.id for skill in skills} | {Revision.of(skill).digest for skill in skills if skill.kind == "revision"}
-    found = records.attempts(snapshot, family, {"control": True}, newest_first=True)
+    found = records.attempts(snapshot, family, {"control": True}, newest_first=True, with_retracted=first_rule)
     controls, set_aside = [], []
     for each in islice(found, _CONTROLS_READ):
         if not any(outcome.grant_id in observers for outcome in each.outcomes):
@@ -165,9 +193,14 @@ def best_baseline(snapshot: Snapshot, revision: Item, rule: Rule) -> Baseline | 
     return max(baselines, key=lambda b: (min(b.graded, rule.controls), b.controls[0].seq), default=None)
 
 
-def evaluate(snapshot: Snapshot, revision: Item, opened: Item, adopted: bool) -> Verdict:
-    """Where a trial stands: on the way to its decision, or under monitoring once it has adopted the revision."""
+def evaluate(snapshot: Snapshot, revision: Item, opened: Item, adopted: bool, first_rule: bool = False) -> Verdict:
+    """Where a trial stands: on the way to its decision, or under monitoring once it has adopted the revision.
+
+    `first_rule` is for replaying what was decided under it.
+    """
     trial, names = Trial.model_validate(opened.body), records.names_of(snapshot, revision)
+    if not first_rule:
+        trial.rule.quota = max(trial.rule.quota, LEAST_QUOTA)
     adoption = _adoption(snapshot, opened) if adopted else None
     # No skill is adopted on the word of an observer who has since lost the grant.
     observers = set(trial.observers) if adoption else set(trial.observers) & set(records.observers(snapshot))
@@ -177,7 +210,9 @@ def evaluate(snapshot: Snapshot, revision: Item, opened: Item, adopted: bool) ->
     def comparable() -> Iterator[Graded]:
         after = adoption.through if adoption else trial.last_event
         family = Revision.of(revision).family
-        for each in records.attempts(snapshot, family, {"revision": names}, after=after, newest_first=adopted):
+        for each in records.attempts(
+            snapshot, family, {"revision": names}, after=after, newest_first=adopted, with_retracted=first_rule
+        ):
             attempt, name = each.attempt, Attempt.of(each.attempt).revision or ""
             in_time = attempt.occurred_at >= opened.occurred_at and attempt.seq > names[name]
             if in_time and label(Attempt.of(attempt).environment) == trial.environment:

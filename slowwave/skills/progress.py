@@ -16,6 +16,7 @@ _ENDINGS = {
     "reject": "its trial showed no clear gain",
     "demote": "it fell back after adoption",
     "withdraw": "it was withdrawn on request",
+    "lapse": "the evidence for it was forgotten or retracted",
 }
 
 
@@ -61,7 +62,7 @@ def progress_of(snapshot: Snapshot, revision: Item) -> Progress:
     )
     decided = _last_decision(snapshot, progress.digest)
     if decided and progress.status == "revoked":
-        progress.revoked_because = _ENDINGS[decided.result]
+        progress.revoked_because = _ENDINGS["lapse" if decided.result == "adopt" else decided.result]
     if opened:
         trial = Trial.model_validate(opened.body)
         progress.trial, progress.controls = opened.id, sum(total for _, total in trial.baseline.values())
@@ -69,7 +70,7 @@ def progress_of(snapshot: Snapshot, revision: Item) -> Progress:
             live = evaluate(snapshot, revision, opened, progress.status == "adopted")
             progress.waits_for = _observer_lost(snapshot, progress, trial) or _evidence_wanted(snapshot, trial, live)
             decided = live if progress.status == "trialed" else decided
-        if decided:
+        if decided and progress.revoked_because != _ENDINGS["lapse"]:
             _add_figures(progress, trial, decided)
     if request and (SkillRequest.of(request).action == "retire" or progress.status == "trialed"):
         progress.waits_for = f"{_NEXT_CYCLE}, which withdraws it"

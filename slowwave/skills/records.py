@@ -1,9 +1,10 @@
 """Keyed reads of what trials rest on: revisions, moves, observers, attempts and their outcomes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
+from slowwave.knowledge.withdrawal import withdrawn_outright
 from slowwave.model.item import OWNER, Item
 from slowwave.model.kinds.governance import Granted
 from slowwave.model.kinds.skills import Attempt, Move, NamedVerifier, Revision, SkillRequest, StoredTrial
@@ -69,8 +70,18 @@ def verifiers(snapshot: Snapshot) -> dict[str, Item]:
     return {family: item for family, item in named.items() if NamedVerifier.of(item).command}
 
 
+def retracted(snapshot: Snapshot, items: Collection[Item]) -> set[str]:
+    return set(withdrawn_outright(snapshot, [item for item in items if item.kind == "outcome"]))
+
+
 def attempts(
-    snapshot: Snapshot, family: str, body: Mapping[str, object], *, after: int = 0, newest_first: bool = False
+    snapshot: Snapshot,
+    family: str,
+    body: Mapping[str, object],
+    *,
+    after: int = 0,
+    newest_first: bool = False,
+    with_retracted: bool = False,
 ) -> Iterator[Observed]:
     """The family's attempts whose bodies pass these filters, read a page at a time."""
     before = snapshot.last_seq + 1
@@ -85,8 +96,11 @@ def attempts(
         limit=_PAGE,
     ):
         outcomes = defaultdict(list)
-        for outcome in snapshot.targeting((attempt.id for attempt in page), "outcome"):
-            outcomes[outcome.target].append(outcome)
+        observed = snapshot.targeting((attempt.id for attempt in page), "outcome")
+        gone = set() if with_retracted else retracted(snapshot, observed)
+        for outcome in observed:
+            if outcome.id not in gone:
+                outcomes[outcome.target].append(outcome)
         decisions = snapshot.fetch(id for attempt in page if (id := Attempt.of(attempt).decision))
         for attempt in page:
             yield Observed(attempt, outcomes[attempt.id], decisions.get(Attempt.of(attempt).decision or ""))

@@ -1,6 +1,6 @@
 """Works out each stored verdict again, from the events that had arrived when it was reached."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from slowwave.model.item import Item
@@ -8,7 +8,7 @@ from slowwave.model.kinds.skills import Revision, StoredTrial
 from slowwave.model.report import Record
 from slowwave.model.trials import Trial, Verdict
 from slowwave.skills import records
-from slowwave.skills.judge import evaluate, freeze, opening, withdrawal
+from slowwave.skills.judge import evaluate, freeze, lapse, opening, withdrawal
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -42,13 +42,23 @@ def _replay(snapshot: Snapshot, item: Item, verdict: Verdict, revision: Item) ->
     with Snapshot(snapshot.space, item.occurred_at) as then:
         then.last_seq = verdict.last_event
         if opened is None:
-            again = withdrawal(then, inputs[verdict.inputs[0]], verdict.trial)
-        elif verdict.result == "opened":
-            trial = Trial.model_validate(opened.body)
-            frozen = freeze(then, revision, trial.number, trial.rule)
-            if frozen is None or frozen.model_copy(update={"request": trial.request}) != trial:
-                return "differs"
-            again = opening(frozen)
-        else:
-            again = evaluate(then, revision, opened, adopted=verdict.result in ("keep", "demote"))
-    return "reproduced" if again.model_dump(mode="json") == item.body else "differs"
+            found = [withdrawal(then, inputs[verdict.inputs[0]], verdict.trial)]
+            return "reproduced" if _among(item, found) else "differs"
+        # A trial that opened under the first rule has verdicts from before and after the second came.
+        rules = (False, True) if Trial.model_validate(opened.body).rule.name == "stratified-exact-1" else (False,)
+        again = (_again(then, verdict, revision, opened, first_rule) for first_rule in rules)
+        return "reproduced" if _among(item, again) else "differs"
+
+
+def _among(stored: Item, verdicts: Iterable[Verdict | None]) -> bool:
+    return any(verdict and verdict.model_dump(mode="json") == stored.body for verdict in verdicts)
+
+
+def _again(then: Snapshot, verdict: Verdict, revision: Item, opened: Item, first_rule: bool) -> Verdict | None:
+    if verdict.result == "lapse":
+        return lapse(then, opened)
+    if verdict.result != "opened":
+        return evaluate(then, revision, opened, verdict.result in ("keep", "demote"), first_rule)
+    trial = Trial.model_validate(opened.body)
+    frozen = freeze(then, revision, trial.number, trial.rule, first_rule)
+    return opening(frozen) if frozen and frozen.model_copy(update={"request": trial.request}) == trial else None

@@ -7,7 +7,7 @@ from slowwave.model.kinds.skills import Attempt, Behaviour, Revision
 from slowwave.model.report import Record
 from slowwave.model.trials import Status
 from slowwave.skills import records
-from slowwave.skills.judge import rulings
+from slowwave.skills.judge import lapse, rulings
 from slowwave.skills.revisions import newest_revisions
 from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.snapshot import Snapshot
@@ -27,6 +27,13 @@ class Skill(Record):
     context: list[str]
 
 
+def standing(snapshot: Snapshot, checksum: str) -> Status:
+    """An adoption that has lost its evidence ends at once, though only the next cycle records that."""
+    status = records.status_of(snapshot, checksum)
+    opened = records.latest(snapshot, "trial", checksum) if status == "adopted" else None
+    return "revoked" if opened and lapse(snapshot, opened) else status
+
+
 def skill_of(snapshot: Snapshot, revision: Item) -> Skill:
     body = Revision.of(revision)
     return Skill(
@@ -35,7 +42,7 @@ def skill_of(snapshot: Snapshot, revision: Item) -> Skill:
         id=revision.id,
         digest=body.digest,
         family=body.family,
-        status=records.status_of(snapshot, body.digest),
+        status=standing(snapshot, body.digest),
         context=revision.context,
     )
 

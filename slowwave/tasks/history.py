@@ -31,6 +31,6 @@ class CycleRecord(Record):
     flow_run: str | None = None
 
 
-def last_cycle(snapshot: Snapshot) -> CycleRecord | None:
-    rows = snapshot.sql("FROM cycle_log ORDER BY commit_no DESC LIMIT 1")
+def last_cycle(snapshot: Snapshot, scope: str | None = None) -> CycleRecord | None:
+    rows = snapshot.sql("FROM cycle_log WHERE scope = coalesce(?, scope) ORDER BY commit_no DESC LIMIT 1", scope)
     return CycleRecord.model_validate(rows[0]) if rows else None

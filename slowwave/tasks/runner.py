@@ -15,14 +15,15 @@ from slowwave.model.collector import collecting_rarely
 from slowwave.model.errors import BadInputError, SlowwaveError
 from slowwave.model.times import now
 from slowwave.session import Progress, apply_step, read_settings, silent
+from slowwave.tasks.attempts import attempted, cause_of
 from slowwave.tasks.history import CycleRecord, StageRecord, last_cycle
+from slowwave.tasks.policies import apply_home_policy
 from slowwave.tasks.stages import QUICK_STAGES, STAGES
 from slowwave.warehouse import inbox
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.clock import is_ahead, way_back
 from slowwave.warehouse.filters import Not, Range
-from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
@@ -64,13 +65,15 @@ class Runner:
     @collecting_rarely()
     def run(self, at: datetime | None = None) -> CycleRecord:
         """Finishes an interrupted cycle, then runs one at the clock, unless that would repeat the last."""
-        with cycle_lock(self.space, lambda: self.progress("Waiting for another cycle on this space")):
+        with attempted(self.space, self.progress):
             clock = at or now()
             with Snapshot(self.space) as snapshot:
                 last = last_cycle(snapshot)
             check_clock(last, clock)
             if not self.space.inbox.exists():
                 inbox.append(self.space, [], CYCLE)  # an empty space is a space all the same
+            if not self.backfill:
+                apply_home_policy(self.space)
             if last and (last.status == "running" or (last.status == "failed" and last.started_at == clock)):
                 last = self._run(last.number, last.started_at, last.scope, drain=False)
             if last and last.started_at == clock and not self._adds_to(last):
@@ -163,7 +166,7 @@ class Runner:
     def _failed(
         self, cycle: Cycle, name: str, stages: list[StageRecord], error: Exception, began: float
     ) -> CycleRecord:
-        cause = f"{name}: {error if isinstance(error, SlowwaveError | OSError) else repr(error)}"
+        cause = f"{name}: {cause_of(error)}"
         # On a full disk this row cannot be written either. The cycle then counts as interrupted, and resumes.
         with suppress(Exception):
             self._end(cycle, "failed", stages, began, cause)

@@ -28,6 +28,19 @@ def _stored_rows(space: Space, manifest: Manifest, table: Relation) -> str:
     return "SELECT " + ", ".join(f'NULL::{type} AS "{name}"' for name, type in table.types.items()) + " WHERE false"
 
 
+def comments_on(relation: Relation) -> list[str]:
+    """So that a client's own catalogue shows the descriptions."""
+    if relation.kind == "macro":
+        return []
+    return [
+        f"COMMENT ON VIEW {relation.name} IS {quoted(relation.description)};",
+        *(
+            f'COMMENT ON COLUMN {relation.name}."{name}" IS {quoted(text)};'
+            for name, text in relation.described.items()
+        ),
+    ]
+
+
 def views_script(space: Space, manifest: Manifest) -> str:
     """What a stock DuckDB client runs to see this commit."""
     lines = [
@@ -40,6 +53,7 @@ def views_script(space: Space, manifest: Manifest) -> str:
             lines.append(f"CREATE OR REPLACE VIEW {relation.name} AS {_stored_rows(space, manifest, relation)};")
         else:
             lines.append(relation.sql.replace("CREATE", "CREATE OR REPLACE", 1))
+        lines += comments_on(relation)
     return "\n".join(lines) + "\n"
 
 

@@ -17,6 +17,9 @@ from slowwave.warehouse.commit import committing, listed_files
 from slowwave.warehouse.compaction import clean_up
 from slowwave.warehouse.locks import writer_lock
 from slowwave.warehouse.manifest import Part, read_manifest
+from slowwave.warehouse.remote import event_log
+from slowwave.warehouse.remote.bucket import Bucket
+from slowwave.warehouse.remote.publishing import sweep
 from slowwave.warehouse.space import Space
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -41,16 +44,31 @@ def overwrite(space: Space, items: Sequence[Item], ids: Collection[str], refusal
     with writer_lock(space):
         lookup.derived_store(space, read_manifest(space))  # so that nobody fills it from the old files later
         _overwrite_keyed(space.inbox, events)
-        with committing(space) as manifest:
+        if space.storage:
+            event_log.overwrite(space, events)
+        with committing(space, erasing=True) as manifest:
             for table in edits.keys() & manifest.tables.keys():
                 parts = (_edited(space, table, part, edits[table], manifest.commit) for part in manifest.tables[table])
                 manifest.tables[table] = [part for part in parts if part]
         # After the tables: an id that is free here may be derived again.
         _overwrite_keyed(space.lookup, derived)
         clean_up(space, grace=-float("inf"))
+        if space.storage:
+            sweep(space)
+            Bucket.of(space).delete_old_versions()
+            space.refresh()  # this cache now forgets as the others will, before its index is built again
+    space.failure_note.unlink(missing_ok=True)  # an error may quote memory
     shutil.rmtree(space.folder / "spill", ignore_errors=True)
-    for path in (space.inbox, space.lookup):
-        _scrub(path)
+    scrub_stores(space)
+
+
+def overwrite_changed(path: Path, items: Sequence[Item]) -> None:
+    """Overwrites those rows of a keyed store that differ from these items."""
+    if path.exists():
+        with closing(keyed.connect(path)) as db:
+            stored = db.execute(f"SELECT * FROM items WHERE seq {_AMONG}", [to_json([item.seq for item in items])])
+            rows = {row[0]: row for row in stored}
+        _overwrite_keyed(path, [item for item in items if item.seq in rows and rows[item.seq] != keyed.to_row(item)])
 
 
 def _overwrite_keyed(path: Path, items: Sequence[Item]) -> None:
@@ -64,9 +82,9 @@ def _overwrite_keyed(path: Path, items: Sequence[Item]) -> None:
         keyed.insert(db, items)
 
 
-def _scrub(path: Path) -> None:
+def scrub_stores(space: Space) -> None:
     """Secure deletion zeroes the deleted row, but not copies left when pages were split. So every page is rewritten."""
-    if path.exists():
+    for path in filter(Path.exists, (space.inbox, space.lookup)):
         with closing(keyed.connect(path)) as db:
             db.execute("VACUUM")
             _empty_log(db)
@@ -127,3 +145,13 @@ def left_behind(space: Space, items: Sequence[Item]) -> Iterator[str]:
                         yield f"{path.name}-wal could not be emptied, because another process is reading it"
         files = {path.relative_to(space.folder).as_posix() for path in space.tables.glob("*/*")}
         yield from (f"{path} is an old file that was not deleted" for path in sorted(files - listed_files(manifest)))
+        if space.storage:
+            yield from _left_in_bucket(space, items, listed_files(manifest))
+
+
+def _left_in_bucket(space: Space, items: Sequence[Item], listed: set[str]) -> Iterator[str]:
+    bucket, wanted = Bucket.of(space), {item.seq: keyed.to_row(item) for item in items if not item.derived}
+    for events in event_log.appends_after(space, 0):
+        if any(event.seq in wanted and keyed.to_row(event) != wanted[event.seq] for event in events):
+            yield f"{bucket.url}/inbox still holds erased rows"
+    yield from (f"{bucket.url}/{key} was not deleted" for key in bucket.keys("tables/") if key not in listed)

@@ -7,7 +7,7 @@ which either can be repaired.
 import re
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,6 +57,24 @@ def replay(space: Space, items: Sequence[Item]) -> Appended:
 
 
 def _store(space: Space, items: Sequence[Item], guard: Callable[[sqlite3.Connection], None] | None) -> Appended:
+    if not space.storage:
+        return _store_here(space, items, guard)
+    from slowwave.warehouse.remote import event_log
+    from slowwave.warehouse.remote.head import attempts
+
+    for _ in attempts():
+        space.refresh(create=True)
+        with suppress(event_log.PlaceTakenError):
+            return _store_here(space, items, guard, share=event_log.append)
+    raise AssertionError("attempts() raises when they run out")
+
+
+def _store_here(
+    space: Space,
+    items: Sequence[Item],
+    guard: Callable[[sqlite3.Connection], None] | None,
+    share: Callable[[Space, Sequence[Item]], None] | None = None,
+) -> Appended:
     manifest = read_manifest(space)
     space.create()
     with closing(keyed.connect(space.inbox)) as db, keyed.transaction(db):
@@ -71,6 +89,8 @@ def _store(space: Space, items: Sequence[Item], guard: Callable[[sqlite3.Connect
         for place, item in enumerate(result.added, seq + 1):
             item.seq, item.received_at, item.policy_version = place, received, version
         keyed.insert(db, result.added)
+        if share and result.added:
+            share(space, result.added)  # last, so that a failure undoes the rest
     return result
 
 

@@ -15,10 +15,18 @@ def writer_lock(space: Space) -> AbstractContextManager[None]:
     return held(space.folder / "writer.lock")
 
 
-def cycle_lock(space: Space, on_wait: Callable[[], None] | None = None) -> AbstractContextManager[None]:
-    """Held through a whole cycle, erasure or repair."""
+@contextmanager
+def cycle_lock(space: Space, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+    """Held through a whole cycle, erasure or repair. In a bucket, that takes the space's lease too."""
     space.create()
-    return held(space.folder / "cycle.lock", on_wait)
+    with held(space.folder / "cycle.lock", on_wait):
+        if not space.storage:
+            yield
+            return
+        from slowwave.warehouse.remote.lease import leased
+
+        with leased(space, on_wait):
+            yield
 
 
 def is_held(path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slowwave.model.errors import DamagedError, SlowwaveError
 from slowwave.warehouse.files import write_text
@@ -42,22 +42,29 @@ class Manifest:
 
 def read_manifest(space: Space, spare: bool = False) -> Manifest:
     try:
-        stored = json.loads((space.spare_manifest if spare else space.manifest).read_bytes())
-        if stored["format"] > FORMAT:
-            raise SlowwaveError(
-                f'Space "{space.name}" has format {stored["format"]}, and this slowwave reads up to {FORMAT}. '
-                "Upgrade slowwave; nothing was changed."
-            )
-        manifest = Manifest(**stored)
-        manifest.tables = {name: [Part(*part) for part in parts] for name, parts in manifest.tables.items()}
-        manifest.cursors = {name: [(seq, time) for seq, time in marks] for name, marks in manifest.cursors.items()}
+        return parse_manifest(space, json.loads((space.spare_manifest if spare else space.manifest).read_bytes()))
     except FileNotFoundError:
         if not spare and space.spare_manifest.exists() and not space.manifest.exists():
             raise DamagedError(f"{space.manifest} is missing. Run: slowwave verify --repair") from None
         return Manifest()
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedError(f"{space.manifest} is damaged ({error}). Run: slowwave verify --repair") from None
+
+
+def parse_manifest(space: Space, stored: dict[str, Any]) -> Manifest:
+    if stored["format"] > FORMAT:
+        raise SlowwaveError(
+            f'Space "{space.name}" has format {stored["format"]}, and this slowwave reads up to {FORMAT}. '
+            "Upgrade slowwave; nothing was changed."
+        )
+    manifest = Manifest(**stored)
+    manifest.tables = {name: [Part(*part) for part in parts] for name, parts in manifest.tables.items()}
+    manifest.cursors = {name: [(seq, time) for seq, time in marks] for name, marks in manifest.cursors.items()}
     return manifest
+
+
+def parts_of(manifest: Manifest) -> list[Part]:
+    return [part for parts in manifest.tables.values() for part in parts]
 
 
 def write_manifest(space: Space, manifest: Manifest) -> None:

@@ -2,7 +2,9 @@
 
 import threading
 import time
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import sqlglot
@@ -10,7 +12,11 @@ from sqlglot import exp
 
 from slowwave.model.errors import BadInputError
 from slowwave.warehouse.catalog import catalog, named_in
+from slowwave.warehouse.engine import comments_on
 from slowwave.warehouse.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # docs/sql.md states these.
 SECONDS, MEGABYTES, ROWS, RESULT_CHARACTERS = 60, 2000, 1_000_000, 250_000_000
@@ -19,25 +25,47 @@ _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Command, exp.Drop, exp.Alter, exp.Set
 
 
 def run_query(snapshot: Snapshot, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """The column names and the rows. DuckDB is confined to the space's tables, in case the proof misses something."""
+    """The column names and the rows."""
+    with _guarded(snapshot, query) as db:
+        result = db.execute(query)
+        return [column[0] for column in result.description], _rows(result)
+
+
+def query_table(snapshot: Snapshot, query: str) -> "pa.Table":
+    """Any number of rows, since this is how a whole table is taken out."""
+    import pyarrow as pa
+
+    with _guarded(snapshot, query) as db:
+        reader, batches, size = db.sql(query).to_arrow_reader(10_000), [], 0
+        for batch in reader:
+            batches.append(batch)
+            if (size := size + batch.nbytes) > MEGABYTES * 1_000_000:
+                raise _past(f"{MEGABYTES:,} MB in a result")
+        return pa.Table.from_batches(batches, reader.schema)
+
+
+@contextmanager
+def _guarded(snapshot: Snapshot, query: str) -> Iterator[duckdb.DuckDBPyConnection]:
+    """DuckDB is confined to the space's tables, in case the proof misses something."""
     statement = _only_reads(query)
     engine = snapshot.engine
     lists_views = isinstance(statement, exp.Show) or "information_schema" in query.lower() or "duckdb_" in query.lower()
     engine.define(catalog() if lists_views else [*named_in(query), *_tables_of(statement)])
+    if lists_views:
+        engine.db.execute("\n".join(line for relation in catalog().values() for line in comments_on(relation)))
     engine.db.execute(f"SET memory_limit = '{MEGABYTES}MB'; SET max_temp_directory_size = '{MEGABYTES}MB'")
     engine.confine()
     deadline, timer = time.monotonic() + SECONDS, threading.Timer(SECONDS, engine.db.interrupt)
     timer.start()
     try:
-        result = engine.db.execute(query)
-        return [column[0] for column in result.description], _rows(result)
+        yield engine.db
     except duckdb.OutOfMemoryException:
         raise _past(f"{MEGABYTES:,} MB of memory") from None
     except duckdb.PermissionException:
         raise BadInputError("A query may read this space's views only, not other files.") from None
     except duckdb.CatalogException as error:
         raise BadInputError(f"{str(error).splitlines()[0]} List the views with: slowwave sql 'show tables'") from None
-    except duckdb.Error as error:
+    except (duckdb.Error, OSError) as error:
         if time.monotonic() >= deadline:
             raise _past(f"{SECONDS} seconds") from None
         raise BadInputError(str(error)) from None

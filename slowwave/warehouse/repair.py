@@ -38,6 +38,11 @@ def looks_cut_short(space: Space) -> bool:
 
 def repair(space: Space) -> list[str]:
     """Returns what was mended. Raises DamagedError if both copies of something are gone."""
+    if space.storage and space.cache_mark.exists():
+        from slowwave.warehouse.remote.cache import fetch_again
+
+        fetch_again(space)
+        return ["fetched the space from the bucket again"]
     with cycle_lock(space), writer_lock(space):
         mended = _mend_manifest(space)
         for table, part, _ in list(damaged_parts(space, read_manifest(space))):

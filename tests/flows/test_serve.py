@@ -2,7 +2,9 @@ import json
 import re
 import subprocess
 import sys
+import threading
 from datetime import UTC, datetime, timedelta
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import psutil
@@ -55,6 +57,36 @@ def test_the_embedded_servers_history_shows_in_the_ui(served, page):
     page.get_by_text("report-default").locator("visible=true").first.wait_for()
 
 
+def test_another_site_can_neither_read_the_server_nor_start_a_run(served, page):
+    _, address, _ = served
+    deployment = httpx.get(f"{address}/api/deployments/name/think/on-demand").json()["id"]
+    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{site.server_port}/")
+        tried = page.evaluate(
+            """async ([api, id]) => {
+                const blind = {method: "POST", mode: "no-cors", body: new Blob(["{}"])};
+                await fetch(`${api}/deployments/${id}/create_flow_run`, blind);
+                const socket = new WebSocket(api.replace("http", "ws") + "/events/out", "prefect");
+                return [
+                    await new Promise(done => {
+                        socket.onopen = () => done("read");
+                        socket.onerror = () => done("refused");
+                    }),
+                    await fetch(`${api}/admin/version`).then(() => "read", () => "refused"),
+                ];
+            }""",
+            [f"{address}/api", deployment],
+        )
+        site.shutdown()
+    assert tried == ["refused", "refused"]
+    assert (
+        httpx.post(f"{address}/api/flow_runs/count", json={"deployments": {"id": {"any_": [deployment]}}}).json() == 0
+    )
+    hosts = {"rebound.example": 403, "127.0.0.1.example": 403, "localhost:8000": 200}  # the last is a tunnel
+    assert {host: httpx.get(f"{address}/api/health", headers={"Host": host}).status_code for host in hosts} == hosts
+
+
 def test_a_backlog_triggers_a_run(served):
     memory, address, _ = served
     memory.ingest([said(f"m{n}", "01-08", f"Bowl {n}.") for n in range(3)])
@@ -66,6 +98,7 @@ def test_a_backlog_triggers_a_run(served):
 
 def test_the_schedule_starts_a_run(served):
     memory, address, _ = served
+    memory.remember("The schedule skips a space with nothing new.")
     before = len(cycles(memory))
     deployment = httpx.get(f"{address}/api/deployments/name/sleep-all/scheduled").json()
     [schedule] = deployment["schedules"]

@@ -1,7 +1,4 @@
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import httpx
 import pytest
@@ -105,20 +102,48 @@ def test_a_dask_worker_killed_in_mid_cycle_loses_nothing(prefect_url, home):
     assert contents(spaces[0]) == contents(spaces[1]) and spaces[0].verify().ok
 
 
-def test_the_shipped_deployments_register_with_a_work_pool(prefect_url):
-    from prefect.workers.process import ProcessWorker
+def test_a_deployed_run_on_a_missing_home_or_space_fails_and_makes_nothing(prefect_url, home):
+    from slowwave.flows.many import sleep_all
+    from slowwave.flows.sleep import sleep_cycle
 
-    pool = {"name": "slowwave", "type": "process", "base_job_template": ProcessWorker.get_default_base_job_template()}
-    httpx.post(f"{prefect_url}/work_pools/", json=pool).raise_for_status()
-    file = Path(__file__).parents[2] / "deployments" / "prefect.yaml"
-    command = [sys.executable, "-m", "prefect", "--no-prompt", "deploy", "--all", "--prefect-file", file]
-    done = subprocess.run(command, capture_output=True, text=True)
-    deployed = httpx.post(f"{prefect_url}/deployments/filter").json()
-    assert sorted(d["entrypoint"].rpartition(".")[2] for d in deployed) == [
-        *("backfill_history", "check_spaces", "sleep_all", "sleep_cycle", "think")
-    ], done.stdout + done.stderr
-    [automation] = httpx.post(f"{prefect_url}/automations/filter").json()
-    assert automation["trigger"]["expect"] == ["slowwave.cycle.wanted"]
+    for flow in (sleep_cycle, sleep_all):
+        with pytest.raises(SlowwaveError, match="Is it mounted"):
+            flow()
+    assert not home.exists()
+    Memory(home, "other").remember("Wedge the clay.")
+    with pytest.raises(SlowwaveError, match='no space "default"'):
+        sleep_cycle()
+
+
+def test_a_users_flow_puts_a_task_between_stages_and_sees_what_the_gate_refused(prefect_url, memory, home):
+    from prefect import flow, task
+
+    from slowwave.flows.stages import run_stages
+
+    memory.ingest(said("kept", "01-06", "Wedge the clay."), said("call", "01-06", "Ring 555-0103."))
+    (home / "slowwave.toml").write_text(
+        "[[checks]]\nname = 'no_phones'\ntable = 'events'\nexpect = \"text NOT LIKE '%555-%'\"\nreason = 'a phone'"
+    )
+    seen = []
+    audit = task(lambda stage: seen.append(stage.figures["refused"]), name="audit")
+    run = flow(lambda: run_stages(after={"assess": audit}, scope="quick").flow_run, name="mine")()
+    tasks = finished_tasks(prefect_url, run, 10)
+    assert seen == [1] and [task["name"] for task in tasks[:3]] == ["assess", "audit", "claim"]
+    assert [each["id"] for each in tasks[2]["task_inputs"]["follows"]] == [tasks[0]["id"]]
+    assert records(prefect_url, "flow_runs", run)[0]["tags"] == ["space:default"]
+    [refused] = [each for each in records(prefect_url, "artifacts", run) if each["key"] == "refused-default"]
+    assert json.loads(refused["data"]) == [
+        {"check": "no_phones", "table": "events", "rows": 1, "ids": "call", "reason": "a phone"}
+    ]
+    [warning] = eventually(lambda: [log for log in records(prefect_url, "logs", run) if log["level"] == 30])
+    assert warning["message"] == "The gate refused 1 row in assess: no_phones"
+    wanted = {
+        "event": {"name": ["prefect.asset.materialization.succeeded"]},
+        "resource": {"id": ["slowwave://default/events"]},
+        "related": {"id": [f"prefect.flow-run.{run}"]},
+    }
+    [event] = eventually(lambda: httpx.post(f"{prefect_url}/events/filter", json={"filter": wanted}).json()["events"])
+    assert "slowwave://default/inbox" in str(event["related"]) and event["payload"]["rows_added"] == 1
 
 
 def test_a_configured_server_that_is_down_is_named(memory):

@@ -60,4 +60,14 @@ def test_the_launchd_job_runs_by_the_calendar(home):
     [text] = timer_for(home, timedelta(hours=12), direct=True, platform="darwin").files.values()
     job = plistlib.loads(text.encode())
     assert [time["Hour"] for time in job["StartCalendarInterval"]] == [3, 15]
-    assert job["ProgramArguments"][1:] == ["-P", "-m", "slowwave", "sleep", "--all", "--home", str(home), "--direct"]
+    assert job["ProgramArguments"][1:] == [
+        "-P",
+        "-m",
+        "slowwave",
+        "sleep",
+        "--all",
+        "--if-needed",
+        "--home",
+        str(home),
+        "--direct",
+    ]

@@ -195,3 +195,23 @@ def test_a_night_with_no_news_stores_nothing(deploys, memory):
     before = snapshot_of(memory).manifest.commit
     deploys.status("01-07")
     assert snapshot_of(memory).manifest.commit == before
+
+
+def test_a_retracted_outcome_does_not_count_and_one_attempt_decides_nothing(deploys, memory):
+    memory.policy({"trials.quota": 1, "trials.alpha": 0.25})
+    deploys.opened(results(0, 10)).treat(results(1, 1), "lucky")
+    assert deploys.status("01-06") == "trialed"
+    deploys.treat(results(4, 4))
+    deploys.put(event("retract", "oops", "01-06", target="o-t0"))
+    assert deploys.status("01-07") == "trialed"
+    assert memory.replay().reproduced == memory.replay().verdicts
+
+
+def test_an_adoption_lasts_only_while_what_is_left_of_its_evidence_shows_the_gain(deploys, memory):
+    deploys.adopted().put(event("retract", "r", "01-07", target="o-t0"))
+    assert deploys.status("01-08") == "adopted"
+    memory.forget(*(f"t{n}" for n in range(1, 10)), yes=True)
+    assert deploys.skill.status == "revoked" and "forgotten" in str(deploys.skill)
+    assert "safe-deploy" not in str(memory.wake()) and deploys.skill.effect is None
+    assert deploys.status("01-09") == "revoked"
+    assert column(memory, "SELECT result FROM verdicts ORDER BY seq DESC LIMIT 1") == ["lapse"]

@@ -15,6 +15,7 @@ from slowwave.model.report import Strict
 
 
 class Switches(Strict):
+    cycles: bool = Field(True, description="Let schedules, triggers and `sleep --all` run cycles. Off is a pause.")
     trials: bool = Field(True, description="Open trials and decide them.")
     teachers: bool = Field(True, description="Call the teachers named in the settings.")
     webhooks: bool = Field(True, description="Deliver to the webhook named in the settings.")

@@ -7,7 +7,7 @@ class Trials(Strict):
     """How skills are tried. A trial keeps the values that it opened with."""
 
     controls: int = Field(50, ge=1, le=500, description="Graded controls that a family needs before a trial opens.")
-    quota: int = Field(50, ge=1, le=1000, description="Attempts with the skill on which a trial is decided.")
+    quota: int = Field(50, ge=1, le=1000, description="Attempts with the skill that decide a trial; 5 at least count.")
     window_days: float = Field(7, gt=0, le=3650, description="Days that an attempt waits for its outcome.")
     alpha: float = Field(
         0.025, gt=0, le=0.25, description="The level of a first trial's one-sided test. Each re-trial halves it."

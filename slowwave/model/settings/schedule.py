@@ -12,6 +12,7 @@ class Schedule(Strict):
     backlog: int = Field(1000, ge=1, description="This many waiting events start a cycle.")
     long_conversation: int = Field(60, ge=1, description="A conversation with this many new events starts a cycle.")
     eventful_conversation: int = Field(5, ge=1, description="So does one with this many failures, rules or promises.")
+    workers: int | None = Field(None, ge=1, description="Processes that `sleep --all` and the schedule use.")
     quiet: str = Field("10m", description="How long a conversation must be silent to count as over.")
 
     @field_validator("every", "check_every", "rest", "quiet")

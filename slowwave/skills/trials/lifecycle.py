@@ -14,6 +14,7 @@ MOVES: dict[Result, tuple[tuple[Status, ...], Status]] = {
     "adopt": (("trialed",), "adopted"),
     "reject": (("trialed",), "revoked"),
     "demote": (("adopted",), "revoked"),
+    "lapse": (("adopted",), "revoked"),
     "withdraw": (("proposed", "trialed", "adopted"), "revoked"),
 }
 

@@ -9,12 +9,15 @@ from slowwave.model.trials import Comparison, Result, Rule, Trial, Verdict
 from slowwave.skills.trials.grading import Graded, tally
 from slowwave.skills.trials.statistics import compare, exact_p, shares
 
+# Against a baseline that never succeeds, one lucky attempt would pass the test.
+LEAST_QUOTA = 5
+
 
 def rule_for(policy: Trials, number: int) -> Rule:
     """Each re-trial halves the level, so all of a revision's trials together risk at most twice the first's."""
     return Rule(
         controls=policy.controls,
-        quota=policy.quota,
+        quota=max(policy.quota, LEAST_QUOTA),
         window_days=policy.window_days,
         alpha=policy.alpha / 2 ** (number - 1),
         margin=policy.margin,
@@ -54,6 +57,16 @@ def monitor(trial: Trial, adoption: Verdict, attempts: Iterable[Graded]) -> Verd
         if span.comparison and span.comparison.effect < rule.margin and _fell(span, adoption, rule):
             return span.model_copy(update={"result": "demote"})
     return verdict
+
+
+def still_shown(rule: Rule, attempts: Sequence[Graded], controls: Sequence[Graded]) -> bool:
+    """Whether what is left of an adoption's evidence shows the gain by itself."""
+    baseline = tally(controls)
+    counts = tally(attempt for attempt in attempts if attempt.stratum in baseline)
+    if sum(total for _, total in counts.values()) < LEAST_QUOTA:
+        return False
+    baseline = {stratum: baseline[stratum] for stratum in counts}
+    return _shows_gain(compare(counts, baseline, shares(baseline), rule.alpha), rule)
 
 
 def _enrol(trial: Trial, attempts: Iterable[Graded]) -> tuple[list[Graded], dict[str, int]]:

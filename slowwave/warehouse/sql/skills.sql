@@ -40,7 +40,7 @@ WHERE is_newest AND id NOT IN (SELECT replaces FROM derived WHERE kind = 'retire
 -- Each evaluation of a revision: ids and figures only.
 --   trial: The trial that it belongs to.
 --   revision_digest: The digest of the revision's behaviour.
---   result: opened, pending, insufficient, adopt or reject; after adoption, keep or demote; withdraw on request.
+--   result: opened, pending, insufficient, adopt or reject; after adoption, keep or demote; withdraw on request; lapse when the adoption's evidence is forgotten or retracted.
 --   attempts: Attempts counted, pending ones included.
 --   successes: Those that succeeded.
 --   pending: Those that still wait for an outcome.
@@ -99,7 +99,7 @@ LEFT JOIN (SELECT DISTINCT ON (revision_digest) * FROM skill_revisions ORDER BY 
     ON r.revision_digest = t.key
 JOIN (SELECT trial, arg_max(result, seq) AS result FROM verdicts GROUP BY ALL) newest ON newest.trial = t.id
 JOIN (
-    SELECT DISTINCT ON (trial) * FROM verdicts WHERE result NOT IN ('keep', 'demote', 'withdraw') ORDER BY trial, seq DESC
+    SELECT DISTINCT ON (trial) * FROM verdicts WHERE result NOT IN ('keep', 'demote', 'withdraw', 'lapse') ORDER BY trial, seq DESC
 ) v ON v.trial = t.id;
 
 -- Every attempt that was registered.

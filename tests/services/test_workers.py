@@ -1,0 +1,74 @@
+"""The shipped deployments, on PostgreSQL, with two workers that share only the bucket."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+from support import a_month, column, contents, eventually, noon, space_of
+
+pytestmark = pytest.mark.services
+PREFECT = [sys.executable, "-m", "prefect", "--no-prompt"]
+
+
+def kill(worker):
+    """As when its machine dies: the worker and the run that it started."""
+    with suppress(psutil.NoSuchProcess):
+        for process in (psutil.Process(worker.pid), *psutil.Process(worker.pid).children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    worker.wait()
+
+
+def test_two_workers_serve_the_deployments_and_one_takes_over_from_the_other(prefect_on_postgres, machine, tmp_path):
+    from prefect.workers.process import ProcessWorker
+
+    api = httpx.Client(base_url=prefect_on_postgres, timeout=60, trust_env=False)
+    pool = {"name": "slowwave", "type": "process", "base_job_template": ProcessWorker.get_default_base_job_template()}
+    api.post("/work_pools/", json=pool).raise_for_status()
+    file = Path(__file__).parents[2] / "deployments" / "prefect.yaml"
+    subprocess.run([*PREFECT, "deploy", "--all", "--prefect-file", file], check=True, capture_output=True)
+    deployed = {each["entrypoint"].rpartition(".")[2]: each["id"] for each in api.post("/deployments/filter").json()}
+    assert sorted(deployed) == ["backfill_history", "check_spaces", "sleep_all", "sleep_cycle", "think"]
+    [automation] = api.post("/automations/filter").json()
+    assert automation["trigger"]["expect"] == ["slowwave.cycle.wanted"]
+    for id in deployed.values():  # so that only this test starts runs
+        api.post(f"/deployments/{id}/pause_deployment").raise_for_status()
+
+    def start(flow, **parameters):
+        return api.post(f"/deployments/{deployed[flow]}/create_flow_run", json={"parameters": parameters}).json()["id"]
+
+    def ending(run):
+        def final():
+            state = api.get(f"/flow_runs/{run}").json()["state"]
+            return state["type"] in ("COMPLETED", "FAILED", "CRASHED") and state
+
+        return eventually(final)
+
+    spaces, workers = {name: machine("agent", name) for name in ("acme", "zenith")}, {}
+    for memory in spaces.values():
+        memory.ingest(a_month())
+    try:
+        for name in ("one", "two"):
+            variables = {"SLOWWAVE_HOME": str(space_of(machine(name)).home), "PREFECT_WORKER_QUERY_SECONDS": "1"}
+            with (tmp_path / f"{name}.log").open("w") as log:
+                command = [*PREFECT, "worker", "start", "--pool", "slowwave", "--name", name, "--limit", "1"]
+                workers[name] = subprocess.Popen(command, env=os.environ | variables, stdout=log, stderr=log)
+        missing = start("sleep_cycle", space="mistyped")
+        start("sleep_cycle", space="acme", at=noon("02-03"))
+        eventually(lambda: column(spaces["acme"], "select status from cycles") == ["running"], pause=0.05)
+        [busy] = [name for name in workers if (tmp_path / name / "spaces" / "acme").exists()]
+        kill(workers[busy])
+        assert 'no space "mistyped"' in ending(missing)["message"]
+        eventually(lambda: not spaces["acme"].status().healthy)
+        assert ending(start("sleep_all", at=noon("02-03")))["type"] == "COMPLETED"
+    finally:
+        for worker in workers.values():
+            kill(worker)
+    assert column(spaces["acme"], "select id || ' ' || status from cycles") == ["cycle-1 completed"]
+    assert contents(spaces["acme"]) == contents(spaces["zenith"])
+    assert [each.space for each in spaces["acme"].status_all().spaces] == ["acme", "zenith"]
