@@ -21,9 +21,11 @@ _MOST_STEPS = 10_000
 
 
 def _core(session: Session) -> "Awareness":
+    """Someone has asked for this, so it does not read the machine's load, and never rests for it."""
+    from slowwave.awareness.body import Machine
     from slowwave.awareness.core import Awareness
 
-    return Awareness(session)
+    return Awareness(session, sensors=Machine)
 
 
 def ask(
@@ -60,15 +62,18 @@ def think(session: Session, *, steps: int = 10) -> "Thought":
 
 
 def self(session: Session) -> "Story":
-    """The agent's story in phases, with citations, and its strengths and limits by task family."""
+    """The agent's story in phases, with citations, its record in each project, and its strengths and limits."""
+    from slowwave.awareness.core import Awareness
     from slowwave.awareness.story import tell
+    from slowwave.awareness.track_record import track_records
 
     with session.read() as snapshot:
-        return tell(snapshot, _core(session).body)
+        story = tell(snapshot, Awareness(session).body)
+        return story.model_copy(update={"projects": list(track_records(snapshot))})
 
 
 def imagine(session: Session, *plan: str | Sequence[str], further: int | None = None) -> "Imagined":
-    """Rolls a plan of tool calls forward, and shows the risky steps.
+    """Rolls a plan of tools or shell commands forward, and shows the risky steps.
 
     `further` adds that many of the likeliest next steps: by default none, or up to 8 if there is no plan.
     """

@@ -28,6 +28,13 @@ def answering(question: str, passage: str, speaker: str) -> str | None:
     return None
 
 
+def nearest(question: str, passage: str) -> str | None:
+    """Of the statements that add something in the form asked for, the one with most of the question's terms."""
+    wanted = _wanted(question)
+    fitting = (each for each in _statements(passage) if key_terms(each) - wanted and _has_the_form(question, each))
+    return max(fitting, key=lambda statement: len(wanted & key_terms(statement)), default=None)
+
+
 def is_no_chance(question: str, statement: str, place: int) -> bool:
     """The fewer words in common, the more it takes: the best hit for two; for one, a brief statement that it opens."""
     wanted, said = _wanted(question), key_terms(statement)

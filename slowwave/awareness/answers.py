@@ -41,7 +41,8 @@ class TeacherAnswer(Record):
 class Answer(Report):
     answer: str = UNKNOWN
     status: Literal["answered", "contested", "disputed", "unknown"] = "unknown"
-    source: Literal["belief", "memory", "person", "teacher", "world_model"] | None = None
+    source: Literal["belief", "memory", "person", "tables", "teacher", "world_model"] | None = None
+    confidence: float | None = None  # for a passage: the chance that it is the one that answers
     id: str | None = None  # of the stored answer, to rate it by
     teacher: str | None = None
     trust: float | None = None
@@ -53,7 +54,7 @@ class Answer(Report):
     notes: list[str] = []
 
     def __str__(self) -> str:
-        lines = [self.answer]
+        lines = [self.answer if self.confidence is None else f"{self.answer} ({self.confidence:.0%} sure)"]
         if self.teacher:
             trust = "" if self.trust is None else f", trust {self.trust:.2f}"
             lines += ["", f'So says the teacher "{self.teacher}"{trust}. [#{self.id}]']
@@ -96,6 +97,7 @@ def taught(
         linked.append(opinion.call or "")  # keeps it valid once the others are superseded
     body = StoredAnswer(
         question=question,
+        signature=FiledQuestion.of(filed).signature if filed else "",
         answer=opinion.text or "",
         teacher=opinion.teacher,
         topic=found.topic,
@@ -111,6 +113,7 @@ def taught(
         actor=f"teacher:{opinion.teacher}",
         text=f"{question}\n{opinion.text}" if settles else "",
         key=key,
+        context=filed.context if filed else [],
         target=filed.id if filed else None,
         replaces=ended.id if ended and settles else None,
         needs_any=linked,
@@ -132,10 +135,16 @@ def told(snapshot: Snapshot, reviews: list[Item]) -> list[Item]:
             actor=review.actor or review.principal,
             text=f"{question.text}\n{note}",
             key=question.key,
+            context=question.context,
             target=question.id,
             needs_all=[review.id],
             needs_any=[review.id, question.id],
-            body=StoredAnswer(question=question.text, answer=note, topic=FiledQuestion.of(question).topic).as_dict(),
+            body=StoredAnswer(
+                question=question.text,
+                answer=note,
+                topic=FiledQuestion.of(question).topic,
+                signature=FiledQuestion.of(question).signature,
+            ).as_dict(),
         )
         for review, note in noted
         if (question := questions.get(review.target or "")) and question.kind == "question"

@@ -2,15 +2,19 @@
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
+from slowwave.awareness.gaps import is_a_service
 from slowwave.awareness.phases import Day, change_points
 from slowwave.awareness.replay import latest
 from slowwave.forgetting.erasures import ORDER
+from slowwave.knowledge.projects import canonical
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.awareness import Autobiography
-from slowwave.model.times import from_micros, to_micros
+from slowwave.model.kinds.distill import Lesson
+from slowwave.model.times import from_micros, parse_time, to_micros
 from slowwave.warehouse import frontier
 from slowwave.warehouse.changes import Changes, Row
 from slowwave.warehouse.snapshot import Batch, Snapshot
@@ -26,6 +30,7 @@ _FIRSTS = """
 WITH lived AS (
     SELECT id, kind, origin, actor, key, context[1] AS project, (occurred_at, seq) AS place FROM items
     WHERE kind IN ('message', 'note', 'experience', 'tool_call', 'outcome') AND origin <> 'injected'
+        AND (time_exact OR kind = 'note')  -- a message with no time has only its place in a file
 ), named AS (
     SELECT 'began' AS type, '' AS subject, id, place FROM lived
     UNION ALL SELECT 'first_project', project, id, place FROM lived WHERE project IS NOT NULL
@@ -68,8 +73,14 @@ UNION ALL (
     QUALIFY row_number() OVER (PARTITION BY actor ORDER BY occurred_at, id) <= 3
 )
 """
+# The weightiest lesson of each day, dated by when it was first met.
+_LESSONS = """
+SELECT id, 'learned' AS type, '' AS subject, NULL AS run, (body->>'weight')::DOUBLE AS weight FROM items
+WHERE kind = 'lesson' AND text <> '' AND id IN (SELECT id FROM lessons WHERE status <> 'rejected')
+QUALIFY row_number() OVER (PARTITION BY (body->>'first_seen')[:10] ORDER BY weight DESC, id) = 1
+"""
 _EPISODES = f"""
-FROM (({_FIRSTS}) UNION ALL ({_TURNS}) UNION ALL ({_LEARNED}))
+FROM (({_FIRSTS}) UNION ALL ({_TURNS}) UNION ALL ({_LEARNED}) UNION ALL ({_LESSONS}))
 QUALIFY row_number() OVER (PARTITION BY type ORDER BY weight DESC, subject, id) <= if(type LIKE 'first%', 6, 12)
 """
 # Grouped by quarter of an hour, the step of time zones, so that days can be made in the space's zone.
@@ -79,7 +90,8 @@ SELECT epoch(occurred_at)::BIGINT // 900 * 900 AS second, family AS area, min(id
 FROM task_results GROUP BY ALL
 UNION ALL
 SELECT epoch(occurred_at)::BIGINT // 900 * 900, coalesce(context[1], ''), min(id), count(*), 0, 0
-FROM items WHERE kind IN ('message', 'note') AND origin IN ('person', 'agent') GROUP BY ALL
+FROM items WHERE kind IN ('message', 'note') AND origin IN ('person', 'agent')
+    AND (time_exact OR kind = 'note') GROUP BY ALL
 """
 _SAME_THREAD = {
     "first_task": "work",
@@ -98,7 +110,7 @@ def refresh_self(snapshot: Snapshot) -> Changes:
     if previous and not erased.items and _can_wait(snapshot):
         return changes
     lived = _anything_new(snapshot, "self", _LIVED)
-    learned = _anything_new(snapshot, "self_learned", ("move", "constraint", "answer"), derived=True)
+    learned = _anything_new(snapshot, "self_learned", ("move", "constraint", "answer", "lesson"), derived=True)
     changes.processed(lived).processed(learned)
     if not (lived.items or learned.items or erased.items):
         return changes
@@ -141,8 +153,21 @@ def _episodes(snapshot: Snapshot) -> list[Row]:
     """In the order in which they happened."""
     rows = snapshot.sql(_EPISODES)
     items = snapshot.fetch(row["id"] for row in rows)
-    dated = [{**row, "at": items[row["id"]].occurred_at} for row in rows if row["id"] in items]
+    dated = [{**row, "at": _met_at(items[row["id"]])} for row in rows if _is_worth_telling(snapshot, row, items)]
     return sorted(dated, key=lambda row: (row["at"], row["type"] != "began", items[row["id"]].seq, row["type"]))
+
+
+def _is_worth_telling(snapshot: Snapshot, row: Row, items: Mapping[str, Item]) -> bool:
+    """Not the first use of a shell or an editor, nor a worktree as a project of its own."""
+    if not (item := items.get(row["id"])):
+        return False
+    if row["type"] == "first_project":
+        return bool(canonical(snapshot, row["subject"]) == row["subject"])
+    return row["type"] != "first_tool" or is_a_service(item)
+
+
+def _met_at(item: Item) -> datetime:
+    return parse_time(Lesson.of(item).first_seen) if item.kind == "lesson" else item.occurred_at
 
 
 def _phases(snapshot: Snapshot, episodes: list[Row]) -> tuple[list[dict[str, Any]], set[str]]:
@@ -151,6 +176,7 @@ def _phases(snapshot: Snapshot, episodes: list[Row]) -> tuple[list[dict[str, Any
     for row in snapshot.sql(f"FROM ({_ACTIVITY}) ORDER BY second, area"):
         when = datetime.fromtimestamp(row["second"], zone).date()
         day = by_date.get(when) or by_date.setdefault(when, Day(when))
+        row["area"] = canonical(snapshot, row["area"])
         day.areas[row["area"]] += row["events"]
         day.successes += row["successes"]
         day.failures += row["failures"]

@@ -1,5 +1,6 @@
 """What the awareness core stores: nothing of its own is evidence, and a teacher speaks under its own name."""
 
+from slowwave.awareness.briefed_answers import CITED
 from slowwave.expectations.check import Check, between, faultless, filled, one_of
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
@@ -10,7 +11,22 @@ def _uncited_episodes(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
     return [f'its episode "{min(ids)}" is no input' if ids else None for ids in uncited]
 
 
+def _strange_citations(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    def fault(row: Row) -> str | None:
+        cited = set(CITED.findall(row["body"]["answer"]))
+        return None if cited and cited <= set(row["needs_all"]) else "it does not rest on what it cites"
+
+    return [fault(row) if row["body"].get("briefed") else None for row in rows]
+
+
 CHECKS = [
+    Check(
+        "answers_from_memory_cite_it",
+        "events",
+        "a teacher's answer from memory cites nothing, or what it does not rest on",
+        [faultless(_strange_citations)],
+        ("answer",),
+    ),
     Check(
         "frames_are_not_evidence",
         "events",

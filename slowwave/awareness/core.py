@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
@@ -11,25 +12,29 @@ from slowwave.awareness.activity import Doing, Outcome, checked_tool
 from slowwave.awareness.answers import Answer
 from slowwave.awareness.axes import AXES, Axis, Moment
 from slowwave.awareness.body import Body, Machine, Sensors
-from slowwave.awareness.frames import Change, Frame, Urge, compete
+from slowwave.awareness.command_model import CommandModel, command_model
+from slowwave.awareness.frames import Change, Frame, Urge, compete, vector_of
 from slowwave.awareness.imagination import Imagined, foresee, roll_forward
 from slowwave.awareness.inquiry import Inquired, Inquiry, checked_question
 from slowwave.awareness.memory_answers import Asked
 from slowwave.awareness.outlook import Outlook
 from slowwave.awareness.percepts import Percept, Source, read_media
 from slowwave.awareness.questions import Question, file_gaps, question_id
+from slowwave.awareness.reading import Reading, read
 from slowwave.awareness.replay import FAMILIAR, waking_body
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import OWNER
 from slowwave.model.report import one_line
 from slowwave.model.times import now
 from slowwave.readers.intake import take_in
+from slowwave.recall.search import find
 from slowwave.session import Session
 from slowwave.teachers.panel import Given, Panel, Rule
 from slowwave.warehouse.space import Space
 
 PERIOD = 0.1  # seconds from one frame to the next
 _MOST_WAITING = 1000
+_LATELY = 20  # texts, against which the next is new or not
 _OWN_ACTIONS = ("attend", "proceed", "reconsider", "wonder", "inquire", "remind", "sleep")
 
 
@@ -67,6 +72,7 @@ class Awareness:
         self._on_sleep = on_sleep
         self._body, self._doing = waking_body(self._session.read()), Doing()
         self._percepts: dict[str, Percept] = {}
+        self._lately: deque[Reading] = deque(maxlen=_LATELY)
         self._changes: list[Change] = []
         self._intention: str | None = None
         self._thought: str | None = None
@@ -122,6 +128,9 @@ class Awareness:
     def _queue(self, percept: Percept) -> str:
         if len(self._percepts) >= _MOST_WAITING:
             raise BadInputError(f"{_MOST_WAITING:,} inputs are waiting. Call step() to handle them first.")
+        if percept.media is None:
+            percept.reading = read(percept.text, self._lately)
+            self._lately.append(percept.reading)
         self._percepts[percept.id] = percept
         return percept.id
 
@@ -142,6 +151,8 @@ class Awareness:
             about=urge.about,
             focus=[name for name, signal in signals.items() if signal.urge == urge],
             axes={name: round(activations.get(name, 0), 3) for name in self._axes},
+            state={name: vector_of(signals.get(name)) for name in self._axes},
+            surprise=max((change.error for change in self._changes), default=0),
             body=moment.body,
             change=self._changes[-1] if self._changes else None,
         )
@@ -223,12 +234,18 @@ class Awareness:
             self._take(frame, percept.text, self._inquiry.ask(Asked(percept.text, percept.actor)))
         else:
             self._remember(frame, percept)
+        if reading := percept.reading:
+            for near in [*frame.answer.citations, *frame.answer.related][:1] if frame.answer else []:
+                reading.settle(near.id, near.text)
+            frame.reading, frame.novelty = reading, reading.novelty
         return frame.result == "stored"
 
     def _remember(self, frame: Frame, percept: Percept) -> None:
         name = self._session.require("observe").name
         event = {"type": "message", "id": percept.id, "text": percept.text, "at": percept.at}
         event |= {"actor": percept.actor or name, "role": "user" if percept.actor or name == OWNER else "assistant"}
+        if percept.reading and (near := find(self._session.read(), percept.text[:500], limit=1)):
+            percept.reading.settle(near[0].item.id, near[0].passage)
         rejected = take_in(self._session, [event]).rejected
         frame.action, frame.result = "remember", "failed" if rejected else "stored"
         frame.text = rejected[0].reason if rejected else f"Remembered: {percept.text}"
@@ -300,7 +317,9 @@ class Awareness:
     def imagine(self, *plan: str, further: int = 0) -> Imagined:
         """Rolls a plan forward from where the task in hand stands."""
         self._outlook.refresh(now=True)
-        return roll_forward(self._outlook.model, self._doing.situation, plan, further, self._outlook.limits.risky_above)
+        model, risky_above = self._outlook.model, self._outlook.limits.risky_above
+        shell = CommandModel() if set(plan) <= set(model.tools) else command_model(self._session.read())
+        return roll_forward(model, shell, self._doing.situation, plan, further, risky_above)
 
     def questions(self) -> list[Question]:
         """All that are open, most valuable first."""

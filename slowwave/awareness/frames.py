@@ -10,6 +10,7 @@ from typing import Literal
 from slowwave.awareness.answers import Answer
 from slowwave.awareness.body import Body
 from slowwave.awareness.imagination import ImaginedStep
+from slowwave.awareness.reading import Reading
 from slowwave.model.item import Item
 from slowwave.model.report import Record, one_line
 
@@ -17,6 +18,7 @@ Mode = Literal["respond", "think", "rest"]
 _ROUNDS = 6
 _INHIBITION = 0.6
 _RATE = 0.5
+_STATE = 4  # numbers of each axis, at least
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,7 @@ REST = Urge("rest", "rest")
 class Signal:
     strength: float  # from 0 to 1
     urge: Urge
+    content: tuple[float, ...] = ()  # what the axis saw, in a few numbers
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,12 @@ def compete(signals: Mapping[str, Signal]) -> tuple[Urge, dict[str, float]]:
     return max(level, key=level.__getitem__, default=REST), activations
 
 
+def vector_of(signal: Signal | None) -> list[float]:
+    """A silent axis gives zeros."""
+    values = [signal.strength, *signal.content] if signal else []
+    return [round(value, 3) for value in values] + [0] * (_STATE - len(values))
+
+
 class Frame(Record):
     at: datetime
     mode: Mode
@@ -70,6 +79,10 @@ class Frame(Record):
     about: str | None = None
     focus: list[str] = []
     axes: dict[str, float] = {}
+    state: dict[str, list[float]] = {}  # each axis's vector: its strength, then its content
+    reading: Reading | None = None  # of the text that it attended to
+    novelty: float = 0  # of that text
+    surprise: float = 0  # how far the result that it took in was from the world model's prediction
     body: Body
     change: Change | None = None
     result: str | None = None

@@ -3,34 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
+from slowwave.awareness.gap import CITED, Gap, stake_of
+from slowwave.awareness.hurts import broken_rules, unmended_failures
 from slowwave.awareness.replay import recent_runs
 from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, fingerprint
 from slowwave.model.kinds.awareness import Surprise
 from slowwave.model.kinds.evidence import ToolCall
+from slowwave.model.kinds.facts import Fact, FactLink
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.report import one_line
 from slowwave.teachers import questions
 from slowwave.text.names import name_key
+from slowwave.text.shell import script_in, tool_is
 from slowwave.warehouse.snapshot import Snapshot
 
-_CITED = 5
 _LATEST = 200
-
-
-@dataclass(frozen=True)
-class Gap:
-    kind: str
-    key: str  # the same gap always has the same key, so it is asked about once
-    text: str
-    stake: float  # what an answer is worth, from 0 to 1
-    inputs: tuple[str, ...] = ()
-    topic: str = "general"
-    private: bool = False  # only the person can know
-    tool: str | None = None
 
 
 def contested_beliefs(snapshot: Snapshot) -> Iterator[Gap]:
@@ -42,6 +32,19 @@ def contested_beliefs(snapshot: Snapshot) -> Iterator[Gap]:
             "contested", name_key(conflict.subject), conflict.predicate, sorted(map(name_key, conflict.values))
         )
         yield Gap("contested", key, text, 0.9, tuple(conflict.claims), private=True)
+
+
+def contested_facts(snapshot: Snapshot) -> Iterator[Gap]:
+    """A typed claim's dispute is among the contested beliefs already."""
+    links = [link for link in snapshot.of_kind("fact_link") if FactLink.of(link).status == "contested"]
+    pairs = {tuple(sorted([link.target or "", FactLink.of(link).by])) for link in links}
+    facts = snapshot.fetch(id for pair in pairs for id in pair)
+    validity = validities(snapshot, list(facts.values()))
+    for pair in sorted(pairs):
+        if all(validity.get(id) == "current" and not Fact.of(facts[id]).claims for id in pair):
+            one, other = (one_line(facts[id].text, 160) for id in pair)
+            text = f'Which is right: "{one}" or "{other}"'
+            yield Gap("contested_fact", fingerprint("contested", pair), text, 0.7, pair, private=True)
 
 
 def _side(item: Item) -> str:
@@ -69,14 +72,14 @@ def stale_summaries(snapshot: Snapshot) -> Iterator[Gap]:
 def recurring_errors(snapshot: Snapshot) -> Iterator[Gap]:
     met: defaultdict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
     for experience, calls in recent_runs(snapshot).items():
-        for call in (call for call in calls if ToolCall.of(call).failed):
+        for call in (call for call in calls if ToolCall.of(call).failed and is_a_service(call)):
             met[ToolCall.of(call).tool, _pattern(call)][experience] = call
     for (tool, pattern), by_experience in met.items():
         if (count := len(by_experience)) >= snapshot.policy.awareness.recurring_after:
-            cited = list(by_experience.values())[-_CITED:]
+            cited = list(by_experience.values())[-CITED:]
             error = one_line(cited[-1].text, 300)
             text = f'The tool {tool} keeps failing with "{error}". What causes this, and what avoids it?'
-            ids, stake = tuple(call.id for call in cited), 0.9 * count / (count + 2)
+            ids, stake = tuple(call.id for call in cited), stake_of(count)
             yield Gap("recurring_error", fingerprint("error", tool, pattern), text, stake, ids, "error", tool=tool)
 
 
@@ -84,7 +87,7 @@ def prediction_errors(snapshot: Snapshot) -> Iterator[Gap]:
     surprises = snapshot.find(kind="surprise", derived=True, order="-seq", limit=_LATEST)
     calls = snapshot.fetch(surprise.target or "" for surprise in surprises)
     for surprise in surprises:
-        if (call := calls.get(surprise.target or "")) and call.kind == "tool_call":
+        if (call := calls.get(surprise.target or "")) and call.kind == "tool_call" and is_a_service(call):
             yield surprised_by(call, Surprise.of(surprise).error)
 
 
@@ -105,6 +108,13 @@ def unexplained_pages(snapshot: Snapshot) -> Iterator[Gap]:
         yield Gap("unexplained_page", fingerprint("page", page["app"], path), text, 0.25, (page["id"],), "page")
 
 
+def is_a_service(call: Item) -> bool:
+    """Neither a shell nor a host's own tool. Those do all sorts of things, so their names explain no failure."""
+    body = ToolCall.of(call)
+    own = any(tool_is(group, body.tool) for group in ("editing", "reading", "bookkeeping"))
+    return not own and script_in(body.tool, body.arguments) is None
+
+
 def _pattern(call: Item) -> str:
     """An error without what differs between its occurrences: numbers, ids and paths."""
     return re.sub(r"\S*[\d/\\]\S*", "#", one_line(call.text, 300).casefold(), flags=re.ASCII)[:120]
@@ -114,7 +124,14 @@ Finder = Callable[[Snapshot], Iterator[Gap]]
 # These list every gap of their kind, so a question whose gap is not among them is moot.
 CLOSING: dict[str, Finder] = {
     "contested": contested_beliefs,
+    "contested_fact": contested_facts,
+    "unmended_failure": unmended_failures,
     "stale_summary": stale_summaries,
     "unexplained_page": unexplained_pages,
 }
-FINDERS: dict[str, Finder] = {**CLOSING, "recurring_error": recurring_errors, "surprise": prediction_errors}
+FINDERS: dict[str, Finder] = {
+    **CLOSING,
+    "broken_rule": broken_rules,
+    "recurring_error": recurring_errors,
+    "surprise": prediction_errors,
+}

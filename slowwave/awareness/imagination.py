@@ -1,17 +1,20 @@
 """Rolls a plan forward in the world model. Nothing imagined is stored."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
+from slowwave.awareness.command_model import CommandModel, Course, doing_in
 from slowwave.awareness.world import END, Situation, WorldModel
 from slowwave.model.report import Record, Report, counted, table
+from slowwave.text.shell import commands, tool_is
 from slowwave.text.terms import terms
 
 
 class ImaginedStep(Record):
     imagined: Literal[True] = True
     step: str
-    tool: str | None  # None if the step names no tool that the model has seen
+    tool: str | None  # None if the step names no tool or command that the model has seen
     planned: bool  # False for a step that the model added
     expected: float | None = None  # the chance that the agent would take this step here
     failure: float | None = None
@@ -28,7 +31,7 @@ class ImaginedStep(Record):
 
 class Imagined(Report):
     frames: list[ImaginedStep]
-    success: float | None  # the chance that none of the known steps fails
+    success: float | None  # the chance that no step fails; None if a step is unknown
     learned_from: int  # calls
     tools: list[str]
 
@@ -39,7 +42,7 @@ class Imagined(Report):
             (
                 number,
                 step.step + ("" if step.planned else " (predicted)"),
-                _share(step.expected),
+                "" if step.expected is None else _share(step.expected),
                 _share(step.failure),
                 _note(step),
             )
@@ -47,15 +50,14 @@ class Imagined(Report):
         ]
         lines = [f"Imagined from {counted(self.learned_from, 'tool call')}; none of this has happened.", ""]
         lines.append(table(["#", "step", "usual here", "fails", "note"], rows))
-        if self.success is not None:
-            lines += ["", f"Chance that no known step fails: {self.success:.0%}"]
+        lines += ["", f"Chance that no step fails: {_share(self.success)}"]
         if any(step.tool is None for step in self.frames):
             lines += ["", f"Tools seen: {', '.join(self.tools[:40])}"]
         return "\n".join(lines)
 
 
 def _share(chance: float | None) -> str:
-    return "?" if chance is None else f"{chance:.0%}"
+    return "unknown" if chance is None else f"{chance:.0%}"
 
 
 def _note(step: ImaginedStep) -> str:
@@ -82,20 +84,32 @@ def foresee(
 
 
 def roll_forward(
-    model: WorldModel, start: Situation, plan: Sequence[str], further: int, risky_above: float
+    model: WorldModel, shell: CommandModel, start: Situation, plan: Sequence[str], further: int, risky_above: float
 ) -> Imagined:
     """The plan, then up to `further` of the likeliest actions. Each step is taken to have worked."""
-    situation, steps, success = start.copy(), list[ImaginedStep](), None
+    situation, course, steps = start.copy(), Course(), list[ImaginedStep]()
     for place in range(len(plan) + further):
         planned = place < len(plan)
         action = plan[place] if planned else _moves_on(model, situation)
         if action == END and not planned:
             break
-        steps.append(step := foresee(model, situation, action, risky_above, planned))
-        situation.advance(step.tool or action, failed=False)
-        if step.failure is not None:
-            success = (1 if success is None else success) * (1 - step.failure)
+        if action not in model.tools and shell.knows(run := commands(action)):
+            steps.append(_foresee_commands(shell, course, action, risky_above))
+            course.ran(run, failed=False)
+        else:
+            steps.append(step := foresee(model, situation, action, risky_above, planned))
+            situation.advance(step.tool or action, failed=False)
+    chances = [1 - step.failure for step in steps if step.failure is not None]
+    success = math.prod(chances) if steps and len(chances) == len(steps) else None
     return Imagined(frames=steps, success=success, learned_from=model.record()[1], tools=model.tools)
+
+
+def _foresee_commands(shell: CommandModel, course: Course, script: str, risky_above: float) -> ImaginedStep:
+    chance, names = shell.failure_chance(commands(script), course), [each.name for each in doing_in(commands(script))]
+    name = max(names, key=lambda name: shell.failures[name] / shell.calls[name])
+    failed, calls = shell.failures[name], shell.calls[name]
+    risky = chance >= risky_above and failed > 0
+    return ImaginedStep(step=script, tool=name, planned=True, failure=chance, risky=risky, failed=failed, calls=calls)
 
 
 def _moves_on(model: WorldModel, situation: Situation) -> str:
@@ -108,5 +122,9 @@ def _tool_named(model: WorldModel, step: str) -> str | None:
     if model.record(step)[1]:
         return step
     said = set(terms(step))
-    named = [tool for tool in model.tools if (parts := set(terms(tool))) and parts <= said]
+    # A host's tools are named by everyday words, such as Read and Task, which any plan may hold.
+    tools = [
+        tool for tool in model.tools if not any(tool_is(group, tool) for group in ("editing", "reading", "bookkeeping"))
+    ]
+    named = [tool for tool in tools if (parts := set(terms(tool))) and parts <= said]
     return max(named, key=lambda tool: len(terms(tool)), default=None)

@@ -3,17 +3,20 @@
 import hashlib
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from slowwave.awareness import gaps, memory_answers
 from slowwave.awareness.answers import Answer, TeacherAnswer, cite, current_answer, taught
+from slowwave.awareness.briefed_answers import CITED, briefing, fault_in
 from slowwave.awareness.memory_answers import Asked
 from slowwave.awareness.questions import Question, file_gaps, question_id, reopen, unanswered
+from slowwave.awareness.tallies import from_tables
 from slowwave.awareness.world import WorldModel
 from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.awareness import FiledQuestion, StoredAnswer
 from slowwave.model.times import now
+from slowwave.recall.search import Hit
 from slowwave.session import Session
 from slowwave.teachers import Media, questions
 from slowwave.teachers.panel import Consultation, Panel
@@ -60,15 +63,31 @@ class Inquiry:
         insists, topic = compare or fresh or bool(only), questions.topic_of(asked.text)
         with self.session.read() as snapshot:
             hits = memory_answers.nearby(snapshot, asked)
-            known = memory_answers.from_beliefs(snapshot, asked)
+            known = memory_answers.from_beliefs(snapshot, asked) or from_tables(
+                snapshot, asked.text, asked.context or None
+            )
+            limits = snapshot.policy.awareness
+            readers = [name for name in only or self.panel.able(topic) if name in limits.teachers_see_memory]
+            if not hits or self._obstacle(snapshot, topic, readers, private=False):
+                readers = []
             private = memory_answers.is_private(snapshot, asked, hits)
             obstacle = self._obstacle(snapshot, topic, only, private and not only)
-            if not known and (obstacle or not insists):
-                known = memory_answers.from_answers(snapshot, asked) or memory_answers.from_passages(
-                    snapshot, asked, hits
+            if not known and not (insists and (readers or not obstacle)):
+                known = memory_answers.from_answers(snapshot, asked)
+                # A teacher that may read the passages answers better than a quotation does.
+                known = known or (
+                    None if readers else memory_answers.from_passages(snapshot, asked, hits, limits.answer_above)
                 )
         if known:
             return Inquired(known, "remembered")
+        doubts: list[str] = []
+        if readers:
+            briefed = self._from_evidence(asked, hits, readers)
+            if briefed.result == "answered":
+                return briefed
+            doubts = briefed.answer.notes
+            if quoted := memory_answers.from_passages(self.session.read(), asked, hits, limits.answer_above):
+                return Inquired(quoted.model_copy(update={"notes": doubts}), "remembered")
         heard = None if obstacle else self.panel.consult(asked.text, topic, compare=compare, only=only)
         if not (heard and heard.settled) and self.session.caller.can("observe"):
             report_miss(self.session, self.session.read(), asked, private)
@@ -78,9 +97,24 @@ class Inquiry:
             found = self._keep(heard, asked.text, key, filed)
         else:
             found = Inquired(Answer(notes=[obstacle]), "referred", filed.id if filed else None)
+        found.answer.notes += doubts
         found.answer.related = [cite(hit.item, hit.passage) for hit in hits[:3]]
         if found.result != "answered":
             found.answer.question = found.question
+        return found
+
+    def _from_evidence(self, asked: Asked, hits: Sequence[Hit], readers: Sequence[str]) -> Inquired:
+        zone, key = self.session.read().policy.zone, questions.question_key(asked.text)
+        heard = self.panel.consult(briefing(asked.text, hits, zone), questions.topic_of(asked.text), only=readers)
+        if not (chosen := heard.chosen):
+            return Inquired(Answer(notes=[each.problem for each in heard.opinions if each.problem]), "unknown")
+        if fault := fault_in(chosen.text or "", asked.text, hits, zone):
+            return Inquired(Answer(notes=[f'The answer of "{chosen.teacher}" was not used: {fault}.']), "unknown")
+        cited = [hit for hit in hits if hit.item.id in CITED.findall(chosen.text or "")]
+        filed = next(iter(unanswered(self.session.read(), key)), None)
+        found = self._keep(replace(heard, opinions=[chosen]), asked.text, key, filed, [hit.item for hit in cited])
+        found.answer.citations = [cite(hit.item, hit.passage) for hit in cited]
+        found.answer.sources += [hit.item.id for hit in cited]
         return found
 
     def _check_names(self, names: Sequence[str]) -> None:
@@ -146,10 +180,15 @@ class Inquiry:
         answer = Answer(answer=text, status="answered", source="world_model", id=record.id, sources=question.needs_any)
         return Inquired(answer, "answered", question.id)
 
-    def _keep(self, found: Consultation, text: str, key: str, filed: Item | None = None) -> Inquired:
+    def _keep(
+        self, found: Consultation, text: str, key: str, filed: Item | None = None, evidence: Sequence[Item] = ()
+    ) -> Inquired:
         """Stores what the teachers said."""
         earlier = current_answer(self.session.read(), key)
         stored = {each.teacher: taught(text, key, found, each, filed, earlier) for each in found.opinions if each.text}
+        for item in stored.values() if evidence else ():
+            item.needs_all, item.body["briefed"] = [each.id for each in evidence], True
+            item.context = sorted({name for each in evidence for name in each.context})
         answer = Answer(notes=[each.problem for each in found.opinions if each.problem])
         answer.opinions = [
             TeacherAnswer(

@@ -1,16 +1,18 @@
-"""What memory alone can say to a question. It answers only when it is sure, and otherwise shows what is near."""
+"""What memory alone can say to a question. It says how sure it is, and below a threshold only shows what is near."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from slowwave.awareness.answer_spans import answering, is_no_chance
+from slowwave.awareness.answer_spans import answering, is_no_chance, nearest
 from slowwave.awareness.answers import Answer, cite, current_answer, told
+from slowwave.awareness.confidence import confidence
 from slowwave.knowledge.beliefs import belief_of, claim_statuses
 from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import OWNER, Item
 from slowwave.model.kinds.awareness import StoredAnswer
+from slowwave.model.kinds.facts import Fact
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.times import day_in
 from slowwave.recall.search import Hit, find
@@ -24,7 +26,7 @@ from slowwave.warehouse.snapshot import Snapshot
 _TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
 _LONGEST_NAME = 5  # words, or Chinese characters
 # A summary repeats what was said without its later fate, and a tool's result is about one moment.
-_QUOTABLE = ("message", "note", "constraint", "insight", "commitment")
+_QUOTABLE = ("message", "note", "constraint", "insight", "commitment", "finding", "fix", "command")
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,8 @@ def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
     oldest = snapshot.clock - timedelta(days=min(snapshot.policy.awareness.answer_days, 36_500))
     if not (last := current_answer(snapshot, key)) or last.occurred_at <= oldest:
         return None
-    taught = StoredAnswer.of(last)
+    if (taught := StoredAnswer.of(last)).briefed:
+        return None  # the memory that it was read from may have moved on
     return Answer(
         answer=taught.answer,
         status="answered",
@@ -126,42 +129,64 @@ def nearby(snapshot: Snapshot, asked: Asked) -> list[Hit]:
     return find(snapshot, asked.text, limit=10, kinds=_QUOTABLE, context=asked.context or None)
 
 
-def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit]) -> Answer | None:
-    """A statement that answers, and has not been overtaken. Of a speaker's several about the present, the latest."""
+def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit], least: float) -> Answer | None:
+    """A statement that holds all of the question's terms; else the best passage, if it is sure to `least`."""
     if asked.actor and is_personal(asked.text):
         hits = [hit for hit in hits if name_key(hit.item.actor or "") == name_key(asked.actor)]
     stated = [
         (hit, statement)
         for hit in hits
-        if (statement := answering(asked.text, hit.passage, hit.item.actor or "")) and _holds(snapshot, hit.item)
+        if (statement := answering(asked.text, hit.passage, hit.item.actor or "")) and _holds(snapshot, hit)
     ]
-    sure = (found for found in stated if is_no_chance(asked.text, found[1], place=hits.index(found[0])))
-    if not (best := next(sure, None)):
-        return None
     speakers = {hit.item.actor for hit, _ in stated if hit.item.origin == "person"}
     if len(speakers) > 1 and not asked.actor and is_personal(asked.text):
         return None  # any of them could be "I"
-    if not has_cue("past", asked.text):
+    plain_ones = (found for found in stated if is_no_chance(asked.text, found[1], place=hits.index(found[0])))
+    if best := next(plain_ones, None):
+        # Versions of one statement agree on what is asked about, so they are no rivals.
         versions = [found for found in stated if _same_voice(found[0].item, best[0].item)]
-        best = max(versions, key=lambda found: (found[0].item.occurred_at, found[0].item.seq))
+        others = [hit for hit in hits if all(hit is not version for version, _ in versions)]
+        sure = confidence(asked.text, best[0], others)
+        if not has_cue("past", asked.text):
+            best = max(versions, key=lambda found: (found[0].item.occurred_at, found[0].item.seq))
+    elif hits and (words := _words_of(asked, hits[0])) and _holds(snapshot, hits[0]):
+        # With no rival to stand out from, one word in common is chance.
+        if len(hits) > 1 or len(key_terms(asked.text) & key_terms(words)) > 1:
+            best, sure = (hits[0], words), confidence(asked.text, hits[0], hits)
+    if not best or sure < least:
+        return None
     hit, statement = best
     return Answer(
-        answer=statement,
+        answer=statement if best in stated else _standing_alone(snapshot, hit.item, statement),
         status="answered",
         source="memory",
+        confidence=round(sure, 2),
         sources=[hit.item.id],
         citations=[cite(hit.item, hit.passage)],
         related=[cite(other.item, words) for other, words in stated if words != statement][:3],
     )
 
 
+def _words_of(asked: Asked, hit: Hit) -> str | None:
+    """An entry of the playbook is short, and only makes sense whole."""
+    return hit.item.text if hit.item.kind in ("fix", "command", "finding") else nearest(asked.text, hit.passage)
+
+
+def _standing_alone(snapshot: Snapshot, item: Item, statement: str) -> str:
+    """The fact that was read from those words, if there is one: it says who is meant, and when."""
+    facts = (each for each in snapshot.dependents([item.id]) if each.kind == "fact" and not Fact.of(each).vague)
+    return next((fact.text for fact in facts if Fact.of(fact).quote == statement), statement)
+
+
 def _same_voice(one: Item, other: Item) -> bool:
     return (one.kind, one.actor, one.context) == (other.kind, other.actor, other.context)
 
 
-def _holds(snapshot: Snapshot, item: Item) -> bool:
+def _holds(snapshot: Snapshot, hit: Hit) -> bool:
     """It still stands, and so do the beliefs and the rules that were read from it."""
-    read = snapshot.dependents([item.id])
+    if hit.by:
+        return False
+    read = snapshot.dependents([(item := hit.item).id])
     claims, rules = ([each for each in read if each.kind == kind] for kind in ("claim", "constraint"))
     return (
         set(claim_statuses(snapshot, claims).values()) <= {"accepted"}

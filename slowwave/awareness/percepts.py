@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from slowwave.awareness.reading import Reading
 from slowwave.model.errors import BadInputError
 from slowwave.model.times import now
 from slowwave.teachers import Media, questions
@@ -34,12 +35,17 @@ class Percept:
     media: Media | None = None
     id: str = field(default_factory=lambda: f"heard-{uuid.uuid4().hex[:14]}")
     at: datetime = field(default_factory=now)
+    reading: Reading | None = None  # of a text, once it waits
     is_question: bool = field(init=False)
     is_urgent: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.is_question = self.media is None and questions.has_cue("is_question", self.text)
         self.is_urgent = self.media is None and questions.has_cue("urgent", self.text)
+
+    @property
+    def novelty(self) -> float:
+        return self.reading.novelty if self.reading else 1
 
     @property
     def is_image(self) -> bool:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from slowwave.awareness import gaps
-from slowwave.awareness.gaps import Gap
+from slowwave.awareness.gap import Gap
 from slowwave.awareness.world import WorldModel
 from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
@@ -52,7 +52,14 @@ def file_gaps(session: Session, snapshot: Snapshot, found: Iterable[Gap]) -> Non
 
 
 def _as_question(gap: Gap, at: datetime) -> Item:
-    body = FiledQuestion(gap=gap.kind, stake=round(gap.stake, 3), topic=gap.topic, private=gap.private, tool=gap.tool)
+    body = FiledQuestion(
+        gap=gap.kind,
+        stake=round(gap.stake, 3),
+        topic=gap.topic,
+        private=gap.private,
+        tool=gap.tool,
+        signature=gap.signature,
+    )
     id = question_id(gap.key)
     return Item(
         id=id,
@@ -60,6 +67,7 @@ def _as_question(gap: Gap, at: datetime) -> Item:
         occurred_at=at,
         text=gap.text,
         key=gap.key,
+        context=[gap.project] if gap.project else [],
         needs_any=list(gap.inputs),
         body=body.as_dict(),
     )

@@ -1,6 +1,6 @@
 """The awareness core replays what happened."""
 
-from slowwave.awareness import answers, biography, questions, replay
+from slowwave.awareness import answers, biography, questions, replay, trying
 from slowwave.cycle import Cycle, Step, step
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
@@ -22,9 +22,15 @@ def settle_questions(snapshot: Snapshot, cycle: Cycle) -> Changes:
 
 
 @step(rederives=True)
+def judge_suggestions(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """Confirm or withdraw the suggested fixes that sessions have tried."""
+    return trying.judge_suggestions(snapshot)
+
+
+@step(rederives=True)
 def refresh_self(snapshot: Snapshot, cycle: Cycle) -> Changes:
     """Retell the agent's story if anything has happened."""
     return biography.refresh_self(snapshot)
 
 
-STEPS: tuple[Step, ...] = (learn_world, settle_questions, refresh_self)
+STEPS: tuple[Step, ...] = (learn_world, judge_suggestions, settle_questions, refresh_self)

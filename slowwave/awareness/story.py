@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from slowwave.awareness.body import Body
+from slowwave.awareness.track_record import TrackRecord
 from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
 from slowwave.model.report import Record, Report, counted, one_line, section
@@ -22,6 +23,7 @@ _TOLD = {
     "recovery": "I succeeded again at {subject} tasks, after {failures}.",
     "skill_gained": "I gained the skill {subject}.",
     "skill_lost": "I lost the skill {subject}.",
+    "learned": "I learned: {words}",
     "taught": "{subject} taught me: {words}",
 }
 
@@ -75,10 +77,12 @@ class Story(Report):
     strengths: list[Ability]
     limits: list[Ability]
     undecided: list[Ability]
+    projects: list[TrackRecord] = []
     body: Body
 
     def __str__(self) -> str:
         lines = [] if self.phases else ["I have no story yet. A cycle writes it: slowwave sleep"]
+        lines += [line for project in self.projects for line in project.lines()]
         for phase in self.phases:
             lines += ["", phase.title, *(f"  {episode}" for episode in phase.episodes)]
         for title, abilities in (
@@ -131,6 +135,6 @@ def _trait(row: Row, least: int) -> Literal["strength", "limit"] | None:
 def _told(row: Row, item: Item) -> str:
     failures = counted(row["run"] or 0, "failure", "failures in a row")
     text = _TOLD[row["episode"]].format(
-        subject=one_line(row["subject"], 60), failures=failures, words=one_line(item.text)
+        subject=one_line(row["subject"], 60), failures=failures, words=one_line(item.text, 240)
     )
     return text.replace(" at unnamed tasks", "").replace(" unnamed task", " task")

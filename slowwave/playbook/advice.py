@@ -4,9 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from slowwave.model.item import Item
+from slowwave.model.kinds.awareness import StoredAnswer
 from slowwave.model.kinds.playbook import Fix
 from slowwave.playbook.entries import holding, latest
 from slowwave.playbook.errors import endpoint, error_lines, likeness
+from slowwave.playbook.suggestions import offered, suggestions
 from slowwave.text.shell import Command, commands
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -18,7 +20,7 @@ _LINES_READ = 12
 
 class Advice(NamedTuple):
     id: str
-    kind: str  # "warning" or "fix"
+    kind: str  # "warning", "fix" or "suggestion"
     text: str
     sources: list[str]
 
@@ -44,7 +46,18 @@ def advise(
         if fits and Fix.of(fix).remedy not in remedies:
             remedies.add(Fix.of(fix).remedy)
             advice.append(Advice(fix.id, "fix" if error else "warning", fix.text, fix.needs_all))
+    if error and not any(Fix.of(fix).worked for fix in found):
+        advice += _suggested(snapshot, error, contexts, MOST_CHARACTERS - sum(len(each.text) + 1 for each in advice))
     return advice[:_MOST]
+
+
+def _suggested(snapshot: Snapshot, error: str, contexts: Collection[str] | None, room: int) -> list[Advice]:
+    met = error_lines(error, most=_LINES_READ)
+    for each in reversed(suggestions(snapshot, contexts)):
+        alike = any(likeness(line, StoredAnswer.of(each).signature) >= _ALIKE for line in met)
+        if alike and len(text := offered(snapshot, each)) <= room:
+            return [Advice(each.id, "suggestion", text, [each.id])]
+    return []
 
 
 def springs(trap: dict[str, Any], name: str, flags: Collection[str]) -> bool:

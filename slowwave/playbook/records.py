@@ -1,17 +1,22 @@
 """What one session ran and what went wrong in it, kept so that a project's sessions need not be read again."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
+from slowwave.knowledge.projects import canonical
 from slowwave.model.item import Item
 from slowwave.model.kinds.playbook import SessionRecord
 from slowwave.playbook.attempts import Attempt
+from slowwave.playbook.entries import latest
 from slowwave.playbook.errors import cue
 from slowwave.playbook.troubles import Trouble, troubles_in
 from slowwave.playbook.turns import Turn
+from slowwave.warehouse.snapshot import Snapshot
 
 _MOST_TROUBLES, _LONGEST = 60, 100
+_LATEST_SESSIONS = 1000
 
 
 @dataclass
@@ -71,6 +76,15 @@ def session_of(item: Item) -> Session:
     record = SessionRecord.of(item)
     troubles = [Trouble(**{**each, "attempts": [Attempt(**a) for a in each["attempts"]]}) for each in record.troubles]
     return Session(item.id, item.occurred_at, [Run(**run) for run in record.runs], troubles)
+
+
+def sessions_by_project(snapshot: Snapshot) -> dict[str, list[Session]]:
+    """The latest sessions of each, oldest first."""
+    found: defaultdict[str, list[Session]] = defaultdict(list)
+    for record in reversed(latest(snapshot, "session_record", None, _LATEST_SESSIONS)):
+        if record.body:
+            found[canonical(snapshot, record.context[0]) if record.context else ""].append(session_of(record))
+    return found
 
 
 def _is_idle(turn: Turn) -> bool:

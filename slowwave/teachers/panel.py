@@ -134,7 +134,9 @@ class Panel:
             text = reply.text
             if template == "reasoned":
                 text = re.split(cues("questions")["final_answer"], text)[-1].strip() or text
-            if teacher.kind == "speech" or not questions.has_cue("does_not_know", text):
+            if media is None and not questions.addresses(text, question):
+                opinion.problem = f'The reply of "{teacher.name}" does not address the question.'
+            elif teacher.kind == "speech" or not questions.has_cue("does_not_know", text):
                 opinion.text, opinion.sources = text, reply.sources
         except BudgetError:
             raise

@@ -7,6 +7,7 @@ from slowwave.model.item import fingerprint
 from slowwave.text.cues import cues
 from slowwave.text.stems import CHINESE, folded, pairs, stem, words
 
+_BRIEF = 20  # terms
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)*", re.ASCII)
 _SEPARATORS = re.compile(r"(?<=\d),(?=\d{3})|(?<=\d)\.0+(?!\.?\d)")
 
@@ -63,6 +64,12 @@ def agree(one: str, other: str, question: str) -> bool:
     said = [key_terms(answer, with_pairs=False) for answer in (one, other)]
     first, second = [terms - asked for terms in said] if all(terms - asked for terms in said) else said
     return bool(first and second) and len(first & second) > 2 / 3 * min(len(first), len(second))
+
+
+def addresses(answer: str, question: str) -> bool:
+    """A brief answer need repeat nothing, nor need a command. A paragraph must take up some of the question's words."""
+    said, asked = key_terms(answer, with_pairs=False), key_terms(question, with_pairs=False)
+    return len(said) <= _BRIEF or "`" in answer or len(said & asked) >= min(3, len(asked) / 3)
 
 
 def _denies(answer: str) -> bool:

@@ -17,7 +17,7 @@ _REMEMBERED = 3000
 
 
 def assessment(result: Result, call: str, by: str) -> Item:
-    """`by` is what scored the call: agreement, rule, judge, rating, or the reply itself."""
+    """`by` is what scored the call: agreement, rule, judge, rating, outcome, or the reply itself."""
     body = Assessment(topic=result.topic, template=result.template, score=result.score, by=by).as_dict()
     id = f"assessment-{uuid.uuid4().hex[:14]}"
     return Item(id=id, kind=ASSESSMENT, occurred_at=now(), key=result.teacher, target=call, body=body)
@@ -26,7 +26,8 @@ def assessment(result: Result, call: str, by: str) -> Item:
 def learned_trust(snapshot: Snapshot) -> Trust:
     """A call's latest assessment replaces its earlier ones."""
     latest: dict[str | None, Item] = {}
-    for item in snapshot.find(kind=ASSESSMENT, derived=False, order="-seq", limit=_REMEMBERED):
+    given, derived = (snapshot.find(kind=ASSESSMENT, derived=d, order="-seq", limit=_REMEMBERED) for d in (False, True))
+    for item in sorted([*given, *derived], key=lambda item: item.occurred_at, reverse=True):
         latest.setdefault(item.target, item)
     assessed = ((item.key or "", Assessment.of(item)) for item in reversed(latest.values()))
     return Trust(Result(teacher, each.topic, each.template, each.score) for teacher, each in assessed)

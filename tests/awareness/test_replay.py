@@ -34,7 +34,8 @@ def test_sleep_teaches_the_model_and_imagining_stores_nothing(memory, practise, 
     before = snapshot_of(memory).basis()
     plan = memory.imagine("search", "book the flight", "teleport")
     assert [(step.tool, step.risky) for step in plan.frames] == [("search", False), ("book", True), (None, False)]
-    assert plan.frames[1].after_failure == "top_up" and plan.success < 0.2
+    assert plan.frames[1].after_failure == "top_up" and plan.success is None
+    assert memory.imagine("search", "book").success < 0.2
     assert [step.tool for step in memory.imagine().frames][:2] == ["search", "book"]
     assert (snapshot_of(memory).last_seq, snapshot_of(memory).manifest.commit) == (before.last_event, before.commit)
 

@@ -15,6 +15,7 @@ class FiledQuestion(Body):
     topic: str
     private: bool
     tool: str | None
+    signature: str = ""  # of the error that it is about
 
 
 class StoredAnswer(Body):
@@ -25,11 +26,13 @@ class StoredAnswer(Body):
     answer: str
     topic: str
     question: str = ""
+    signature: str = ""  # of the error that it suggests a fix for
     # The rest is a teacher's.
     teacher: str = ""
     template: str = ""
     call: str | None = None
     sources: list[str] | None = None
+    briefed: bool = False  # it was shown what recall found, and rests on the part that it cites
 
 
 class FailedRecall(Body):

@@ -17,7 +17,7 @@ class TeacherCall(Body):
 class Assessment(Body):
     """Its target is the call."""
 
-    KIND = Kind("assessment")
+    KIND = Kind("assessment", derived=True)
 
     topic: str
     template: str

@@ -9,6 +9,10 @@ class Awareness(Strict):
     daily_calls: int = Field(100, ge=0, description="The most calls to teachers by ask and think in any 24 hours.")
     daily_tokens: int = Field(200_000, ge=0, description="The most tokens that those calls may use.")
     answer_days: float = Field(30, ge=0, description="How long a teacher's answer is reused before it is asked again.")
+    answer_above: float = Field(0.55, ge=0, le=1, description="The confidence below which ask does not answer.")
+    teachers_see_memory: list[str] = Field(
+        [], description="The teachers to which ask may show what it recalled, so that they answer from it."
+    )
     open_questions: int = Field(10, ge=0, description="The most open questions about each kind of gap.")
     recurring_after: int = Field(3, ge=2, description="An error recurs once this many experiences have met it.")
     surprise_above: float = Field(0.8, gt=0, le=1, description="The prediction error that makes a surprise.")

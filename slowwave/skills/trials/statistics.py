@@ -50,7 +50,7 @@ def compare(treatment: Counts, baseline: Counts, weights: Mapping[str, float], a
     z = -NormalDist().inv_cdf(max(alpha, 1e-300))
     below = above = 0.0
     for stratum, weight in sorted(weights.items()):
-        (down, up), (base_down, base_up) = _wilson(*treatment[stratum], z), _wilson(*baseline[stratum], z)
+        (down, up), (base_down, base_up) = wilson(*treatment[stratum], z), wilson(*baseline[stratum], z)
         below += weight**2 * (down**2 + base_up**2)
         above += weight**2 * (up**2 + base_down**2)
     treated, control = rate(treatment, weights), rate(baseline, weights)
@@ -73,7 +73,7 @@ def _hypergeometric(n: int, m: int, successes: int) -> list[tuple[int, float]]:
     ]
 
 
-def _wilson(successes: int, attempts: int, z: float) -> tuple[float, float]:
+def wilson(successes: int, attempts: int, z: float) -> tuple[float, float]:
     """How far the Wilson interval reaches below and above the observed rate."""
     centre = (successes + z * z / 2) / (attempts + z * z)
     reach = z * sqrt(successes * (attempts - successes) / attempts + z * z / 4) / (attempts + z * z)

@@ -1,5 +1,5 @@
 -- Every question that the awareness core has raised.
---   gap: contested, failed_recall, stale_summary, recurring_error, surprise or unexplained_page.
+--   gap: contested, contested_fact, unmended_failure, broken_rule, failed_recall, stale_summary, recurring_error, surprise or unexplained_page.
 --   topic: The kind of question, by which a teacher is picked.
 --   stake: What an answer was worth when it was raised, from 0 to 1.
 --   status: open, answered, dismissed, moot if the gap closed by itself, or reopened if it was asked anew.
@@ -71,7 +71,7 @@ FROM spread;
 
 -- The key episodes of the agent's story, as the last cycle left it.
 --   id: The item that shows it.
---   episode: began, first_project, first_person, first_tool, first_task, first_success, failure, recovery, skill_gained, skill_lost or taught.
+--   episode: began, first_project, first_person, first_tool, first_task, first_success, failure, recovery, skill_gained, skill_lost, taught or learned.
 --   subject: The project, person, tool, task family, skill or teacher.
 --   follows: The id of the episode before it on the same subject: the edges of the graph.
 --   run: Of a failure or a recovery, how many failures came in a row.

@@ -8,7 +8,8 @@
 CREATE VIEW teacher_scores AS
 SELECT target AS "call", key AS teacher, occurred_at, seq, body->>'topic' AS topic, body->>'template' AS template,
     (body->>'score')::DOUBLE AS score, body->>'by' AS scored_by
-FROM items WHERE kind = 'assessment' QUALIFY seq = max(seq) OVER (PARTITION BY target);
+FROM items WHERE kind = 'assessment' AND key <> ''
+QUALIFY row_number() OVER (PARTITION BY target ORDER BY occurred_at DESC, seq DESC) = 1;
 
 -- Every call to a teacher. A reply from the cache is no call.
 --   teacher: Its name in the settings.
