@@ -29,16 +29,8 @@ def _stored_rows(space: Space, manifest: Manifest, table: Relation) -> str:
 
 
 def comments_on(relation: Relation) -> list[str]:
-    """So that a client's own catalogue shows the descriptions."""
-    if relation.kind == "macro":
-        return []
-    return [
-        f"COMMENT ON VIEW {relation.name} IS {quoted(relation.description)};",
-        *(
-            f'COMMENT ON COLUMN {relation.name}."{name}" IS {quoted(text)};'
-            for name, text in relation.described.items()
-        ),
-    ]
+    """For a client's own catalogue. Not on columns: each such comment binds the view again, which takes seconds."""
+    return [] if relation.kind == "macro" else [f"COMMENT ON VIEW {relation.name} IS {quoted(relation.description)};"]
 
 
 def views_script(space: Space, manifest: Manifest) -> str:

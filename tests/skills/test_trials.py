@@ -8,6 +8,8 @@ from support import column, event, run_steps, snapshot_of
 
 from slowwave import Memory
 from slowwave.model.errors import BadInputError, NotAllowedError
+from slowwave.model.trials import Rule
+from slowwave.skills import judge, records
 from slowwave.skills.status import verdicts_due
 from slowwave.skills.steps import judge_trials, record_declared
 
@@ -202,16 +204,29 @@ def test_a_retracted_outcome_does_not_count_and_one_attempt_decides_nothing(depl
     deploys.opened(results(0, 10)).treat(results(1, 1), "lucky")
     assert deploys.status("01-06") == "trialed"
     deploys.treat(results(4, 4))
-    deploys.put(event("retract", "oops", "01-06", target="o-t0"))
+    deploys.put(event("retract", "oops", "01-06", actor="owner", target="o-t0"))
     assert deploys.status("01-07") == "trialed"
     assert memory.replay().reproduced == memory.replay().verdicts
 
 
 def test_an_adoption_lasts_only_while_what_is_left_of_its_evidence_shows_the_gain(deploys, memory):
-    deploys.adopted().put(event("retract", "r", "01-07", target="o-t0"))
+    deploys.adopted().put(event("retract", "r", "01-07", actor="owner", target="o-t0"))
     assert deploys.status("01-08") == "adopted"
     memory.forget(*(f"t{n}" for n in range(1, 10)), yes=True)
     assert deploys.skill.status == "revoked" and "forgotten" in str(deploys.skill)
     assert "safe-deploy" not in str(memory.wake()) and deploys.skill.effect is None
     assert deploys.status("01-09") == "revoked"
     assert column(memory, "SELECT result FROM verdicts ORDER BY seq DESC LIMIT 1") == ["lapse"]
+
+
+def test_a_verdict_of_the_first_rule_still_replays_but_no_longer_stands(deploys, memory, monkeypatch):
+    with monkeypatch.context() as first_rule:
+        rule = Rule(name="stratified-exact-1", controls=10, quota=2, window_days=7, alpha=0.25, margin=0)
+        first_rule.setattr(judge, "rule_for", lambda *_: rule)
+        first_rule.setattr(judge, "LEAST_QUOTA", 1)
+        first_rule.setattr(records, "retracted", lambda *_: set())
+        deploys.opened(results(0, 10)).treat(results(2, 2))
+        deploys.put(event("retract", "r", "01-05", actor="owner", target="o-t0"))
+        assert deploys.status("01-06") == "adopted"
+    assert deploys.status("01-07") == "revoked"
+    assert memory.replay().reproduced == memory.replay().verdicts == 3
