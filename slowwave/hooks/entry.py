@@ -67,6 +67,8 @@ def serve(space: Space, event: str, payload: dict[str, Any]) -> str | Refusal | 
         from slowwave.hooks.heartbeat import note_prompt
 
         note_prompt(space, call.conversation)
+    if event == "SessionStart":
+        space.refresh()  # only here: the hooks that run within a turn must be quick
     if not space.exists():
         return None
     authenticate(space, call.token).require("read")

@@ -3,7 +3,9 @@ from support import a_month, column, noon, said, sleep
 
 from slowwave import Memory, SlowwaveError
 from slowwave.cycle import step
+from slowwave.operations.fleet import is_paused
 from slowwave.tasks.stages import STAGES
+from slowwave.warehouse.space import Space
 
 SPAN = (noon("01-07"), noon("01-31"), "11d")  # 7, 18 and 29 January
 
@@ -50,6 +52,7 @@ def test_diff_tells_what_changed_between_cycles(backfilled):
     changed = {(d.topic, d.name): (d.left, d.right) for d in backfilled.diff("cycle-2", "cycle-3").differences}
     assert changed["beliefs", "mei lives_in Leuven"] == (None, "accepted")
     assert changed["beliefs", "mei lives_in Ghent"][0] == "accepted"
+    assert any(topic == "lines of summaries" and "釉藥" in name for topic, name in changed)
 
 
 def test_evidence_replays_into_a_new_space_under_another_policy(backfilled, cli):
@@ -57,7 +60,13 @@ def test_evidence_replays_into_a_new_space_under_another_policy(backfilled, cli)
     span = ("--from", noon("01-29"), "--to", noon("01-29"), "--direct", "--home", home)
     assert cli("backfill", *span, "--into", "nomad", "--set", 'beliefs.one_value=["timezone"]', "--json")["cycles"] == 1
     assert sorted(Memory(home, "nomad").belief("mei", "lives_in").accepted) == ["Ghent", "Leuven"]
-    assert "mei lives_in Ghent" in cli("diff", "nomad", "--home", home).stdout
+    differences = cli("diff", "nomad", "--home", home).stdout
+    assert "mei lives_in Ghent" in differences and "beliefs.one_value" in differences
+    assert backfilled.sleep_all(match="nomad").paused == ["nomad"]
+    Memory(home, "nomad").policy({"enabled.cycles": True})
+    assert not is_paused(Space.at(home, "nomad"))
+    Memory(home, "nomad").archive("m3")
+    assert "archived message: 1" in cli("diff", "nomad", "--home", home).stdout
     Memory(home, "taken").remember("Someone else's memory.")
     assert "already holds" in cli("backfill", *span, "--into", "taken", exits=1).stderr
     assert cli("belief", "mei", "lives_in", "--as-of", "cycle-2", "--home", home, "--json")["accepted"] == ["Ghent"]

@@ -65,6 +65,7 @@ def test_a_burst_gives_one_request_until_it_is_served_or_lost(memory):
     memory.ingest(chatter(10))
     asked = [newly_wanted(space, SCHEDULE, clock + timedelta(minutes=minutes)) for minutes in (0, 1, 2, 20)]
     assert [bool(request) for request in asked] == [True, False, False, True]
+    assert "none starts" in stalled(Snapshot(space))[0]
 
 
 def test_an_alarm_sounds_only_when_events_have_waited_too_long(memory):

@@ -72,3 +72,20 @@ def test_two_workers_serve_the_deployments_and_one_takes_over_from_the_other(pre
     assert column(spaces["acme"], "select id || ' ' || status from cycles") == ["cycle-1 completed"]
     assert contents(spaces["acme"]) == contents(spaces["zenith"])
     assert [each.space for each in spaces["acme"].status_all().spaces] == ["acme", "zenith"]
+
+
+def test_a_round_spreads_over_processes_and_over_dask_workers_with_their_own_home(prefect_url, machine, monkeypatch):
+    from distributed import LocalCluster
+
+    spaces = [machine("agent", name) for name in "ab"]
+    for memory in spaces:
+        memory.remember("Wedge the clay.")
+    elsewhere = space_of(machine("elsewhere")).home
+    monkeypatch.setenv("SLOWWAVE_HOME", str(elsewhere))
+    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
+        first = spaces[0].sleep_all(quick=True, dask=cluster.scheduler_address)
+    second = spaces[0].sleep_all(quick=True, workers=2)
+    assert [(each.cycle, each.status) for report in (first, second) for each in report.spaces] == [
+        (cycle, "completed") for cycle in ("cycle-1", "cycle-2") for _ in spaces
+    ]
+    assert sorted(path.name for path in elsewhere.glob("spaces/*")) == ["a", "b"]
