@@ -125,7 +125,7 @@ def test_a_users_flow_puts_a_task_between_stages_and_sees_what_the_gate_refused(
         "[[checks]]\nname = 'no_phones'\ntable = 'events'\nexpect = \"text NOT LIKE '%555-%'\"\nreason = 'a phone'"
     )
     seen = []
-    audit = task(lambda stage: seen.append(stage.figures["refused"]), name="audit")
+    audit = task(lambda stage: seen.append(stage.figures["refused"]), task_run_name="audit")
     run = flow(lambda: run_stages(after={"assess": audit}, scope="quick").flow_run, name="mine")()
     tasks = finished_tasks(prefect_url, run, 10)
     assert seen == [1] and [task["name"] for task in tasks[:3]] == ["assess", "audit", "claim"]
