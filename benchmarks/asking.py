@@ -19,7 +19,7 @@ from slowwave.awareness.answers import Answer
 from slowwave.awareness.memory_answers import Asked
 
 TUNING = ("26", "30", "41", "chkit")
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+THRESHOLDS = (0.3, 0.4, 0.5, 0.55, 0.6, 0.7, 0.8)
 
 
 class Case(NamedTuple):

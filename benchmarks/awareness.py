@@ -1,7 +1,6 @@
-"""The awareness core's figures: python benchmarks/awareness.py frames|routing|asking|world|answers [PATH...]."""
+"""The awareness core's figures: python benchmarks/awareness.py frames|routing|asking|world|commands [PATH...]."""
 
 import argparse
-import json
 import math
 import random
 import statistics
@@ -14,6 +13,7 @@ from itertools import chain, cycle
 from pathlib import Path
 
 from slowwave import Awareness, Memory
+from slowwave.awareness.command_model import CommandModel, in_sessions
 from slowwave.awareness.core import PERIOD
 from slowwave.awareness.replay import replay
 from slowwave.awareness.world import END, Situation
@@ -146,39 +146,31 @@ def world(options: argparse.Namespace) -> None:
         print(f"{measure}: {who} {value / calls:.3f}")
 
 
-def answers(options: argparse.Namespace) -> None:
-    """How often memory alone is sure, and then cites a labelled turn. Made for snap-research/locomo."""
-    tally: Counter[str] = Counter()
-    for events in map(Path, options.paths):
+def commands(options: argparse.Namespace) -> None:
+    """Predicts each shell call of the later half of a history's sessions, before it learns from that call."""
+    for path in options.paths:
         with fresh() as memory:
-            memory.sleep(events, direct=True)
-            reader = Memory(memory._session.space.home, token=memory.grant("reader", ["read"]).token)
-            questions = events.parent.with_name("questions") / events.name
-            for row in map(json.loads, questions.read_text(encoding="utf-8").splitlines()):
-                answer = reader.ask(row["question"])
-                tally["questions"] += 1
-                if answer.status == "answered":
-                    cited = {*answer.sources, *(source for id in answer.sources for source in memory.show(id).sources)}
-                    tally["answered"] += 1
-                    tally["cited the evidence"] += not cited.isdisjoint(row["evidence"])
-                    if options.verbose:
-                        print(
-                            cited.isdisjoint(row["evidence"]), row["question"], answer.answer, row["answer"], sep=" | "
-                        )
-                else:
-                    tally["unsure, with the evidence nearby"] += any(
-                        near.id in row["evidence"] for near in answer.related
-                    )
-    print(dict(tally))
+            memory.ingest(path)
+            sessions = in_sessions(Snapshot(memory._session.space).of_kind("tool_call"))
+        model = CommandModel()
+        predicted = [[(turn.failed, chance) for turn, chance in model.learn(session)] for session in sessions]
+        earlier, later = (
+            list(chain(*half)) for half in (predicted[: len(sessions) // 2], predicted[len(sessions) // 2 :])
+        )
+        rate = statistics.mean(failed for failed, _ in earlier)
+        own = statistics.mean((failed - chance) ** 2 for failed, chance in later)
+        base = statistics.mean((failed - rate) ** 2 for failed, _ in later)
+        print(
+            f"{Path(path).name}: {len(later)} calls; Brier {own:.4f}, base rate {base:.4f}; {1 - own / base:.0%} better"
+        )
 
 
 if __name__ == "__main__":
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (frames, routing, asking, world, answers)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (frames, routing, asking, world, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("paths", nargs="*", help="the data to take in")
     parser.add_argument("--frames", type=int, default=700)
     parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--verbose", action="store_true")
     arguments = parser.parse_args()
     benchmarks[arguments.benchmark](arguments)

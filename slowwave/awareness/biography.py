@@ -76,7 +76,7 @@ UNION ALL (
 # The weightiest lesson of each day, dated by when it was first met.
 _LESSONS = """
 SELECT id, 'learned' AS type, '' AS subject, NULL AS run, (body->>'weight')::DOUBLE AS weight FROM items
-WHERE kind = 'lesson' AND text <> '' AND id IN (SELECT id FROM lessons WHERE status <> 'rejected')
+WHERE kind = 'lesson' AND (body->>'vouched')::BOOLEAN AND id IN (SELECT id FROM lessons WHERE status <> 'rejected')
 QUALIFY row_number() OVER (PARTITION BY (body->>'first_seen')[:10] ORDER BY weight DESC, id) = 1
 """
 _EPISODES = f"""

@@ -33,7 +33,7 @@ def signs(question: str, best: Hit, hits: Sequence[Hit]) -> dict[str, float]:
         "bias": 1,
         "score": min(best.score, 3),
         "lead over the second": 1 - min(1, max(rivals, default=0.7 * best.score) / best.score),
-        "lead over the fourth": 1 - min(1, next(iter(rivals[2:]), 0.5 * best.score) / best.score),
+        "lead over the fourth": 1 - min(1, min(rivals[:3], default=0.5 * best.score) / best.score),
         "worth held": held / (sum(best.asked.values()) or 1),
         "share in one statement": len(asked & statement) / (len(asked) or 1),
         "terms in one statement": min(len(asked & statement), 4),

@@ -17,7 +17,7 @@ from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.report import one_line
 from slowwave.teachers import questions
 from slowwave.text.names import name_key
-from slowwave.text.shell import script_in, tool_is
+from slowwave.text.shell import is_a_hosts, script_in
 from slowwave.warehouse.snapshot import Snapshot
 
 _LATEST = 200
@@ -111,8 +111,7 @@ def unexplained_pages(snapshot: Snapshot) -> Iterator[Gap]:
 def is_a_service(call: Item) -> bool:
     """Neither a shell nor a host's own tool. Those do all sorts of things, so their names explain no failure."""
     body = ToolCall.of(call)
-    own = any(tool_is(group, body.tool) for group in ("editing", "reading", "bookkeeping"))
-    return not own and script_in(body.tool, body.arguments) is None
+    return not is_a_hosts(body.tool) and script_in(body.tool, body.arguments) is None
 
 
 def _pattern(call: Item) -> str:

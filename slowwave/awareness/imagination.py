@@ -7,7 +7,7 @@ from typing import Literal
 from slowwave.awareness.command_model import CommandModel, Course, doing_in
 from slowwave.awareness.world import END, Situation, WorldModel
 from slowwave.model.report import Record, Report, counted, table
-from slowwave.text.shell import commands, tool_is
+from slowwave.text.shell import commands, is_a_hosts
 from slowwave.text.terms import terms
 
 
@@ -123,8 +123,5 @@ def _tool_named(model: WorldModel, step: str) -> str | None:
         return step
     said = set(terms(step))
     # A host's tools are named by everyday words, such as Read and Task, which any plan may hold.
-    tools = [
-        tool for tool in model.tools if not any(tool_is(group, tool) for group in ("editing", "reading", "bookkeeping"))
-    ]
-    named = [tool for tool in tools if (parts := set(terms(tool))) and parts <= said]
+    named = [tool for tool in model.tools if not is_a_hosts(tool) and (parts := set(terms(tool))) and parts <= said]
     return max(named, key=lambda tool: len(terms(tool)), default=None)

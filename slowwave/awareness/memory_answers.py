@@ -149,10 +149,8 @@ def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit], least: 
         sure = confidence(asked.text, best[0], others)
         if not has_cue("past", asked.text):
             best = max(versions, key=lambda found: (found[0].item.occurred_at, found[0].item.seq))
-    elif hits and (words := _words_of(asked, hits[0])) and _holds(snapshot, hits[0]):
-        # With no rival to stand out from, one word in common is chance.
-        if len(hits) > 1 or len(key_terms(asked.text) & key_terms(words)) > 1:
-            best, sure = (hits[0], words), confidence(asked.text, hits[0], hits)
+    elif hits and (words := _words_of(asked, hits)) and _holds(snapshot, hits[0]):
+        best, sure = (hits[0], words), confidence(asked.text, hits[0], hits)
     if not best or sure < least:
         return None
     hit, statement = best
@@ -167,9 +165,12 @@ def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit], least: 
     )
 
 
-def _words_of(asked: Asked, hit: Hit) -> str | None:
-    """An entry of the playbook is short, and only makes sense whole."""
-    return hit.item.text if hit.item.kind in ("fix", "command", "finding") else nearest(asked.text, hit.passage)
+def _words_of(asked: Asked, hits: Sequence[Hit]) -> str | None:
+    """The best hit's nearest statement; or all of a playbook's entry, which only makes sense whole."""
+    best = hits[0]
+    words = best.item.text if best.item.kind in ("fix", "command", "finding") else nearest(asked.text, best.passage)
+    # With no rival to stand out from, one word in common is chance.
+    return words if len(hits) > 1 or len(key_terms(asked.text) & key_terms(words or "")) > 1 else None
 
 
 def _standing_alone(snapshot: Snapshot, item: Item, statement: str) -> str:

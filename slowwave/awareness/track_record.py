@@ -30,7 +30,7 @@ class Reliability(Record):
     example: str
 
     def __str__(self) -> str:
-        tally = f"never failed in {self.clean} of {counted(self.sessions, 'session')} that ran it"
+        tally = f"worked every time in {self.clean} of {counted(self.sessions, 'session')}"
         return f"`{self.command}` {tally} (95% interval {self.low:.0%} to {self.high:.0%}) [#{self.example}]"
 
 
@@ -45,9 +45,9 @@ class Setback(Record):
 
     def __str__(self) -> str:
         error = f' with "{one_line(self.error, 90)}"' if self.error else ""
-        since = f"{self.since[0]} of {self.since[1]}" if self.since[1] else "no session has run it"
+        since = f", and in {self.since[0]} of {self.since[1]} since its fix was learned" if self.since[1] else ""
         before = f"{self.before[0]} of {counted(self.before[1], 'session')}"
-        return f"`{self.command}` failed{error} in {before}; since its fix was learned, {since}. [#{self.fix}]"
+        return f"`{self.command}` failed{error} in {before}{since} [#{self.fix}]"
 
 
 class Correction(Record):
@@ -67,7 +67,7 @@ class TrackRecord(Record):
         return [
             *("", f"{self.project}, {counted(self.sessions, 'session')}"),
             *section("Reliable at", list(map(str, self.reliable))),
-            *section("Often fails at least once", list(map(str, self.unreliable))),
+            *section("Often needs more than one try", list(map(str, self.unreliable))),
             *section("Keeps meeting", list(map(str, self.setbacks))),
             *section("Corrected on", [f"{one_line(each.text, 160)} [#{each.id}]" for each in self.corrections]),
         ]

@@ -10,7 +10,7 @@ from slowwave.playbook.attempts import ROUTINE, Attempt, in_the_shell, shown, wi
 from slowwave.playbook.errors import cue, endpoint
 from slowwave.playbook.turns import Turn
 from slowwave.text.passages import passages
-from slowwave.text.shell import Command, tool_is
+from slowwave.text.shell import Command, is_a_hosts
 
 _REACH = 12  # calls after a failure, within which its retry must come
 UNSTATED = "?"  # begins the signature of a failure whose output states no error, as when it was cut short
@@ -66,8 +66,7 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
 
 def _is_the_hosts(turn: Turn) -> bool:
     """A host's own tools say how to mend their errors, in every project alike. A project's hook may refuse them too."""
-    own = any(tool_is(group, turn.tool) for group in ("editing", "reading", "bookkeeping"))
-    return own and not re.search(r"\bhook\b", turn.item.text[:200], re.IGNORECASE)
+    return is_a_hosts(turn.tool) and not re.search(r"\bhook\b", turn.item.text[:200], re.IGNORECASE)
 
 
 def _subject(turn: Turn, line: str) -> Command | None:

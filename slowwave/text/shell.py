@@ -70,6 +70,11 @@ def tool_is(group: str, tool: str) -> bool:
     return tool.rpartition("__")[2].lower() in _listed(cues("shell")["tools"][group])
 
 
+def is_a_hosts(tool: str) -> bool:
+    """One of the tools, other than the shell, that a coding client brings with it."""
+    return any(tool_is(group, tool) for group in ("editing", "reading", "bookkeeping"))
+
+
 def is_one_of(group: str, word: str) -> bool:
     return word in _listed(cues("shell")[group])
 

@@ -4,6 +4,8 @@ import pytest
 from real_clients import RealClient
 from support import column, event
 
+from slowwave import Awareness, Machine
+
 CHECK = '[ "$1" = --cone=6 ] || { echo "error: no firing schedule is loaded" >&2; exit 2; }\n'
 
 
@@ -38,3 +40,19 @@ def test_the_plugin_briefs_a_subagent_and_captures_its_work(memory, user, reposi
     requests = client.session(repository("shop"), "Take stock.", delegate, options=plugin)
     assert "British English" in next(body for body in requests if "Take stock." not in body)
     assert "Count the bowls." in column(memory, "select text from evidence where conversation like '%/%'")
+
+
+def test_a_teachers_fix_reaches_the_client_and_is_confirmed_by_its_outcome(cli, memory, user, repository):
+    client, shop = RealClient("claude-code", user), repository("shop")
+    (shop / "check").write_text(CHECK)
+    cli("connect", "claude-code", "--write")
+    memory.policy({"awareness.recurring_after": 2})
+    for prompt in ("Check the kiln.", "Check it again."):
+        client.session(shop, prompt, client.shell("sh check"))
+    memory.sleep(direct=True)
+    Awareness(memory, teachers={"potter": lambda _: "Run `sh check --cone=6`."}, sensors=Machine).step()
+
+    _, failed, _ = client.session(shop, "Once more.", client.shell("sh check"), client.shell("sh check --cone=6"))
+    assert "suggests (untried)" in failed
+    memory.sleep(direct=True)
+    assert memory.sql("SELECT score, scored_by FROM teacher_scores").rows == [{"score": 1, "scored_by": "outcome"}]

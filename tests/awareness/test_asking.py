@@ -203,3 +203,27 @@ def test_a_rule_that_a_later_one_replaced_is_no_answer(memory):
 def test_what_was_told_to_remember_is_an_answer(memory):
     note = memory.remember("About the staging port. It is 8080.")
     assert memory.ask("What is the staging port?").sources == [note.id]
+
+
+def test_the_best_passage_answers_only_when_it_stands_out(memory):
+    memory.ingest(said("m", "01-05", "We finally bought the electric kiln from Okada, after months of saving."))
+    question = "Who sold the electric kiln that we bought?"
+    assert (found := memory.ask(question)).sources == ["m"] and 0.55 <= found.confidence < 1
+    memory.ingest(said("rival", "01-06", "We then bought an electric kiln from Brandt, after a long search."))
+    assert memory.ask(question).status == "unknown"
+    memory.policy({"awareness.answer_above": 0})
+    assert memory.ask(question).confidence < 0.55
+
+
+def test_only_an_allowed_teacher_sees_memory_and_its_citations_are_checked(memory):
+    memory.ingest(said("m", "01-05", "My locker is the green one, number 12."))
+    prompts, replies = [], iter(["It is 40 [#m].", "It is Ana's [#m].", "12 [#made-up].", "12.", "It is 12 [#m]."])
+    mind = Awareness(memory, teachers={"reader": lambda prompt: prompts.append(prompt) or next(replies)})
+    question = "Which locker is mine?"
+    assert mind.ask(question).source != "teacher" and not prompts
+    memory.policy({"awareness.teachers_see_memory": ["reader"]})
+    for fault in ('"40" is not in', '"Ana" is not in', "was not shown", "cites nothing"):
+        assert fault in " ".join((found := mind.ask(question)).notes) and found.source != "teacher"
+    found = mind.ask(question)
+    assert (found.source, [cited.id for cited in found.citations]) == ("teacher", ["m"]) and "green" in prompts[0]
+    assert memory.show(found.id).sources[0] == "m"

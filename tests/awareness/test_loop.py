@@ -158,3 +158,14 @@ def test_the_machine_is_really_read(tmp_path):
     readings = asdict(Sensors(tmp_path / "not" / "yet")())
     assert all(0 <= value <= 1 for value in readings.values() if value is not None)
     assert readings["memory"] > 0 and readings["disk"] > 0
+
+
+def test_what_is_new_passes_a_repeat_and_finds_its_place(memory):
+    mind = Awareness(memory)
+    first = mind.hear("The kiln is hot.")
+    assert mind.step().novelty == 1
+    repeat, new = mind.hear("The kiln is hot!"), mind.hear("A parcel of cobalt came.")
+    passing, waiting = mind.step(), mind.step()
+    assert (passing.about, waiting.about) == (new, repeat)
+    assert (waiting.novelty, waiting.reading.place, waiting.reading.characters) == (0, first, 16)
+    assert passing.state["T"] == [0.8, passing.novelty, 0, 0] and passing.state["V"] == [0] * 4

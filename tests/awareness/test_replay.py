@@ -154,9 +154,12 @@ def test_the_gate_refuses_a_frame_as_evidence_and_a_teacher_as_the_user(memory):
     at = parse_time(noon("01-06"))
     frame = Item(id="f", kind="frame", occurred_at=at, origin="agent", text="I imagined it")
     answer = Item(id="a", kind="answer", occurred_at=at, origin="person", actor="mei", body={"teacher": "fake"})
-    memory._session.record("observe", frame, answer)
+    body = {"teacher": "fake", "answer": "It is 12 [#m].", "topic": "general", "briefed": True}
+    uncited = Item(id="u", kind="answer", occurred_at=at, origin="teacher", actor="teacher:fake", body=body)
+    memory._session.record("observe", frame, answer, uncited)
     memory.sleep(direct=True, quick=True)
     assert set(column(memory, "SELECT check_name FROM quarantine")) == {
+        "answers_from_memory_cite_it",
         "frames_are_not_evidence",
         "teachers_speak_as_themselves",
     }

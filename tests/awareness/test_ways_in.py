@@ -13,6 +13,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "awareness"
     [
         ("text_agent.py", "Still open: ['Where did I leave the key?']"),
         ("several_teachers.py", "7 * 13: disputed, 91"),
+        ("closing_the_loop.py", "suggests (untried): Run `make schedule` first."),
         ("replay_and_learning.py", "migrate usually follows a failure"),
     ],
 )

@@ -1,0 +1,97 @@
+"""What the core makes of coding sessions."""
+
+from datetime import timedelta
+from itertools import count
+
+import pytest
+from sessions import asks, edit, fails, session, sh
+from support import column, event, noon, run_steps, write_lines
+
+from slowwave import Awareness
+from slowwave.awareness import steps
+from slowwave.model.times import parse_time
+from slowwave.playbook import steps as playbook
+
+ERROR = "error: no firing schedule is loaded"
+STUCK = [fails("make test", ERROR)]
+_numbers = count()
+
+
+@pytest.fixture
+def learn(memory, tmp_path):
+    def take(date, *sessions):
+        for each in sessions:
+            rows = session(name := f"s{next(_numbers)}", date, asks("Check the kiln."), *each)
+            memory.ingest(write_lines(tmp_path / f"{name}.jsonl", rows))
+        morrow = f"01-{int(date[-2:]) + 1:02}"
+        run_steps(memory, morrow, playbook.read_sessions, playbook.write_playbook, steps.judge_suggestions)
+
+    return take
+
+
+@pytest.fixture
+def taught_on_the_fifth(monkeypatch):
+    monkeypatch.setattr("slowwave.awareness.answers.now", lambda: parse_time(noon("01-05")) + timedelta(hours=1))
+
+
+def suggested(memory):
+    return [each.text for each in memory.advise(error=ERROR, all_contexts=True).advice if each.kind == "suggestion"]
+
+
+def test_a_suggestion_that_fails_when_followed_is_withdrawn_and_costs_trust(memory, learn, taught_on_the_fifth):
+    ordinary = [fails("make lint", "error: unused variable glaze"), edit("kiln.py"), sh("make lint")]
+    learn("01-05", *[ordinary + STUCK] * 3)
+    mind = Awareness(memory, teachers={"potter": lambda _: "`make test` needs `make schedule` first."})
+    [question] = mind.questions()
+    assert question.gap == "unmended_failure" and ERROR in question.text
+    mind.step()
+    offer = ['The teacher "potter" suggests (untried): `make test` needs `make schedule` first.']
+    assert suggested(memory) == offer and not memory.advise(error=ERROR, context=["elsewhere"]).advice
+
+    learn("01-06", STUCK + STUCK)  # nobody followed it
+    assert suggested(memory) == offer
+    learn("01-07", [*STUCK, sh("make schedule"), *STUCK])
+    assert suggested(memory) == []
+    assert column(memory, "SELECT trust FROM teachers") == [pytest.approx(1 / 3)]
+
+
+def test_a_paragraph_beside_the_point_closes_no_question(memory, learn):
+    learn("01-05", *[STUCK] * 3)
+    essay = (
+        "Porcelain reached Europe through Portuguese traders, whose ships carried blue dishes, silk, pepper and tea "
+        "across rough seas, while princes in Saxony paid alchemists fortunes to copy its secret recipe."
+    )
+    frame = Awareness(memory, teachers={"rambler": lambda _: essay}).step()
+    assert "does not address" in str(frame.answer) and column(memory, "SELECT status FROM questions") == ["open"]
+
+
+def test_a_rule_that_keeps_being_broken_is_put_to_the_owner(memory, learn):
+    memory.ingest(event("constraint", "rule", "01-04", text="Never run `git push --force`."))
+    learn("01-03", *[[sh("git push --force")]] * 2)
+    learn("01-05", *[[sh("git push --force")]] * 2, [sh("git push")])
+    assert Awareness(memory).questions() == []
+    learn("01-06", [sh("git push --force")])
+    [question] = Awareness(memory).questions()
+    assert (question.gap, question.route) == ("broken_rule", "person") and "3 later sessions" in question.text
+
+
+def test_counts_records_and_plans_come_from_the_calls(memory, learn):
+    mended = [*STUCK, sh("make schedule"), sh("make test")]
+    learn("01-05", *[[*mended, sh("make lint")]] * 5, *[[sh("make lint"), edit("kiln.py")]] * 5)
+    run_steps(memory, "01-07", steps.learn_world)
+    for question, answer in {
+        "Which tool fails most often?": "Bash (5 failures).",
+        "Which command fails most?": "make test (5 failures).",
+        "What is the commonest error?": f'"{ERROR}" (5 times).',
+        "How many times did make test fail?": "5 of 10 calls failed.",
+        "How many promises are overdue?": "0 overdue promises.",
+        "Which tool failed most in March?": "I don't know.",
+    }.items():
+        assert memory.ask(question).answer == answer
+
+    [record] = memory.self().projects
+    assert [(each.command, each.clean, each.sessions) for each in record.reliable] == [("make lint", 10, 10)]
+    assert [(each.command, each.before, each.since) for each in record.setbacks] == [("make test", (5, 5), (0, 0))]
+
+    test, lint, nonsense = (plan := memory.imagine("make test", "make lint", "edit the moon")).frames
+    assert test.failure > 2 * lint.failure and nonsense.failure is None and plan.success is None
