@@ -72,9 +72,15 @@ def review_accept(
     contains: str | None = None,
     note: str | None = None,
     keep: str | None = None,
+    reword: str | None = None,
 ) -> Decided:
-    """Accepts these entries, or all in a group or with some text. In a conflict, `keep` names the right side."""
-    return _decide(session, ids, group, contains, Ruling(session.require("maintain"), "accept", note, keep))
+    """Accepts these entries, or all in a group or with some text. In a conflict, `keep` names the right side.
+
+    `reword` accepts one rule or lesson in other words.
+    """
+    if reword is not None and not (reword := reword.strip()):
+        raise BadInputError("The new wording is empty, so nothing was decided.")
+    return _decide(session, ids, group, contains, Ruling(session.require("maintain"), "accept", note, keep, reword))
 
 
 def review_reject(
@@ -89,6 +95,8 @@ def _decide(session: Session, ids: Sequence[str], group: str | None, contains: s
         raise BadInputError("Name the entries by id, or choose them with --group or --contains.")
     with session.read(permission="maintain") as snapshot:
         chosen = _chosen(snapshot, ids, group, contains)
+        if ruling.wording and [waiting.group for waiting in chosen] not in (["rule"], ["lesson"]):
+            raise BadInputError("Only one rule or lesson can be reworded at a time, so nothing was decided.")
         # Everything is worked out first, so that one entry that cannot be decided leaves all undecided.
         records = {waiting.item.id: records_of(snapshot, waiting, ruling) for waiting in chosen}
         stale = [each.item for each in chosen if each.group == "stale" and ruling.decision == "accept"]

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from slowwave.dashboard import phrases
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.model.report import counted, one_line, printable
+from slowwave.review.agenda import EVERY_SORT
 from slowwave.text.citations import prose
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -54,7 +55,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(asset=asset, counted=counted, excerpt=phrases.excerpt)
+    environment.globals.update(asset=asset, counted=counted, excerpt=phrases.excerpt, sorts=EVERY_SORT)
     environment.filters.update(
         duration=phrases.duration,
         spaced=phrases.spaced,

@@ -2,12 +2,14 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
+from slowwave.dashboard.desk import Desk, Held
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
+from slowwave.review.agenda import EVERY_SORT
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -22,6 +24,7 @@ class Paged(Generic[T]):
     number: int
     skipped: int
     more: bool
+    total: int | None = None  # where it is known without more reading
 
     def __iter__(self) -> Iterator[T]:
         return iter(self.rows)
@@ -35,8 +38,23 @@ class Visit:
 
     live = True
 
-    def __init__(self, session: Session, snapshot: Snapshot, page: str, asked: Mapping[str, str]):
+    def __init__(self, session: Session, snapshot: Snapshot, page: str, asked: Mapping[str, str], desk: Desk | None = None, held: Sequence[Held] = ()):
         self.session, self.snapshot, self.page, self.asked = session, snapshot, page, asked
+        self.desk, self.held = desk, held  # only for an address with the secret
+        self.decided = {id for each in held for id in each.choice.ids}
+        self._caller = session.caller
+
+    def may_decide(self, sort: str) -> bool:
+        return self.desk is not None and self._caller.can(EVERY_SORT[sort].permission)
+
+    def wants(self, text: str) -> bool:
+        """Whether the text holds every word in the page's filter."""
+        return all(word in text.casefold() for word in self.asked.get("contains", "").casefold().split())
+
+    @property
+    def carried(self) -> dict[str, str]:
+        """What every link and form passes on."""
+        return {name: self.asked[name] for name in ("space", "key") if name in self.asked}
 
     def number(self, name: str, default: int = 1, most: int = 1_000_000) -> int:
         given = self.asked.get(name, str(default))
@@ -51,8 +69,11 @@ class Visit:
         rows = first(skipped + size + 1)
         return Paged(name, rows[skipped : skipped + size], number, skipped, len(rows) > skipped + size)
 
+    def listed(self, name: str, size: int, rows: Sequence[T]) -> Paged[T]:
+        return replace(self.paged(name, size, lambda _: rows), total=len(rows))
+
     def href(self, page: str, /, **asked: object) -> str | None:
-        given = {"space": self.asked.get("space"), **asked}
+        given = {**self.carried, **asked}
         query = urlencode({name: value for name, value in given.items() if value is not None})
         return f"/{page}?{query}" if query else f"/{page}"
 

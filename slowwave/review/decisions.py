@@ -23,12 +23,15 @@ class Ruling:
     decision: str  # accept or reject
     note: str | None = None
     keep: str | None = None  # in a conflict: a value, "not VALUE", an actor or a claim's id
+    wording: str | None = None  # a rule's or a lesson's new words
 
 
 def records_of(snapshot: Snapshot, waiting: Waiting, ruling: Ruling) -> list[Item]:
     """The decision, which ignores the clock, and whatever it does at once."""
     item = waiting.item
     body = Review(decision=ruling.decision, note=ruling.note).as_dict()
+    if ruling.wording and waiting.group == "lesson":
+        body["wording"] = ruling.wording
     decision = Item(
         id=make_id("review", item.id),
         kind="review",
@@ -86,16 +89,17 @@ def _merge(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
 def _enact(snapshot: Snapshot, task: Item, ruling: Ruling) -> list[Item]:
     from slowwave.knowledge.statements.positions import positions
 
+    wording = ruling.wording or TaskBody.of(task).rule
     rule = Item(
         id=make_id("constraint", task.id),
         kind="constraint",
         occurred_at=task.occurred_at,  # when it was asked for, so that accepting many keeps their order
-        text=TaskBody.of(task).rule,
+        text=wording,
         actor=ruling.caller.name,
         origin="agent",
         context=task.context,
         needs_all=task.needs_all,
-        body=Constraint(positions=positions(TaskBody.of(task).rule)).as_dict(),
+        body=Constraint(positions=positions(wording)).as_dict(),
     )
     return [rule]
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from slowwave.cli.command import At, Contexts, command
+from slowwave.cli.command import At, Contexts, command, session_of
 from slowwave.memory import Memory
 from slowwave.model.report import Report
 from slowwave.review.entries import GROUPS
@@ -65,24 +65,31 @@ def why(
 @command("Correct", example="review reject --group merge")
 def review(
     memory: Memory,
-    action: Annotated[Action, typer.Argument(help="What to do.")] = Action.list,
+    action: Annotated[Action | None, typer.Argument(help="Default: ask in a terminal, else list.")] = None,
     ids: Annotated[list[str] | None, typer.Argument(help="The entries to accept or reject.")] = None,
     group: Annotated[str | None, typer.Option(help=f"All of one group: {', '.join(GROUPS)}.")] = None,
     contains: Annotated[str | None, typer.Option(metavar="TEXT", help="All that hold this text.")] = None,
     keep: Annotated[str | None, typer.Option(metavar="VALUE", help="In a conflict: the right value or actor.")] = None,
+    reword: Annotated[str | None, typer.Option(metavar="TEXT", help="Accept a rule or lesson in these words.")] = None,
     note: Annotated[str | None, typer.Option(help="Why; kept with the decision.")] = None,
-    limit: Annotated[int, typer.Option(min=0, help="The most entries to list from each group.")] = 10,
-) -> Report:
-    """List what awaits a person, or accept or reject it."""
-    if keep and action != Action.accept:
-        raise typer.BadParameter("it goes with accept", param_hint="--keep")
+    limit: Annotated[int | None, typer.Option(min=0, help="The most to list from each group. Default: 10.")] = None,
+) -> Report | None:
+    """Decide on what was learned: nominated rules and lessons, conflicts and more."""
+    from slowwave.cli import interview
+
+    if (keep or reword) and action != Action.accept:
+        raise typer.BadParameter("it goes with accept", param_hint="--keep" if keep else "--reword")
     if action == Action.accept:
-        return memory.review_accept(*ids or (), group=group, contains=contains, note=note, keep=keep)
+        return memory.review_accept(*ids or (), group=group, contains=contains, note=note, keep=keep, reword=reword)
     if action == Action.reject:
         return memory.review_reject(*ids or (), group=group, contains=contains, note=note)
     if ids:
         raise typer.BadParameter("ids go with accept or reject; to look at one, use: slowwave why ID")
-    return memory.review(group=group, contains=contains, limit=limit)
+    asks = action is None and limit is None and group in (None, *GROUPS) and interview.at_a_terminal()
+    if asks and session_of(memory).caller.can("maintain"):
+        interview.interview(session_of(memory), group, contains)
+        return None
+    return memory.review(group=group, contains=contains, limit=10 if limit is None else limit)
 
 
 @command("Correct", example='correct claim-3f2a9c1d0b7e44 "Bergen"')

@@ -13,6 +13,7 @@ from slowwave.dashboard.pages import (
     lessons,
     overview,
     promises,
+    review,
     search,
     skills,
     spaces,
@@ -30,6 +31,7 @@ class Page:
 # Those in the menu, which a report holds too.
 SECTIONS = {
     "overview": Page("Overview", overview.read),
+    "review": Page("Review", review.read),
     "beliefs": Page("Beliefs", beliefs.read),
     "conflicts": Page("Conflicts", conflicts.read),
     "summaries": Page("Summaries", summaries.read),

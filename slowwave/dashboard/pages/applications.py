@@ -36,7 +36,7 @@ def read(visit: Visit) -> Context:
         return {"scopes": [], "shown": None, "explored": []}
     with narrowed(visit.snapshot, kind=Prefix("app_")) as views:
         scopes = views.sql("FROM app_coverage ORDER BY app, role")
-        shown = visit.paged("applications", 1, lambda _: scopes)
+        shown = visit.listed("applications", 1, scopes)
         return {"scopes": scopes, "shown": shown, "explored": [_explored(visit, views, scope) for scope in shown]}
 
 
@@ -44,7 +44,7 @@ def _explored(visit: Visit, views: Snapshot, coverage: Row) -> Explored:
     app, role = coverage["app"], coverage["role"]
     nodes = in_menu_order(views, app, views.sql("FROM menu_nodes WHERE app = ? AND role = ?", app, role))
     domains_of = {row["subject"]: row["names"] for row in views.sql(_DOMAINS_OF_PAGES, app)}
-    entries, menu = visit.paged("menu entries", 400, lambda _: nodes), Branch()
+    entries, menu = visit.listed("menu entries", 400, nodes), Branch()
     for node in entries:
         branch = menu
         for label in node["path"]:
@@ -57,5 +57,5 @@ def _explored(visit: Visit, views: Snapshot, coverage: Row) -> Explored:
     domains = views.sql("FROM app_domains WHERE app = ? ORDER BY pages DESC, name", app)
     rounds = views.sql("FROM app_rounds WHERE app = ? AND role = ? ORDER BY changed_at DESC LIMIT 1", app, role)
     return Explored(
-        coverage, next(iter(rounds), None), entries, menu, visit.paged("domains", 30, lambda _: domains), reached
+        coverage, next(iter(rounds), None), entries, menu, visit.listed("domains", 30, domains), reached
     )

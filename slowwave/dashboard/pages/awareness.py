@@ -20,10 +20,10 @@ def read(visit: Visit) -> Context:
         story = tell(views, Body())
     abilities = [*story.strengths, *story.limits, *story.undecided]
     return {
-        "teachers": visit.paged("teachers", 20, lambda _: teachers),
+        "teachers": visit.listed("teachers", 20, teachers),
         "uncalled": sorted(visit.session.settings.teachers.keys() - {teacher["name"] for teacher in teachers}),
         "all_phases": story.phases,
-        "phases": visit.paged("phases", 6, lambda _: story.phases[::-1]),
+        "phases": visit.listed("phases", 6, story.phases[::-1]),
         "withheld": tombstoned(visit.snapshot, (episode.id for phase in story.phases for episode in phase.episodes)),
-        "abilities": visit.paged("task families", 15, lambda _: abilities),
+        "abilities": visit.listed("task families", 15, abilities),
     }

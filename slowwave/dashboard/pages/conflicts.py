@@ -1,5 +1,6 @@
 """Each conflict, with its sides next to one another."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from slowwave.dashboard.grounds import Grounds, grounds_of
@@ -7,12 +8,13 @@ from slowwave.dashboard.visit import Context, Visit
 from slowwave.knowledge.beliefs import Conflict, conflicts
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Claim
-from slowwave.text.names import name_key
+from slowwave.review.agenda import camps
 from slowwave.warehouse.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
 class Side:
+    claim: str
     value: str
     denied: bool
     actors: list[str]
@@ -21,22 +23,21 @@ class Side:
 
 
 def read(visit: Visit) -> Context:
-    found = visit.paged("conflicts", 10, lambda _: conflicts(visit.snapshot))
-    return {"conflicts": found, "sides": [_sides(visit.snapshot, conflict) for conflict in found]}
+    found = visit.listed("conflicts", 10, conflicts(visit.snapshot))
+    return {"conflicts": found, "sides": [sides_of(visit.snapshot, conflict.claims) for conflict in found]}
 
 
-def _sides(snapshot: Snapshot, conflict: Conflict) -> list[Side]:
-    camps: dict[tuple[str, str], list[Item]] = {}
-    for claim in sorted(snapshot.fetch(conflict.claims).values(), key=lambda claim: (claim.occurred_at, claim.seq)):
-        camps.setdefault((name_key(Claim.of(claim).value), Claim.of(claim).stance), []).append(claim)
-    grounds = grounds_of(snapshot, [[claim.id for claim in claims] for claims in camps.values()])
+def sides_of(snapshot: Snapshot, claim_ids: Iterable[str]) -> list[Side]:
+    sides = camps(snapshot, claim_ids)
+    grounds = grounds_of(snapshot, [[claim.id for claim in claims] for claims in sides])
     return [
         Side(
+            claim=claims[0].id,
             value=Claim.of(claims[0]).value,
-            denied=stance == "reject",
+            denied=Claim.of(claims[0]).stance == "reject",
             actors=list(dict.fromkeys(claim.actor or "?" for claim in claims)),
             roots=len({source for claim in claims for source in claim.sources}),
             grounds=its_grounds,
         )
-        for ((_, stance), claims), its_grounds in zip(camps.items(), grounds, strict=True)
+        for claims, its_grounds in zip(sides, grounds, strict=True)
     ]

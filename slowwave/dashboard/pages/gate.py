@@ -19,7 +19,7 @@ def read(visit: Visit) -> Context:
     checks = snapshot.sql(_CHECKS)
     return {
         "every_check": checks,
-        "checks": visit.paged("checks", 25, lambda _: checks),
+        "checks": visit.listed("checks", 25, checks),
         "quarantined": snapshot.value("SELECT count(*) FROM quarantine"),
         "refusals": visit.paged("refusals", 15, lambda count: snapshot.sql(_REFUSED, count)),
     }

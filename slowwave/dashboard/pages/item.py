@@ -23,7 +23,7 @@ def read(visit: Visit) -> Context:
     item = snapshot.get(visit.asked.get("id", ""))
     quote = quotes(snapshot, [item])[item.id]
     parts = [quote.text[start : start + _PART] for start in range(0, len(quote.text), _PART)]
-    sources = visit.paged("sources", 20, lambda _: [id for id in dict.fromkeys(item.sources) if id != item.id])
+    sources = visit.listed("sources", 20, [id for id in dict.fromkeys(item.sources) if id != item.id])
     dependents = partial(resting_on, snapshot, item.id, text=Not(""), kind=Not(_BOOKKEEPING))
     resting = visit.paged("dependents", 20, lambda count: latest_first(dependents, count))
     claims = [item] if item.kind == "claim" else []
@@ -31,7 +31,7 @@ def read(visit: Visit) -> Context:
     return {
         "quote": quote,
         "states": list(dict.fromkeys(states)),
-        "text_parts": visit.paged("parts", 1, lambda _: parts),
+        "text_parts": visit.listed("parts", 1, parts),
         "fields": json.dumps(item.body, ensure_ascii=False, indent=1) if item.body and not quote.withheld else "",
         "ended_by": list(quotes(snapshot, withdrawals(snapshot, [item]).values()).values()),
         "sources": sources,

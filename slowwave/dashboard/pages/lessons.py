@@ -10,9 +10,10 @@ _QUOTED = 3
 
 
 def read(visit: Visit) -> Context:
-    def first(status: Status, count: int) -> list[Lesson]:
-        return current_lessons(visit.snapshot, status, limit=count)
-
-    groups = {status: visit.paged(f"{status} lessons", 15, partial(first, status)) for status in STATUSES}
+    found = [lesson for lesson in current_lessons(visit.snapshot) if visit.wants(lesson.text)]
+    groups = {
+        status: visit.listed(f"{status} lessons", 15, [lesson for lesson in found if lesson.status == status])
+        for status in STATUSES
+    }
     ids = (id for group in groups.values() for lesson in group for id in [lesson.id, *lesson.sources[:_QUOTED]])
     return {"groups": groups, "quoted": quotes_by_id(visit.snapshot, ids), "most": _QUOTED}

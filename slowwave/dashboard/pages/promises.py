@@ -7,15 +7,16 @@ from slowwave.promises.watches import Watch, all_watches
 
 
 def read(visit: Visit) -> Context:
-    every = all_commitments(visit.snapshot)
+    every = [promise for promise in all_commitments(visit.snapshot) if visit.wants(promise.text)]
+    watches = [watch for watch in all_watches(visit.snapshot) if visit.wants(watch.text)]
     ended = sorted((each for each in every if not each.is_open), key=lambda each: each.made_at, reverse=True)
-    pending = visit.paged("open promises", 20, lambda _: [each for each in every if each.is_open])
-    closed = visit.paged("closed promises", 10, lambda _: ended)
+    pending = visit.listed("open promises", 20, [each for each in every if each.is_open])
+    closed = visit.listed("closed promises", 10, ended)
     return {
         "open": pending,
         "closed": closed,
         "quoted": quotes_by_id(visit.snapshot, (promise.id for promise in (*pending, *closed))),
-        "watches": visit.paged("watches", 20, lambda _: sorted(all_watches(visit.snapshot), key=_urgency)),
+        "watches": visit.listed("watches", 20, sorted(watches, key=_urgency)),
     }
 
 

@@ -35,7 +35,7 @@ def read(visit: Visit) -> Context:
     ranked = sorted(
         newest_revisions(snapshot), key=lambda r: _ORDER.index(records.status_of(snapshot, Revision.of(r).digest))
     )
-    revisions = visit.paged("skills", 10, lambda _: ranked)
+    revisions = visit.listed("skills", 10, ranked)
     return {"revisions": revisions, "skills": [_card(snapshot, r) for r in quotes(snapshot, revisions).values()]}
 
 

@@ -6,4 +6,4 @@ from slowwave.warehouse.space import space_names
 
 def read(visit: Visit) -> Context:
     visit.session.require_owner("Listing the spaces")
-    return {"spaces": visit.paged("spaces", 100, lambda _: space_names(visit.session.space.home))}
+    return {"spaces": visit.listed("spaces", 100, space_names(visit.session.space.home))}

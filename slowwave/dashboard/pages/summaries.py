@@ -45,7 +45,7 @@ def read(visit: Visit) -> Context:
     for period in sorted(latest, key=lambda period: (tier_of(period) == "month", period), reverse=True):
         middle = days_of(period)[0] + timedelta(days=3)
         by_month.setdefault(f"{middle.year:04}-{middle.month:02}", []).append(period)
-    months = visit.paged("months", 3, lambda _: sorted(by_month, reverse=True))
+    months = visit.listed("months", 3, sorted(by_month, reverse=True))
     items = [latest[period] for month in months for period in by_month[month]]
     quoted, validity = quotes(snapshot, items), validities(snapshot, items)
 
