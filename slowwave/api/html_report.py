@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from slowwave.model.errors import BadInputError
+from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.report import Report, section
 from slowwave.session import Session
 from slowwave.warehouse.files import write_text
@@ -27,6 +27,8 @@ def report(session: Session, path: str | os.PathLike[str], *, overwrite: bool = 
     from slowwave.dashboard.report import OPENING, whole_report
 
     session.require("read")
+    if mistyped := session.other_spaces():
+        raise NotFoundError(mistyped)
     target = Path(path).expanduser().resolve()
     if target.is_relative_to((session.space.home / "spaces").resolve()):
         raise BadInputError(f"{target} lies among the files of a space. Write the report somewhere else.")

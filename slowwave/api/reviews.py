@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
+from pydantic import Field
+
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.report import Basis, Record, Report, counted, one_line
 from slowwave.review.decisions import Ruling, records_of
@@ -28,6 +30,7 @@ class Review(Report):
     items: list[Entry]
     groups: dict[str, int]  # how many wait in each, shown or not
     basis: Basis
+    options: str = Field("", exclude=True)  # for the commands that it prints
 
     def __str__(self) -> str:
         lines = []
@@ -38,11 +41,12 @@ class Review(Report):
             if waiting > len(shown):
                 lines.append(
                     f"  … and {waiting - len(shown):,} more: slowwave review --group {group} --limit {waiting}"
+                    + self.options
                 )
             lines.append("")
         if not lines:
             return "Nothing awaits review."
-        return "\n".join([*lines, "Decide with: slowwave review accept|reject ID... or --group NAME"])
+        return "\n".join([*lines, f"Decide with: slowwave review accept|reject ID... or --group NAME{self.options}"])
 
 
 class Decided(Report):
@@ -62,7 +66,7 @@ def review(session: Session, *, group: str | None = None, contains: str | None =
             counts[waiting.group] += 1
             if counts[waiting.group] <= limit:
                 shown.append(_entry(waiting))
-        return Review(items=shown, groups=dict(counts), basis=snapshot.basis())
+        return Review(items=shown, groups=dict(counts), basis=snapshot.basis(), options=session.space.options())
 
 
 def review_accept(

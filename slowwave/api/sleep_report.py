@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from datetime import datetime
-from typing import Any
+
+from pydantic import Field
 
 from slowwave.knowledge.beliefs import Conflict, conflicts
 from slowwave.knowledge.constraints import constraints_in_force
@@ -12,11 +13,9 @@ from slowwave.model.report import Dated, Record, Report, counted, one_line, sect
 from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.readers.intake import IngestReport
 from slowwave.tasks.history import CycleRecord, StageRecord
+from slowwave.tasks.news import NAMED, headline, learned_in
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
-
-# Told by their keys, since their texts are long.
-_NAMED = ("digest", "revision")
 
 
 class Learned(Record):
@@ -27,7 +26,7 @@ class Learned(Record):
     def lines(self) -> list[str]:
         total = counted(self.count, traits(self.kind).label, traits(self.kind).labels)
         names = ", ".join([*self.examples, "…"] if self.count > len(self.examples) else self.examples)
-        shown = [names] if self.kind in _NAMED else self.examples[:2]
+        shown = [names] if self.kind in NAMED else self.examples[:2]
         return [f"{'' if place else total:<23} {one_line(text, 74)}" for place, text in enumerate(shown)]
 
 
@@ -47,6 +46,7 @@ class SleepReport(Dated, Report):
     conflicts: list[Conflict]
     overdue: list[Commitment]
     repaired: list[str] = []
+    options: str = Field("", exclude=True)  # for the commands that it prints
 
     @property
     def exit_code(self) -> int:
@@ -78,17 +78,16 @@ class SleepReport(Dated, Report):
         notes += [f"{stage.name}: {warning}" for stage in self.stages for warning in stage.warnings]
         notes += [f"{stage.name} left work for the next cycle." for stage in self.stages if stage.unfinished]
         if refused := sum(stage.figures.get("refused", 0) for stage in self.stages):
-            notes.append(f"The gate refused {counted(refused, 'row')}: slowwave sql 'from quarantine'")
+            notes.append(f"The gate refused {counted(refused, 'row')}: slowwave sql 'from quarantine'{self.options}")
         if self.pending:
             notes.append(f"{counted(self.pending, 'event')} pending: dated after the clock, or past a budget.")
         return notes
 
     def _next(self) -> list[str]:
-        commands = ["wake", 'recall "a question"']
+        commands = ["review", "wake", 'recall "a question"']
         if digest := next((news for news in self.learned if news.kind == "digest"), None):
             commands.append(f"sql \"select text from digests where period = '{digest.examples[0]}'\"")
-        option = "" if self.space == "default" else f" --space {self.space}"
-        return [f"slowwave {command}{option}" for command in commands]
+        return [f"slowwave {command}{self.options}" for command in commands]
 
 
 def report_on(
@@ -96,6 +95,7 @@ def report_on(
 ) -> SleepReport:
     return SleepReport(
         space=snapshot.space.name,
+        options=snapshot.space.options(),
         cycle=cycle.id,
         clock=cycle.started_at,
         status=cycle.status,
@@ -113,21 +113,7 @@ def report_on(
 
 
 def _learned(snapshot: Snapshot, cycle: CycleRecord) -> list[Learned]:
-    earlier = snapshot.sql("FROM cycles WHERE number = ?", cycle.number - 1)
-    before: dict[str, Any] = (
-        earlier[0] if earlier else {"watermark": 0, "last_derived": 0, "started_at": cycle.started_at}
-    )
-    kinds = [kind.name for kind in news()]
-    # What arrived since the last cycle, and what was dated after that cycle's clock.
-    new = snapshot.find(kind=kinds, seq=Range(after=before["watermark"], through=cycle.watermark), derived=False)
-    new += snapshot.find(
-        occurred_at=Range(after=before["started_at"]), kind=kinds, seq=Range(through=before["watermark"]), derived=False
-    )
-    new += snapshot.find(seq=Range(after=before["last_derived"], through=cycle.last_derived), kind=kinds, derived=True)
-    ended, rules = withdrawn_outright(snapshot, new), {rule.id for rule in constraints_in_force(snapshot, None)}
-    told = defaultdict(list)
-    for item in sorted(new, key=lambda item: (item.occurred_at, item.seq), reverse=True):
-        text = item.key if item.kind in _NAMED else item.text
-        if text and item.id not in ended and (item.kind != "constraint" or item.id in rules):
-            told[item.kind].append(text)
-    return [Learned(kind=kind, count=len(told[kind]), examples=told[kind][:3]) for kind in kinds if kind in told]
+    return [
+        Learned(kind=kind, count=len(items), examples=[headline(item) for item in items[:3]])
+        for kind, items in learned_in(snapshot, cycle).items()
+    ]

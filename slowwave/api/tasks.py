@@ -8,6 +8,7 @@ from slowwave.model.report import Dated, Done, Report, one_line, table
 from slowwave.promises.declarations import state_event
 from slowwave.queue import leases
 from slowwave.queue.tasks import Task, described, needs_a_person, tasks_of
+from slowwave.review.entries import settled_conflicts
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -49,7 +50,7 @@ def tasks(session: Session, *, status: str | None = None, actions: Sequence[str]
     """Tasks in the order in which they are claimed; finished ones come last, with their results."""
     if status not in (None, *_STATUSES):
         raise BadInputError(f'"{status}" is no status of a task. Use one of: {", ".join(_STATUSES)}.')
-    found = [task for task in tasks_of(session.read(), _listed(actions)) if status in (None, task.status)]
+    found = [task for task in _as_they_stand(session.read(), actions) if status in (None, task.status)]
     found.sort(key=lambda task: task.status == "done")
     return Tasks(tasks=found[: max(limit, 0)], total=len(found))
 
@@ -75,7 +76,7 @@ def claim_task(
     caller = session.require("observe")
     while True:
         snapshot = session.read()
-        found = [_task(snapshot, id)] if id else tasks_of(snapshot, _listed(actions))
+        found = [_task(snapshot, id)] if id else _as_they_stand(snapshot, actions)
         if id and found[0].status != "waiting":
             raise StaleError(
                 f'Task "{id}" is {found[0].status}: {_detail(Dated(timezone=snapshot.policy.timezone), found[0])}'
@@ -113,6 +114,11 @@ def retry_task(session: Session, id: str) -> TaskState:
     """Puts a parked task back in the queue."""
     leases.retry(_knowing(session, id), session.require("maintain"), id)
     return _state(session, id)
+
+
+def _as_they_stand(snapshot: Snapshot, actions: Sequence[str]) -> list[Task]:
+    settled, done = settled_conflicts(snapshot), {"status": "done", "result": "settled"}
+    return [t.model_copy(update=done) if t.id in settled else t for t in tasks_of(snapshot, _listed(actions))]
 
 
 def _listed(actions: Sequence[str]) -> Sequence[str]:

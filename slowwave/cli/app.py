@@ -9,11 +9,14 @@ from importlib import import_module
 from typing import Annotated, get_args
 
 import typer
+from typer.models import CommandInfo
 
 from slowwave import __version__
 from slowwave.cli import commands
 from slowwave.cli.command import Home, Job, Json, SpaceName, app
 from slowwave.warehouse import lookup
+
+_EVERYDAY = ("setup", "sleep", "review", "ui", "wake", "recall", "remember", "status")
 
 
 def _print_version(asked: bool) -> None:
@@ -30,9 +33,17 @@ def main(home: Home = None, space: SpaceName = None, json: Json = False, version
     """The sleep cycle for an AI agent's memory."""
 
 
+def _place_in_help(registered: CommandInfo) -> int:
+    if registered.name in _EVERYDAY:
+        return _EVERYDAY.index(registered.name)
+    return len(_EVERYDAY) + get_args(Job).index(registered.rich_help_panel)
+
+
 for module in pkgutil.iter_modules(commands.__path__):
     import_module(f"{commands.__name__}.{module.name}")
-app.registered_commands.sort(key=lambda registered: get_args(Job).index(registered.rich_help_panel))
+app.registered_commands.sort(key=_place_in_help)
+for registered in app.registered_commands[: len(_EVERYDAY)]:
+    registered.rich_help_panel = "Every day"
 
 
 def _leave_quickly() -> None:

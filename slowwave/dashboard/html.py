@@ -61,6 +61,7 @@ def _environment() -> Environment:
         spaced=phrases.spaced,
         one_line=one_line,
         prose=prose,
+        unmarked=phrases.unmarked,
         figure="{:,}".format,
         percent="{:.0%}".format,
         points=lambda difference: f"{difference * 100:+.0f}".replace("-", "−"),

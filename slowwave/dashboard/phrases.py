@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from datetime import date, datetime, tzinfo
 
 from slowwave.model.periods import day_name
+from slowwave.text.citations import prose
 from slowwave.text.stems import CHINESE
 
 _BLANK_LINES = re.compile(r"\n{2,}")
 _EMPHASIS = re.compile("[*`]")
+_OUTLINE = re.compile(r"^#+ |\*\*", re.MULTILINE)
 _LEAD = 160  # characters kept before the first match of a text that is cut
 
 
@@ -29,6 +31,11 @@ def duration(seconds: float) -> str:
 
 def spaced(name: str) -> str:
     return name.replace("_", " ")
+
+
+def unmarked(summary: str) -> str:
+    """A summary's words, without its citations and the Markdown of its outline."""
+    return _OUTLINE.sub("", prose(summary))
 
 
 def excerpt(text: str, marked: Iterable[str | None], room: int) -> list[str]:

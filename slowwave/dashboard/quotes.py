@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from slowwave.dashboard.states import own_states
 from slowwave.explorer.ledger import SAMPLE
 from slowwave.knowledge.archive import latest_marks, tier_of
 from slowwave.knowledge.withdrawal import item_states
-from slowwave.model.item import Item
+from slowwave.model.item import Item, to_json
+from slowwave.model.kinds.evidence import ToolCall
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.recall.entries import text_of
 from slowwave.warehouse.inbox import ERASED
@@ -17,18 +19,28 @@ from slowwave.warehouse.snapshot import Snapshot
 class Quote:
     item: Item
     text: str
-    states: list[str]  # whatever keeps it from being plainly in force
+    states: list[str]  # its own, and whatever keeps it from being plainly in force
     withheld: bool  # neither its words nor its fields may be shown
+
+    @property
+    def call(self) -> str:
+        """What a tool was asked to do. The item's text is only its result."""
+        if self.withheld or self.item.kind != "tool_call":
+            return ""
+        call = ToolCall.of(self.item)
+        command = call.arguments.get("command")
+        return f"{call.tool}: {command if isinstance(command, str) else to_json(call.arguments)}"
 
 
 def quotes(snapshot: Snapshot, items: Iterable[Item]) -> dict[str, Quote]:
     listed = list(items)
     fates, marks = item_states(snapshot, listed), latest_marks(snapshot, (item.id for item in listed))
-    found = {}
+    own, found = own_states(snapshot, listed), {}
     for item in listed:
         tier = "forgotten" if item.kind == ERASED else tier_of(marks.get(item.id))
         withheld = tier in ("forgotten", "tombstoned") or item.kind == SAMPLE
-        states: list[str] = [state for state in (fates[item.id], tier) if state != "active"]
+        standing = own.get(item.id, "active") if fates[item.id] == "active" else fates[item.id]
+        states = [state for state in (standing, tier) if state != "active"]
         found[item.id] = Quote(item, "" if withheld else _words(item), states, withheld)
     return found
 

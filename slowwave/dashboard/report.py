@@ -8,8 +8,9 @@ from markupsafe import Markup
 from slowwave.dashboard.html import content_policy, hash_of, render
 from slowwave.dashboard.pages import SECTIONS
 from slowwave.dashboard.quotes import Quote, quotes, quotes_by_id
-from slowwave.dashboard.visit import Paged, T, Visit
-from slowwave.model.item import fingerprint
+from slowwave.dashboard.visit import Context, Paged, T, Visit
+from slowwave.model.item import Item, fingerprint
+from slowwave.text.stems import listed
 from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.model.report import counted
 from slowwave.session import Session
@@ -22,6 +23,7 @@ OPENING = "<!doctype html>\n<!-- A slowwave report. -->"
 PAGES_HELD = 5  # of each list
 MOST_CITED = 1500  # items that each section may bring into the file
 MOST_RECENT = 2000  # messages and notes that nothing cites
+MOST_AROUND = 3000  # the other messages of the conversations that those belong to
 LONGEST = 2000  # characters of each of those texts
 _EVIDENCE = "Evidence"
 
@@ -55,7 +57,7 @@ class _Reporting(Visit):
         return found
 
     def href(self, page: str, /, **asked: object) -> str | None:
-        return None if asked else f"#{page}"
+        return None if asked or page not in SECTIONS else f"#{page}"
 
     def item_href(self, id: str) -> str | None:
         if id not in self.cited:
@@ -79,15 +81,16 @@ def whole_report(session: Session) -> Whole:
             visit.begin(page.title)
             bodies[name] = render(name, visit, page.read(visit))
         visit.begin(_EVIDENCE)
-        bodies["evidence"] = render("evidence", visit, {"held": _evidence(visit), "longest": LONGEST})
-        frame = {"sections": SECTIONS, "bodies": bodies, "left_out": list(visit.left_out)}
+        bodies["evidence"] = render("evidence", visit, {"conversations": _by_conversation(_evidence(visit)), "longest": LONGEST})
+        frame: Context = {"sections": SECTIONS, "bodies": bodies, "left_out": list(visit.left_out)}
+        frame["stop_words"] = " ".join(sorted(listed("stop")))
         policy = content_policy(f"script-src {hash_of('report.js')}", "form-action 'none'")
         html = render("report", visit, {**frame, "opening": Markup(OPENING), "policy": policy})
         return Whole(html, list(visit.left_out))
 
 
 def _evidence(visit: _Reporting) -> list[Quote]:
-    """What the sections cite, down to its roots, and the latest messages and notes."""
+    """What the sections cite, down to its roots, the latest messages and notes, and their conversations."""
     snapshot = visit.snapshot
     held: dict[str, Quote] = {}
     read = 0
@@ -104,6 +107,28 @@ def _evidence(visit: _Reporting) -> list[Quote]:
     if len(recent) > MOST_RECENT:
         visit.leave_out(f"messages and notes before the latest {MOST_RECENT:,}, unless they are cited")
     held |= quotes(snapshot, recent[:MOST_RECENT])
+    held |= quotes(snapshot, _around(visit, held))
     if long := sum(len(quote.text) > LONGEST for quote in held.values()):
         visit.leave_out(f"the ends of {counted(long, 'text')} longer than {LONGEST:,} characters")
     return sorted(held.values(), key=lambda quote: (quote.item.occurred_at, quote.item.seq), reverse=True)
+
+
+def _around(visit: _Reporting, held: dict[str, Quote]) -> list[Item]:
+    """The messages that the held conversations lack. Those that something cites are completed first."""
+    spoken = (quote.item for quote in held.values() if not quote.item.derived)
+    found: list[Item] = []
+    for conversation in dict.fromkeys(item.conversation for item in spoken if item.conversation):
+        turns = visit.snapshot.find(conversation=conversation, kind=SPOKEN, origin=Not("injected"), derived=False)
+        found += [turn for turn in turns if turn.id not in held]
+        if len(found) > MOST_AROUND:
+            visit.leave_out(f"the rest of their conversations after {MOST_AROUND:,} more messages")
+            break
+    return found[:MOST_AROUND]
+
+
+def _by_conversation(newest_first: list[Quote]) -> dict[str | None, list[Quote]]:
+    grouped: dict[str | None, list[Quote]] = {}
+    for quote in newest_first:
+        grouped.setdefault(None if quote.item.derived else quote.item.conversation, []).append(quote)
+    apart = grouped.pop(None, None)
+    return {**{name: turns[::-1] for name, turns in grouped.items()}, **({None: apart} if apart else {})}

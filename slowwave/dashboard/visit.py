@@ -86,8 +86,7 @@ class Visit:
 
     def command(self, *words: str) -> str:
         """A line that is safe to paste into a shell, whatever stored text it holds."""
-        space = self.session.space.name
-        return shlex.join(["slowwave", *words, *(["--space", space] if space != "default" else [])])
+        return shlex.join(["slowwave", *words]) + self.session.space.options()
 
 
 def latest_first(find: Callable[..., list[Item]], limit: int) -> list[Item]:

@@ -5,7 +5,8 @@ from pathlib import Path
 from slowwave.hooks.background import index_is_far_behind, start
 from slowwave.hooks.bearing import bearing_on, is_about
 from slowwave.hooks.call import Call
-from slowwave.hooks.rules import as_instructions, owners_rules
+from slowwave.model.kinds.knowledge import Constraint
+from slowwave.recall.opening import as_instructions, opening, owners_rules
 from slowwave.model.item import Item
 from slowwave.model.quotations import quoted
 from slowwave.recall.excerpts import CITATION
@@ -14,13 +15,10 @@ from slowwave.skills.hooks import on_prompt
 from slowwave.skills.status import withheld_skills
 from slowwave.warehouse.snapshot import Snapshot
 
-_BRIEFING_CHARACTERS = 6000  # the client keeps only about 10,000 of a hook's text
-
 
 def briefing(call: Call, snapshot: Snapshot) -> str | None:
     from slowwave.operations.alarms import stalled
     from slowwave.readers.project import branch_of
-    from slowwave.recall.briefing import NOTHING, brief
 
     if call.field("source") in ("resume", "fork"):
         return None  # the conversation still holds its briefing
@@ -28,19 +26,16 @@ def briefing(call: Call, snapshot: Snapshot) -> str | None:
         start("index", call.space)
     call.log.add({"begun": snapshot.last_seq})
     contexts = call.contexts(snapshot)
-    rules = owners_rules(call, snapshot, contexts)
-    text = brief(
+    blocks, ids = opening(
         snapshot,
-        min(snapshot.policy.recall.briefing_characters, _BRIEFING_CHARACTERS),
         contexts,
+        _rules(call, snapshot, contexts),
         withheld_skills(snapshot, call.conversation),
         stalled(snapshot),
         branch=branch_of(call.folder),
         for_subagent=call.field("hook_event_name") == "SubagentStart",
-        with_rules=False,
-    ).text
-    ids = [*(id for rule in rules for id in (rule.id, *rule.sources)), *CITATION.findall(text)]
-    return call.show(ids, as_instructions(rules), None if text == NOTHING else quoted(text))
+    )
+    return call.show(ids, *blocks)
 
 
 def for_prompt(call: Call, snapshot: Snapshot) -> str | None:
@@ -52,7 +47,7 @@ def for_prompt(call: Call, snapshot: Snapshot) -> str | None:
     skill = None if call.probing else on_prompt(session, call.conversation, prompt, Path(call.folder))
     rules = [
         rule
-        for rule in owners_rules(call, snapshot, contexts)
+        for rule in _rules(call, snapshot, contexts)
         if rule.id not in shown and (_is_news(call, snapshot, rule) or is_about(prompt, rule.text))
     ]
     ids = [id for rule in rules for id in (rule.id, *rule.sources)]
@@ -73,3 +68,18 @@ def _is_news(call: Call, snapshot: Snapshot, rule: Item) -> bool:
     if not rule.seq or call.log.begun is None:
         return not rule.seq
     return any(not said.derived and said.seq > call.log.begun for said in snapshot.fetch(rule.sources).values())
+
+
+def _rules(call: Call, snapshot: Snapshot, contexts: list[str]) -> list[Item]:
+    """Notes where the rules that are not stored yet were said."""
+    rules = owners_rules(snapshot, contexts)
+    places = [_place(rule) for rule in rules if not rule.seq]
+    if places != [tuple(place) for place in call.log.fresh_rules]:
+        call.log.add({"fresh_rules": places})
+    return rules
+
+
+def _place(rule: Item) -> tuple[str, int, int]:
+    body = Constraint.of(rule)
+    start = body.offset or 0
+    return rule.sources[0], start, start + len(body.quote or "")

@@ -50,6 +50,12 @@ def awaiting_review(snapshot: Snapshot) -> list[Waiting]:
     return sorted(found, key=lambda w: (order.index(w.group), -w.weight, -w.item.occurred_at.timestamp(), w.item.id))
 
 
+def settled_conflicts(snapshot: Snapshot) -> set[str]:
+    """The tasks of conflicts that are gone. They are never closed, since the losing side may say it anew."""
+    filed = {task.id for task in unfinished_items(snapshot, ["review_conflict"]) if _group(task) == "conflict"}
+    return filed - {conflict.id for conflict in conflicts(snapshot)} if filed else filed
+
+
 def _group(task: Item) -> str:
     """A task that an agent left has only a name and a target, so whatever it is called, it is a recommendation."""
     return (

@@ -26,10 +26,10 @@ class HookLog:
     def __init__(self, space: Space, conversation: str, *, kept: bool = True):
         self._kept = kept
         self._path = space.folder / "shown" / f"{fingerprint(conversation)}.jsonl"
-        self._entries = list(_entries(self._path))
+        self.entries = list(_entries(self._path))
 
     def add(self, entry: Entry) -> None:
-        self._entries.append(entry)
+        self.entries.append(entry)
         if not self._kept:
             return
         with suppress(OSError):
@@ -45,7 +45,7 @@ class HookLog:
     def shown(self) -> set[str]:
         """What the agent still has in its context."""
         ids: set[str] = set()
-        for entry in self._entries:
+        for entry in self.entries:
             if "begun" in entry:
                 ids.clear()
             ids.update(entry.get("shown", ()))
@@ -61,7 +61,7 @@ class HookLog:
         return self._last("fix_for", "worked").get("fix_for", [])
 
     def _last(self, *fields: str) -> Entry:
-        return next((entry for entry in reversed(self._entries) if any(field in entry for field in fields)), Entry())
+        return next((entry for entry in reversed(self.entries) if any(field in entry for field in fields)), Entry())
 
 
 def all_entries(space: Space) -> Iterator[Entry]:

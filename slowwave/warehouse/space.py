@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 from dataclasses import dataclass
 from functools import lru_cache
@@ -129,6 +130,12 @@ class Space:
             from slowwave.warehouse.remote.cache import refresh
 
             refresh(self, create=create)
+
+    def options(self) -> str:
+        """What a printed command must end with to reach this space from the present environment."""
+        usual = os.environ.get("SLOWWAVE_SPACE") or "default"
+        home = f" --home {shlex.quote(str(self.home))}" if self.home != find_home() else ""
+        return home + (f" --space {self.name}" if self.name != usual else "")
 
     def exists(self) -> bool:
         if not self.inbox.exists():

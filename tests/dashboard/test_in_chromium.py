@@ -20,8 +20,9 @@ def troubles(page):
 
 def test_hostile_text_stays_text_and_fits_a_phone(filled, serve, page, troubles):
     url = serve(filled).base_url
+    others = [f"search?q=kiln {TAG}", f"item?id=m5{TAG}", f"project?name=studio{TAG}", "conversation?id=m6", "work"]
     page.set_viewport_size({"width": 340, "height": 700})
-    for address in [*SECTIONS, f"search?q=kiln {TAG}", f"item?id=m5{TAG}"]:
+    for address in [*SECTIONS, *others]:
         page.goto(f"{url}{address}")
         page.evaluate(OPEN_ALL)
         text = page.inner_text("main")
@@ -77,6 +78,47 @@ def test_a_report_works_offline_and_searches_what_it_holds(filled, page, trouble
     assert TAG in page.inner_text("#results")
     page.locator("#results").get_by_role("link", name="Summaries").first.click()
     page.locator("#summaries details[open] :target").wait_for()
-    box.fill("no such words")
+    box.fill("What should I be checking before the firings?")
+    assert "thermocouple" in page.locator("#results li").first.inner_text()
+    box.fill("zebras and giraffes")
     assert page.inner_text("#found").startswith("0 entries")
     assert (page.locator("img").count(), troubles) == (0, [])
+
+
+def test_a_morning_review_by_keyboard_and_mouse(morning, serve, page, troubles):
+    def press(key):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+
+    def click(name):
+        with page.expect_navigation():
+            page.get_by_role("button", name=name).click()
+
+    page.goto(serve(morning, deciding=True).server.address)
+    assert "8 entries await you" in page.inner_text("main")
+    page.get_by_role("link", name="Start the review").click()
+    page.wait_for_url("**/review?key=*")
+    page.keyboard.press("j")
+    press("1")
+    press("u")
+    press("2")
+    press("a")  # the watch
+    press("a")  # the promise
+    assert "Always waive the fee." in page.inner_text(":focus .proof")
+    page.keyboard.press("e")
+    page.get_by_role("textbox", name="Your words").first.fill("Waive the fee just for returns.")
+    press("Enter")
+    page.get_by_label("Tick all shown").check()
+    click("Reject: 3 ticked")
+    click("Accept")
+    assert "Nothing awaits you" in page.inner_text("main")
+    assert morning.review().groups == {"conflict": 1, "rule": 4, "lesson": 1}
+    click("Store now")
+
+    assert morning.review().items == morning.commitments().commitments == morning.watches().watches == []
+    assert morning.belief("studio", "timezone").accepted == ["EET"]
+    assert [lesson.status for lesson in morning.lessons().lessons] == ["permanent"]
+    page.get_by_role("link", name="Rules", exact=True).click()
+    page.wait_for_url("**/rules?key=*")
+    assert page.locator(".folds > details > summary .text").all_inner_texts() == ["Waive the fee just for returns."]
+    assert troubles == []

@@ -4,7 +4,10 @@ from html import unescape
 
 import pytest
 from dashboard.hostile import SAMPLED, TAG, text_of
-from support import claimed, column, event, said, snapshot_of, space_of
+from sessions import asks, fails, session, sh
+from support import a_month, claimed, column, event, said, sleep, snapshot_of, space_of, write_lines
+from slowwave.hooks.call import Call
+from slowwave.hooks.context import briefing
 
 from slowwave.cycle import step
 from slowwave.dashboard.pages import SECTIONS
@@ -31,6 +34,11 @@ def every_page(client, address):
 
 SHOWN = {
     "/": ["Last cycle completed", "Ran without Prefect", "Beliefs in conflict 1", "Rows in quarantine 1"],
+    "/review": ["read-only", "Conflicts 1", "Nominated rules 1", "Fired watches 1", "Overdue promises 1"],
+    "/rules": ["1 standing rule", "Never open a hot kiln", "in every project"],
+    "/facts": ["bakery in Porto"],
+    "/conversation?id=m7": ["The clock on the wall"],
+    "/item?id=p2": ["State fulfilled Fields"],
     "/beliefs": [
         "lives in Ghent mei, 6 Jan 2025 to 28 Jan 2025 superseded The kiln is cold. I live in Ghent.",
         "lives in Leuven mei, since 28 Jan 2025 accepted I moved to Leuven.",
@@ -184,3 +192,38 @@ def test_an_excerpt_finds_a_lesson_in_the_markdown_that_it_came_from():
         "先比對**：再刪除 `a",
         "`。",
     ]
+
+
+def test_the_overview_has_the_figures_of_sleep_and_each_leads_to_its_items(memory, serve):
+    first = sleep(memory, "02-03", *a_month(), event("constraint", "c1", "01-07", text="Never open a hot kiln."))
+    memory.retract("c1")
+    client = serve(memory)
+    links = re.findall(r'href="(/learned[^"]+)">(\d+) ', client.get("/").text)
+    assert [int(count) for _, count in links] == [each.count for each in first.learned] != []
+    for address, count in links:
+        assert client.get(unescape(address)).text.count("<li>") == int(count)
+    assert "retracted" in read(client, "/learned?cycle=1&kind=constraint")
+    [digest] = column(memory, "select id from digests where period = '2025-W02'")
+    summary = client.get("/item", params={"id": digest}).text
+    assert "Summary of 2025-W02 6–12 Jan" in text_of(summary) and "[#" not in summary.partition("Fields")[0]
+
+
+def test_a_projects_page_shows_just_what_the_hook_tells_its_agent(memory, serve, tmp_path):
+    refused = "psycopg.OperationalError: connection refused on port 5432"
+    work = [asks("Mend the export."), fails("pytest", refused), sh("docker compose up -d db"), sh("pytest")]
+    for day in "12":
+        memory.ingest(write_lines(tmp_path / f"s{day}.jsonl", session(f"s{day}", f"01-0{day}", *work)))
+    sleep(memory, "01-09", event("constraint", "c1", "01-07", text="Never push to main.", context=["shop"]))
+    told = briefing(Call(space_of(memory), None, {"session_id": "s2", "cwd": "/srv/shop"}), snapshot_of(memory))
+    client = serve(memory)
+    assert 'href="/project?name=shop"' in client.get("/projects").text
+    html = client.get("/project?name=shop").text
+    assert unescape(re.search(r'(?s)told" tabindex="0">(.*?)</pre>', html)[1]) == told
+    assert "Never push to main." in told and "docker compose up" in told
+    for phrase in (f"in 1 session about {len(told.encode()) // 4} tokens", "Fixes 1", "shown to the agent 1 time"):
+        assert phrase in text_of(html)
+    call = read(client, "/item?id=" + column(memory, "select min(id) from tool_calls where failed")[0])
+    assert "Bash: pytest" in call and "State failed" in call
+    turns = read(client, "/conversation?id=" + column(memory, "select min(id) from tool_calls")[0])
+    assert turns.index("Mend the export") < turns.index(refused) < turns.index("docker compose")
+    assert client.get("/project?name=shp").status_code == 404

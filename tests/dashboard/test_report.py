@@ -78,3 +78,12 @@ def test_it_can_be_made_as_of_a_past_cycle(filled, tmp_path):
     filled.as_of(1).report(tmp_path / "r.html")
     text = text_of((tmp_path / "r.html").read_text())
     assert "Leuven" in text and "squeaks" not in text and "No application has been explored" in text
+
+
+def test_a_cited_message_comes_with_its_conversation_in_order(memory, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "MOST_RECENT", 1)
+    memory.ingest(*(said(f"m{n}", "01-06", f"Remark {n}") for n in range(4)), said("late", "01-09", "Later."))
+    memory.ingest(claimed("c1", "01-06", "uses", "clay", evidence=["m2"]))
+    memory.report(tmp_path / "r.html")
+    evidence = (tmp_path / "r.html").read_text().partition('id="evidence"')[2]
+    assert re.findall(r"Remark (\d)", evidence) == list("0123")

@@ -1,3 +1,6 @@
+import re
+import signal
+
 import pytest
 from dashboard.hostile import text_of
 from support import reserved_port, said
@@ -102,4 +105,23 @@ def test_the_command_says_where_it_serves_and_stops_quietly(cli, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Dashboard, "serve_forever", interrupted)
-    assert "The dashboard is at http://127.0.0.1:" in cli("ui", "--port", 0).output
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    assert re.search(r"is at http://127.0.0.1:\d+/\?key=[\w-]{32}\n", cli("ui", "--port", 0).output)
+    assert "key" not in cli("ui", "--port", 0, "--read-only").output
+
+
+def test_a_mistyped_space_is_an_error(noted, cli, tmp_path):
+    for command in (["ui", "--port", 0], ["report", "r.html"]):
+        assert 'no space "defualt"' in cli(*command, "--space", "defualt", exits=1).stderr
+    assert not (tmp_path / "r.html").exists()
+
+
+def test_printed_commands_name_the_home_when_it_is_not_the_usual_one(noted, serve, tmp_path):
+    assert "--home" not in serve(noted).get("/").text
+    elsewhere = Memory(tmp_path / "my home")
+    assert f"slowwave sleep PATH --home '{tmp_path}/my home'" in text_of(serve(elsewhere).get("/").text)
+
+
+def test_the_help_begins_with_the_everyday_commands(cli):
+    listed = re.findall(r"(?m)^\W ([a-z-]+)  ", cli("--help").output.partition("Every day")[2])
+    assert listed[:8] == ["setup", "sleep", "review", "ui", "wake", "recall", "remember", "status"]

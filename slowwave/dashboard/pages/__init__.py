@@ -8,6 +8,13 @@ from slowwave.dashboard.pages import (
     awareness,
     beliefs,
     conflicts,
+    conversation,
+    facts,
+    learned,
+    project,
+    projects,
+    rules,
+    work,
     gate,
     item,
     lessons,
@@ -32,6 +39,9 @@ class Page:
 SECTIONS = {
     "overview": Page("Overview", overview.read),
     "review": Page("Review", review.read),
+    "projects": Page("Projects", projects.read),
+    "rules": Page("Rules", rules.read),
+    "facts": Page("Facts", facts.read),
     "beliefs": Page("Beliefs", beliefs.read),
     "conflicts": Page("Conflicts", conflicts.read),
     "summaries": Page("Summaries", summaries.read),
@@ -45,5 +55,9 @@ SECTIONS = {
 PAGES = SECTIONS | {
     "search": Page("Search", search.read),
     "item": Page("Item", item.read),
+    "project": Page("Project", project.read),
+    "conversation": Page("Conversation", conversation.read),
+    "learned": Page("Learned", learned.read),
+    "work": Page("Unfinished work", work.read),
     "spaces": Page("Spaces", spaces.read),
 }

@@ -3,6 +3,8 @@
 import json
 from functools import partial
 
+from slowwave.dashboard.pages.conversation import turns_of
+from slowwave.dashboard.pages.summaries import summary_of
 from slowwave.dashboard.quotes import quotes, quotes_by_id
 from slowwave.dashboard.visit import Context, Visit, latest_first
 from slowwave.knowledge.beliefs import claim_statuses
@@ -27,10 +29,14 @@ def read(visit: Visit) -> Context:
     dependents = partial(resting_on, snapshot, item.id, text=Not(""), kind=Not(_BOOKKEEPING))
     resting = visit.paged("dependents", 20, lambda count: latest_first(dependents, count))
     claims = [item] if item.kind == "claim" else []
-    states = [*claim_statuses(snapshot, claims).values(), *quote.states, validities(snapshot, [item])[item.id]]
+    states = [*claim_statuses(snapshot, claims).values(), *quote.states]
+    # "current" says only that its inputs hold, which would mislead beside "rejected" or "failed".
+    if (validity := validities(snapshot, [item])[item.id]) != "current" or not states:
+        states.append(validity)
     return {
         "quote": quote,
         "states": list(dict.fromkeys(states)),
+        "summary": summary_of(quote, validity) if item.kind == "digest" and item.key and quote.text else None,
         "text_parts": visit.listed("parts", 1, parts),
         "fields": json.dumps(item.body, ensure_ascii=False, indent=1) if item.body and not quote.withheld else "",
         "ended_by": list(quotes(snapshot, withdrawals(snapshot, [item]).values()).values()),
@@ -45,6 +51,6 @@ def read(visit: Visit) -> Context:
 def _around(snapshot: Snapshot, item: Item) -> list[Item]:
     if item.derived or not item.conversation:
         return []
-    turns = partial(snapshot.find, conversation=item.conversation, derived=False, limit=_TURNS)
-    before, after = turns(seq=Range(before=item.seq), order="-seq"), turns(seq=Range(after=item.seq))
-    return [*before[::-1], item, *after] if before or after else []
+    turns = turns_of(snapshot, item.conversation)
+    place = next((place for place, turn in enumerate(turns) if turn.id == item.id), None)
+    return turns[max(place - _TURNS, 0) : place + _TURNS + 1] if place is not None and len(turns) > 1 else []

@@ -1,13 +1,18 @@
-"""The last cycle, and health over time."""
+"""What awaits the owner, the last cycle, and health over time."""
 
 import os
+from collections import Counter
 from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
 
 from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.model.errors import NotFoundError
-from slowwave.model.kinds import news
+from slowwave.model.kinds import traits
+from slowwave.model.kinds.kind import Kind
+from slowwave.model.kinds.skills import Move
+from slowwave.tasks.news import learned_in
+from slowwave.dashboard.pages.review import undecided
 from slowwave.operations.alarms import stalled
 from slowwave.review.health import Health, health
 from slowwave.tasks.history import CycleRecord
@@ -16,30 +21,32 @@ from slowwave.warehouse.snapshot import Snapshot
 
 _PLOTTED = 60  # cycles
 _SERVED_AT = "http://127.0.0.1:4200"  # by `slowwave serve`
+_GONE = {"retracted", "superseded", "rejected", "archived"}
 # The figures that are plotted, and the section that explains each.
 _FIGURES = {
-    "backlog": None,
+    "backlog": "work",
     "conflicts": "conflicts",
     "overdue": "promises",
     "fired_watches": "promises",
-    "waiting_tasks": None,
+    "waiting_tasks": "work",
     "skills_due": "skills",
     "quarantined": "gate",
-    "failed_operations": None,
+    "failed_operations": "work",
 }
 
 
 @dataclass(frozen=True)
 class Trend:
+    name: str
     label: str
-    section: str | None
+    section: str
     past: list[tuple[CycleRecord, int]]  # as each cycle found it when it began
     now: int
 
 
 @dataclass(frozen=True)
 class Made:
-    nouns: tuple[str, str]
+    kind: Kind
     count: int
     examples: list[Quote]
 
@@ -51,7 +58,9 @@ def read(visit: Visit) -> Context:
     return {
         "alarms": stalled(snapshot),
         "cycle": cycle,
-        "made": _made(snapshot, cycle) if cycle else [],
+        "waiting": Counter(matter.sort for matter in undecided(visit)),
+        "made": _made(snapshot, cycle) if cycle and cycle.status == "completed" else [],
+        "moved": _moved(snapshot, cycle) if cycle else [],
         "trends": _trends(health(snapshot), recent[::-1]),
         "cycles": visit.paged("cycles", 10, lambda n: recent if n <= _PLOTTED else _cycles(snapshot, n)),
         "run_url": _run_url,
@@ -68,6 +77,10 @@ def _chosen(visit: Visit, recent: list[CycleRecord]) -> CycleRecord | None:
     if "cycle" not in visit.asked:
         telling = [cycle for cycle in recent if cycle.scope == "full" or cycle.status != "completed"]
         return next(iter(telling or _cycles(visit.snapshot, 1, "scope = 'full'") or recent), None)
+    return chosen_cycle(visit)
+
+
+def chosen_cycle(visit: Visit) -> CycleRecord:
     number = visit.number("cycle")
     if not (found := _cycles(visit.snapshot, 1, f"number = {number}")):
         raise NotFoundError(f"There is no cycle {number}.")
@@ -75,20 +88,30 @@ def _chosen(visit: Visit, recent: list[CycleRecord]) -> CycleRecord | None:
 
 
 def _made(snapshot: Snapshot, cycle: CycleRecord) -> list[Made]:
-    after = snapshot.value("SELECT min(last_derived) FROM cycle_log WHERE id = ?", cycle.id)
-    during, found = Range(after=after, through=cycle.last_derived), []
-    for kind in news():
-        if count := snapshot.tally(kind=kind.name, seq=during, derived=True):
-            latest = snapshot.find(kind=kind.name, seq=during, derived=True, order="-seq", limit=10)
-            examples = [each for each in quotes(snapshot, latest).values() if not each.states]
-            found.append(Made((kind.label, kind.labels), count, examples[:3]))
+    found = []
+    for kind, items in learned_in(snapshot, cycle).items():
+        shown = quotes(snapshot, items[:10]).values()
+        examples = [each for each in shown if not each.withheld and _GONE.isdisjoint(each.states)]
+        found.append(Made(traits(kind), len(items), examples[:2]))
     return found
+
+
+def _moved(snapshot: Snapshot, cycle: CycleRecord) -> list[tuple[str, str]]:
+    """The skills whose status the cycle changed, each with its new one."""
+    after = snapshot.value("SELECT min(last_derived) FROM cycle_log WHERE id = ?", cycle.id)
+    moves = snapshot.find(kind="move", seq=Range(after=after, through=cycle.last_derived), derived=True)
+    return [
+        (revision.key or "", Move.of(move).to)
+        for move in moves
+        for revision in snapshot.find(kind="revision", body={"digest": move.key}, limit=1)
+    ]
 
 
 def _trends(now: Health, cycles: list[CycleRecord]) -> list[Trend]:
     assessed = [(cycle, stage.figures) for cycle in cycles for stage in cycle.stages if stage.name == "assess"]
     return [
         Trend(
+            name,
             str(Health.model_fields[name].description),
             section,
             [(cycle, figures[name]) for cycle, figures in assessed if name in figures],

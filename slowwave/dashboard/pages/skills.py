@@ -21,6 +21,7 @@ class SkillCard:
     revision: Quote
     trial: Trial | None
     moves: list[Item]
+    verified: bool  # its family has a verifier
 
     @property
     def baseline_rate(self) -> float | None:
@@ -42,4 +43,5 @@ def read(visit: Visit) -> Context:
 def _card(snapshot: Snapshot, revision: Quote) -> SkillCard:
     progress = progress_of(snapshot, revision.item)
     trial = Trial.model_validate(snapshot.get(progress.trial).body) if progress.trial else None
-    return SkillCard(progress, revision, trial, snapshot.of_kind("move", key=progress.digest))
+    moves = snapshot.of_kind("move", key=progress.digest)
+    return SkillCard(progress, revision, trial, moves, progress.family in records.verifiers(snapshot))

@@ -50,12 +50,15 @@ def read(visit: Visit) -> Context:
     quoted, validity = quotes(snapshot, items), validities(snapshot, items)
 
     def summary(period: str) -> Summary:
-        quote = quoted[latest[period].id]
-        days = days_name(days_of(period)[0], last_day(period))
-        return Summary(period, days, quote, validity[quote.item.id], _lines(quote.text))
+        return summary_of(quoted[latest[period].id], validity[latest[period].id])
 
     tiers = {f"{MONTHS[int(month[5:]) - 1]} {month[:4]}": list(map(summary, by_month[month])) for month in months}
     return {"months": months, "tiers": tiers}
+
+
+def summary_of(quote: Quote, validity: str) -> Summary:
+    period = quote.item.key or ""
+    return Summary(period, days_name(days_of(period)[0], last_day(period)), quote, validity, _lines(quote.text))
 
 
 def _lines(text: str) -> list[Line]:

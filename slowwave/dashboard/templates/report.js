@@ -3,6 +3,7 @@
 const [query, found, results, more] = ["query", "found", "results", "more"].map((id) => document.getElementById(id));
 const PAGE = 50, SHOWN = 300, LEAD = 80;
 const folded = (text) => text.normalize("NFKC").toLowerCase();
+const STOP = new Set(query.dataset.stop.split(" "));
 let entries, matches = [], terms = [];
 
 function readEntries() {
@@ -14,6 +15,29 @@ function readEntries() {
     const section = element.closest(".page").querySelector("h1").textContent;
     return { id: element.id, section, text, key: folded(`${element.dataset.entry} ${text}`) };
   });
+}
+
+// The telling words of a question, cut to their stems. Chinese has no spaces, so it goes by pairs of characters.
+function termsOf(question) {
+  const words = folded(question).match(/\p{Script=Han}+|(?:(?!\p{Script=Han})[\p{L}\p{N}\p{M}_])+/gu) ?? [];
+  const telling = words.filter((word) => !STOP.has(word));
+  const pairs = (word) => [...word].slice(1).map((second, place) => [...word][place] + second);
+  const stem = (word) => word.replace(/(?<=\p{L}{4})(?:ing|ed|es|e|s)$/u, "");
+  return [...new Set((telling.length ? telling : words).flatMap((word) => (/^\p{Script=Han}{2}/u.test(word) ? pairs(word) : stem(word))))];
+}
+
+// A rare word counts for more than a common one, and an entry must hold half of the words that the report has at all.
+function ranked() {
+  const holders = terms.map((term) => entries.filter((entry) => entry.key.includes(term))).filter((some) => some.length);
+  const scores = new Map();
+  for (const some of holders) {
+    for (const entry of some) {
+      const { words, weight } = scores.get(entry) ?? { words: 0, weight: 0 };
+      scores.set(entry, { words: words + 1, weight: weight + Math.log(1 + entries.length / some.length) });
+    }
+  }
+  const good = [...scores].filter(([, { words }]) => words >= holders.length / 2 && words >= terms.length / 3);
+  return good.sort(([a, one], [b, other]) => other.weight - one.weight || a.text.length - b.text.length).map(([entry]) => entry);
 }
 
 function resultOf({ id, section, text }) {
@@ -34,10 +58,10 @@ function showMore() {
 
 function search() {
   entries ??= readEntries();
-  terms = folded(query.value).split(/\s+/).filter(Boolean);
-  matches = terms.length ? entries.filter((entry) => terms.every((term) => entry.key.includes(term))) : [];
+  terms = termsOf(query.value);
+  matches = ranked();
   const count = `${matches.length.toLocaleString("en")} ${matches.length === 1 ? "entry" : "entries"}`;
-  found.textContent = terms.length ? `${count} in this report with every word.` : "Type in the search box.";
+  found.textContent = terms.length ? `${count} in this report, the closest first.` : "Type in the search box.";
   results.replaceChildren();
   showMore();
   if (location.hash !== "#search") {

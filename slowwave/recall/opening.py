@@ -1,16 +1,17 @@
-"""The owner's rules, with those that no cycle has read yet."""
+"""What a session opens with: the owner's rules, with those that no cycle has read yet, and the briefing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from slowwave.hooks.call import Call
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.knowledge.constraints import constraints_in_force, pool_contexts
 from slowwave.knowledge.supersession import successors
 from slowwave.knowledge.withdrawal import standing_rules, withdrawn_outright
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Constraint
-from slowwave.model.quotations import instructed
+from slowwave.model.quotations import instructed, quoted
 from slowwave.model.report import one_line
+from slowwave.recall.excerpts import CITATION
 from slowwave.recall.scope import applies
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.snapshot import Snapshot
@@ -18,8 +19,36 @@ from slowwave.warehouse.snapshot import Snapshot
 _NEWEST_MESSAGES = 200  # a larger backlog is an import, which can wait for its cycle
 _CHARACTERS = 3000
 
+_BRIEFING_CHARACTERS = 6000  # the client keeps only about 10,000 of a hook's text
 
-def owners_rules(call: Call, snapshot: Snapshot, contexts: Sequence[str]) -> list[Item]:
+
+class Opening(NamedTuple):
+    blocks: list[str]
+    ids: list[str]  # of what they show
+
+
+def opening(
+    snapshot: Snapshot,
+    contexts: Sequence[str],
+    rules: Sequence[Item],
+    withheld: Collection[str],
+    warnings: Sequence[str],
+    *,
+    branch: str | None = None,
+    for_subagent: bool = False,
+) -> Opening:
+    from slowwave.recall.briefing import NOTHING, brief
+
+    budget = min(snapshot.policy.recall.briefing_characters, _BRIEFING_CHARACTERS)
+    text = brief(
+        snapshot, budget, contexts, withheld, warnings, branch=branch, for_subagent=for_subagent, with_rules=False
+    ).text
+    blocks = as_instructions(rules), None if text == NOTHING else quoted(text)
+    ids = [*(id for rule in rules for id in (rule.id, *rule.sources)), *CITATION.findall(text)]
+    return Opening([block for block in blocks if block], ids)
+
+
+def owners_rules(snapshot: Snapshot, contexts: Sequence[str]) -> list[Item]:
     """Newest first. A rule that is not stored yet has the `seq` 0."""
     rules, fresh = constraints_in_force(snapshot, contexts), _fresh(snapshot, contexts)
     if fresh:
@@ -31,9 +60,6 @@ def owners_rules(call: Call, snapshot: Snapshot, contexts: Sequence[str]) -> lis
             {rule.text: rule for rule in fresh if rule.id not in replaced and rule.text not in stored}.values()
         )
         rules = [*fresh, *(rule for rule in rules if rule.id not in replaced)]
-    places = [_place(rule) for rule in fresh]
-    if places != [tuple(place) for place in call.log.fresh_rules]:
-        call.log.add({"fresh_rules": places})
     return rules
 
 
@@ -66,7 +92,3 @@ def _fresh(snapshot: Snapshot, contexts: Sequence[str]) -> list[Item]:
     return [item for item in found if item.kind == "constraint" and applies(item.context, contexts)]
 
 
-def _place(rule: Item) -> tuple[str, int, int]:
-    body = Constraint.of(rule)
-    start = body.offset or 0
-    return rule.sources[0], start, start + len(body.quote or "")
