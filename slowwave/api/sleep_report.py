@@ -1,20 +1,16 @@
 """What a person reads after a cycle."""
 
-from collections import defaultdict
 from datetime import datetime
 
 from pydantic import Field
 
 from slowwave.knowledge.beliefs import Conflict, conflicts
-from slowwave.knowledge.constraints import constraints_in_force
-from slowwave.knowledge.withdrawal import withdrawn_outright
-from slowwave.model.kinds import news, traits
+from slowwave.model.kinds import traits
 from slowwave.model.report import Dated, Record, Report, counted, one_line, section
 from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.readers.intake import IngestReport
 from slowwave.tasks.history import CycleRecord, StageRecord
 from slowwave.tasks.news import NAMED, headline, learned_in
-from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
 
 

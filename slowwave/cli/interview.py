@@ -75,7 +75,14 @@ class _Sitting:
             print(printable("\n".join([heading, *_described(snapshot, matter, sides)])))
         kept = {str(number): claims[0].id for number, claims in enumerate(sides, 1)}
         keys: dict[str, str | None] = {number: f"keep side {number}" for number in kept}
-        keys |= {"a": sort.accept, "r": sort.reject, "e": sort.words, "s": "skip", "u": self.held and "undo", "q": "quit"}
+        keys |= {
+            "a": sort.accept,
+            "r": sort.reject,
+            "e": sort.words,
+            "s": "skip",
+            "u": self.held and "undo",
+            "q": "quit",
+        }
         offered = "  ".join(f"[{key}] {label.lower()}" for key, label in keys.items() if label)
         while not keys.get(key := input(f"{offered}: ").strip().lower() or "s"):
             print("Type one of the keys in brackets, then Enter.")

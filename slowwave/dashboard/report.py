@@ -10,10 +10,10 @@ from slowwave.dashboard.pages import SECTIONS
 from slowwave.dashboard.quotes import Quote, quotes, quotes_by_id
 from slowwave.dashboard.visit import Context, Paged, T, Visit
 from slowwave.model.item import Item, fingerprint
-from slowwave.text.stems import listed
 from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.model.report import counted
 from slowwave.session import Session
+from slowwave.text.stems import listed
 from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -81,7 +81,9 @@ def whole_report(session: Session) -> Whole:
             visit.begin(page.title)
             bodies[name] = render(name, visit, page.read(visit))
         visit.begin(_EVIDENCE)
-        bodies["evidence"] = render("evidence", visit, {"conversations": _by_conversation(_evidence(visit)), "longest": LONGEST})
+        bodies["evidence"] = render(
+            "evidence", visit, {"conversations": _by_conversation(_evidence(visit)), "longest": LONGEST}
+        )
         frame: Context = {"sections": SECTIONS, "bodies": bodies, "left_out": list(visit.left_out)}
         frame["stop_words"] = " ".join(sorted(listed("stop")))
         policy = content_policy(f"script-src {hash_of('report.js')}", "form-action 'none'")

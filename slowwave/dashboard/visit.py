@@ -38,7 +38,15 @@ class Visit:
 
     live = True
 
-    def __init__(self, session: Session, snapshot: Snapshot, page: str, asked: Mapping[str, str], desk: Desk | None = None, held: Sequence[Held] = ()):
+    def __init__(
+        self,
+        session: Session,
+        snapshot: Snapshot,
+        page: str,
+        asked: Mapping[str, str],
+        desk: Desk | None = None,
+        held: Sequence[Held] = (),
+    ):
         self.session, self.snapshot, self.page, self.asked = session, snapshot, page, asked
         self.desk, self.held = desk, held  # only for an address with the secret
         self.decided = {id for each in held for id in each.choice.ids}

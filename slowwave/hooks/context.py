@@ -5,11 +5,10 @@ from pathlib import Path
 from slowwave.hooks.background import index_is_far_behind, start
 from slowwave.hooks.bearing import bearing_on, is_about
 from slowwave.hooks.call import Call
-from slowwave.model.kinds.knowledge import Constraint
-from slowwave.recall.opening import as_instructions, opening, owners_rules
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Constraint
 from slowwave.model.quotations import quoted
-from slowwave.recall.excerpts import CITATION
+from slowwave.recall.opening import as_instructions, opening, owners_rules
 from slowwave.session import Session
 from slowwave.skills.hooks import on_prompt
 from slowwave.skills.status import withheld_skills

@@ -90,5 +90,3 @@ def _fresh(snapshot: Snapshot, contexts: Sequence[str]) -> list[Item]:
     gone = withdrawn_outright(snapshot, unread)
     found = extracted([message for message in unread if message.id not in gone], snapshot.policy)
     return [item for item in found if item.kind == "constraint" and applies(item.context, contexts)]
-
-

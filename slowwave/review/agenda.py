@@ -29,10 +29,18 @@ class Sort:
 # In the order of their urgency.
 SORTS = {
     "conflict": Sort("Conflicts", "Keeping one side retracts the other.", None, "Leave both"),
-    "watch": Sort("Fired watches", "A watch stays in the briefing until it is cleared.", "Clear", None, None, "observe"),
-    "promise": Sort("Overdue promises", "The agent is reminded until they are closed.", "Done", "Cancel", None, "observe"),
-    "rule": Sort("Nominated rules", "The agent is told to follow a rule that you accept.", "Accept", "Reject", "Reword"),
-    "lesson": Sort("Nominated lessons", "A lesson that you accept stays in the briefing.", "Accept", "Reject", "Reword"),
+    "watch": Sort(
+        "Fired watches", "A watch stays in the briefing until it is cleared.", "Clear", None, None, "observe"
+    ),
+    "promise": Sort(
+        "Overdue promises", "The agent is reminded until they are closed.", "Done", "Cancel", None, "observe"
+    ),
+    "rule": Sort(
+        "Nominated rules", "The agent is told to follow a rule that you accept.", "Accept", "Reject", "Reword"
+    ),
+    "lesson": Sort(
+        "Nominated lessons", "A lesson that you accept stays in the briefing.", "Accept", "Reject", "Reword"
+    ),
     "change": Sort("Facts that may have changed", "A replaced fact is marked outdated.", "Replace", "Keep both"),
     "stale": Sort("Stale items", "Something that these rest on no longer holds.", "Keep", "Retract"),
     "merge": Sort("Suggested merges", "These names may mean the same person or thing.", "Merge", "Keep apart"),

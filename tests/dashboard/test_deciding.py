@@ -28,7 +28,12 @@ def post(client, headers=None, key=None, **form):
 
 def test_deciding_needs_the_secret_the_pages_own_origin_and_the_permission(morning, home, serve):
     client, accept = serve(morning, deciding=True), {"do": "accept", "sort": "rule", "id": entry(morning, "refund")}
-    foreign = [{"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}, {"Host": "a.test"}]
+    foreign = [
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Host": "a.test"},
+    ]
     refused = [post(client, key=key, **accept) for key in ("", "guess", "é")]
     assert {answer.status_code for answer in (*refused, *(post(client, each, **accept) for each in foreign))} == {403}
     for answer in (*refused, client.get("/review"), client.get("/review?key=guess")):
@@ -83,7 +88,9 @@ def test_a_late_failure_is_told_and_what_stands_can_be_changed(morning, serve):
     post(client, do="store")
     assert "“Reject” could not be stored" in client.get(client.server.address).text
 
-    decide(do="accept", sort="standing", id=constraints_in_force(snapshot_of(morning), None)[0].id, words="Refund half.")
+    decide(
+        do="accept", sort="standing", id=constraints_in_force(snapshot_of(morning), None)[0].id, words="Refund half."
+    )
     assert rules(morning) == ["Refund half."]
     decide(do="reject", sort="standing", id=constraints_in_force(snapshot_of(morning), None)[0].id)
     assert rules(morning) == []

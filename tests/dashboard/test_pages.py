@@ -6,13 +6,13 @@ import pytest
 from dashboard.hostile import SAMPLED, TAG, text_of
 from sessions import asks, fails, session, sh
 from support import a_month, claimed, column, event, said, sleep, snapshot_of, space_of, write_lines
-from slowwave.hooks.call import Call
-from slowwave.hooks.context import briefing
 
 from slowwave.cycle import step
 from slowwave.dashboard.pages import SECTIONS
 from slowwave.dashboard.pages.overview import _run_url
 from slowwave.dashboard.phrases import excerpt
+from slowwave.hooks.call import Call
+from slowwave.hooks.context import briefing
 from slowwave.knowledge.archive import stated_mark
 from slowwave.model.times import now
 from slowwave.warehouse import keyed

@@ -56,6 +56,4 @@ def _explored(visit: Visit, views: Snapshot, coverage: Row) -> Explored:
             reached.setdefault(name, []).append(node["path"])
     domains = views.sql("FROM app_domains WHERE app = ? ORDER BY pages DESC, name", app)
     rounds = views.sql("FROM app_rounds WHERE app = ? AND role = ? ORDER BY changed_at DESC LIMIT 1", app, role)
-    return Explored(
-        coverage, next(iter(rounds), None), entries, menu, visit.listed("domains", 30, domains), reached
-    )
+    return Explored(coverage, next(iter(rounds), None), entries, menu, visit.listed("domains", 30, domains), reached)

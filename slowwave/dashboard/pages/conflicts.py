@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from slowwave.dashboard.grounds import Grounds, grounds_of
 from slowwave.dashboard.visit import Context, Visit
-from slowwave.knowledge.beliefs import Conflict, conflicts
-from slowwave.model.item import Item
+from slowwave.knowledge.beliefs import conflicts
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.review.agenda import camps
 from slowwave.warehouse.snapshot import Snapshot

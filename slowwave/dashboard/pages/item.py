@@ -11,7 +11,7 @@ from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.validity import validities
 from slowwave.knowledge.withdrawal import withdrawals
 from slowwave.model.item import Item
-from slowwave.warehouse.filters import Not, Range
+from slowwave.warehouse.filters import Not
 from slowwave.warehouse.listings import resting_on
 from slowwave.warehouse.snapshot import Snapshot
 

@@ -1,10 +1,8 @@
 """Lessons by status, each with its evidence."""
 
-from functools import partial
-
 from slowwave.dashboard.quotes import quotes_by_id
 from slowwave.dashboard.visit import Context, Visit
-from slowwave.distill.lessons import STATUSES, Lesson, Status, current_lessons
+from slowwave.distill.lessons import STATUSES, current_lessons
 
 _QUOTED = 3
 

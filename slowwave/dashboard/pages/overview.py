@@ -5,17 +5,17 @@ from collections import Counter
 from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
 
+from slowwave.dashboard.pages.review import undecided
 from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.model.errors import NotFoundError
 from slowwave.model.kinds import traits
 from slowwave.model.kinds.kind import Kind
 from slowwave.model.kinds.skills import Move
-from slowwave.tasks.news import learned_in
-from slowwave.dashboard.pages.review import undecided
 from slowwave.operations.alarms import stalled
 from slowwave.review.health import Health, health
 from slowwave.tasks.history import CycleRecord
+from slowwave.tasks.news import learned_in
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
 
