@@ -18,7 +18,7 @@ from slowwave.warehouse.space import Space
 
 PROGRAMS = {"claude-code": "claude", "codex": "codex"}
 HOSTS = tuple(PROGRAMS)
-READ_ONLY_TOOLS = ("wake", "recall", "advise", "why", "sql", "application")
+READ_ONLY_TOOLS = ("wake", "recall", "about", "advise", "why", "sql", "application")
 _OURS = "<!-- slowwave:begin installed by `slowwave connect`; `slowwave disconnect` removes it -->"
 _JUDGE = f"""\
 ---
