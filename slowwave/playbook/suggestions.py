@@ -6,7 +6,6 @@ from slowwave.knowledge.withdrawal import item_states
 from slowwave.model.item import Item, fingerprint
 from slowwave.model.kinds.awareness import StoredAnswer
 from slowwave.model.kinds.teachers import Assessment
-from slowwave.model.report import one_line
 from slowwave.warehouse.filters import Prefix
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -35,6 +34,8 @@ def outcomes(snapshot: Snapshot, suggestion: Item) -> list[Item]:
 
 
 def offered(snapshot: Snapshot, suggestion: Item) -> str:
+    from slowwave.model.report import one_line  # loads pydantic, which the hooks around tool calls must not wait for
+
     answer, scores = StoredAnswer.of(suggestion), [Assessment.of(each).score for each in outcomes(snapshot, suggestion)]
     who = f'The teacher "{answer.teacher}"' if answer.teacher else suggestion.actor
     record = f"worked {sum(scores):.0f} of {len(scores)} times" if scores else "untried"

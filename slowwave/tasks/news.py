@@ -30,9 +30,8 @@ def learned_in(snapshot: Snapshot, cycle: CycleRecord) -> dict[str, list[Item]]:
     kinds = [kind.name for kind in news()]
     # What arrived since the last cycle, and what was dated after that cycle's clock.
     new = then.find(kind=kinds, seq=Range(after=before["watermark"]), derived=False)
-    new += then.find(
-        occurred_at=Range(after=before["started_at"]), kind=kinds, seq=Range(through=before["watermark"]), derived=False
-    )
+    dated_later, arrived_earlier = Range(after=before["started_at"]), Range(through=before["watermark"])
+    new += then.find(occurred_at=dated_later, kind=kinds, seq=arrived_earlier, derived=False, order=None)
     new += then.find(seq=Range(after=before["last_derived"]), kind=kinds, derived=True)
     ended, rules = withdrawn_outright(then, new), {rule.id for rule in constraints_in_force(then, None)}
     told = defaultdict(list)

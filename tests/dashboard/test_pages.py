@@ -46,7 +46,7 @@ SHOWN = {
     ],
     "/conflicts": ["studio timezone contested CET says mei 1 root The clock on the wall says CET", "with no evidence"],
     "/summaries": ["Jan 2025 Essential 2025-01", "Digest 2025-W02 6–12 Jan"],
-    "/lessons": [f"Nominated check the thermocouple {TAG} before each firing."],
+    "/lessons": [f"Nominated 1 check the thermocouple {TAG} before each firing."],
     "/skills": ["20% of 10 controls succeeded", "100% of 12 attempts succeeded", "+80 points", "No trial yet"],
     "/promises": ["Send the glaze samples", "overdue", "Silence of actor supplier", "Sweep the floor fulfilled"],
     "/gate": ["Refusals in quarantine 1", "insight i1 proposed by test"],
@@ -195,8 +195,8 @@ def test_an_excerpt_finds_a_lesson_in_the_markdown_that_it_came_from():
 
 
 def test_the_overview_has_the_figures_of_sleep_and_each_leads_to_its_items(memory, serve):
-    first = sleep(memory, "02-03", *a_month(), event("constraint", "c1", "01-07", text="Never open a hot kiln."))
-    memory.retract("c1")
+    first = sleep(memory, "02-03", *a_month(), event("constraint", "r1", "01-07", text="Never open a hot kiln."))
+    memory.retract("r1")
     client = serve(memory)
     links = re.findall(r'href="(/learned[^"]+)">(\d+) ', client.get("/").text)
     assert [int(count) for _, count in links] == [each.count for each in first.learned] != []

@@ -24,7 +24,7 @@ def test_a_report_holds_every_section_and_links_only_within_itself(filled, cli, 
 
 
 def test_it_says_what_it_left_out(memory, tmp_path, monkeypatch):
-    for name, most in {"PAGES_HELD": 1, "MOST_CITED": 5, "MOST_RECENT": 2, "LONGEST": 50}.items():
+    for name, most in {"PAGES_HELD": 1, "MOST_CITED": 5, "MOST_RECENT": 2, "MOST_AROUND": 0, "LONGEST": 50}.items():
         monkeypatch.setattr(report, name, most)
     memory.ingest(*(event("commitment", f"p{n}", "01-06", text=f"Job {n}") for n in range(21)))
     memory.ingest(*(said(f"m{n}", "01-06", f"Remark {n}" + "!" * 50 * (n == 2)) for n in range(3)))
@@ -34,6 +34,7 @@ def test_it_says_what_it_left_out(memory, tmp_path, monkeypatch):
         "Promises and watches: open promises after the first 20.",
         "Promises and watches: cited items after the first 5.",
         "Evidence: messages and notes before the latest 2, unless they are cited.",
+        "Evidence: the rest of their conversations after 0 more messages.",
         "Evidence: the ends of 1 text longer than 50 characters.",
     ]
     assert all(line in text_of(html) and line in str(written) for line in written.left_out)
