@@ -49,6 +49,7 @@ def _openai_events(step):
 class _Model(BaseHTTPRequestHandler):
     def do_POST(self):
         body, step = self.rfile.read(int(self.headers["Content-Length"])).decode(), None
+        self.server.bodies.append(json.loads(body))
         if json.loads(body).get("tools") and "count_tokens" not in self.path:  # else it only wants a title or a count
             self.server.requests.append(body)
             step = next(self.server.script, None)
@@ -63,9 +64,10 @@ class _Model(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def _scripted_model(steps):
+def _scripted_model(steps, bodies=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), _Model) as server:
         server.script, server.requests = iter(steps), []
+        server.bodies = [] if bodies is None else bodies
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}", server.requests
@@ -96,6 +98,18 @@ class RealClient:
             )
         assert done.returncode == 0, done.stdout + done.stderr
         return requests
+
+    def teach(self, arguments, prompt, folder):
+        """Returns what it printed, and every request that the model received."""
+        bodies = []
+        with _scripted_model([], bodies) as (address, _):
+            command = [*(self._codex(address) if self.host == "codex" else [self.program]), *arguments]
+            environment = self._environment(address)
+            done = subprocess.run(
+                command, cwd=folder, env=environment, input=prompt, capture_output=True, text=True, timeout=120
+            )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout, bodies
 
     def approve_hooks(self, folder):
         """What the person does on Codex's /hooks screen."""

@@ -19,6 +19,7 @@ def install_schedule(
 ) -> Scheduled:
     """Sets up a systemd timer or a launchd job that runs a cycle on every space of the home."""
     from slowwave.operations import timers
+    from slowwave.teachers.variables import keep_variables, variables_path
 
     session.require_owner("Installing a schedule")
     every = every or session.settings.schedule.every
@@ -30,15 +31,20 @@ def install_schedule(
         )
     timers.install(timer)
     note = f"A cycle now runs every {every}; a missed one runs on waking. Wrote {' and '.join(files)}"
+    if kept := keep_variables(session.space.home, session.settings):
+        path = variables_path(session.space.home)
+        note += f"\nA timer has no shell, so {', '.join(kept)} went into {path}, which only you can read."
     return Scheduled(installed=True, files=files, note=note)
 
 
 def remove_schedule(session: Session) -> Scheduled:
     """Removes the home's timer."""
     from slowwave.operations import timers
+    from slowwave.teachers.variables import variables_path
 
     session.require_owner("Removing a schedule")
     timer = timers.timer_for(session.space.home, parse_span("1d"), direct=False)
     note = "The schedule is removed." if timers.is_installed(timer) else "No schedule was installed for this home."
     timers.remove(timer)
+    variables_path(session.space.home).unlink(missing_ok=True)
     return Scheduled(installed=False, files={}, note=note)

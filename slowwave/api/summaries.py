@@ -1,6 +1,7 @@
 """`distill`, `expand` and `lessons`."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from slowwave.distill.due import Due, periods_due
@@ -12,12 +13,15 @@ from slowwave.model.periods import parse_period
 from slowwave.model.report import Report, counted, section
 from slowwave.model.times import When, now
 from slowwave.session import Session
+from slowwave.text.citations import cite
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from slowwave.distill.candidates import Candidates
-    from slowwave.distill.judgements import Judgement
+    from slowwave.distill.judgements import Judgement, RefusedError
+
+_NEEDS_MAINTAIN = "decides a lesson, which needs the maintain permission"
 
 
 class Submitted(Report):
@@ -28,11 +32,14 @@ class Submitted(Report):
     nominated: list[str]
     undecided: list[str]  # lessons that it judged without the maintain permission
     due: Due
+    verified: bool = False  # a teacher found that the sources support each line
 
     def __str__(self) -> str:
         done = {"made permanent": self.accepted, "rejected": self.rejected, "nominated": self.nominated}
         lessons = ", ".join(f"{len(ids)} {what}" for what, ids in done.items() if ids)
         lines = [f"Stored {self.stored}. Lessons: {lessons}." if lessons else f"Stored {self.stored}."]
+        if not self.verified:
+            lines.append("Its names, numbers and quotations agree with its sources. Its meaning was not verified.")
         if self.undecided:
             lines.append(
                 f"Deciding lessons needs the maintain permission, so {counted(len(self.undecided), 'lesson')} "
@@ -87,7 +94,8 @@ def distill(
 
 
 def _submit(session: Session, period: str, text: str, at: When) -> Submitted:
-    from slowwave.distill.judgements import RefusedError, read_judgement
+    from slowwave.distill.judgements import RefusedError, read_judgement, set_aside
+    from slowwave.export.folders import cycle_folders, export_to
 
     # A refusal tells of the sources, so whoever submits must be allowed to read them.
     permission, reading = ("maintain", "maintain") if session.caller.can("maintain") else ("observe", "read")
@@ -100,18 +108,28 @@ def _submit(session: Session, period: str, text: str, at: When) -> Submitted:
         judgement = read_judgement(snapshot, period, text, caller.name)
         if permission != "maintain":
             judgement = judgement.without_authority(snapshot)
+        judgement = judgement.supported() if verified else judgement
         attempts.append((judgement, judgement.items(snapshot, caller.name)))
-        return Changes().derive(attempts[-1][1], unit=period)
+        undecided = [set_aside(snapshot, period, cite([id]), _NEEDS_MAINTAIN) for id in judgement.undecided]
+        return Changes().derive(attempts[-1][1], unit=period).derive(undecided)
 
-    with session.read(at, reading) as snapshot:  # most faults show here, before the gate's libraries are loaded
-        read_judgement(snapshot, period, text, caller.name)
-    if refusals := session.store(permission, "distill", propose, at).refusals:
+    try:
+        with session.read(at, reading) as snapshot:
+            read_judgement(snapshot, period, text, caller.name)
+            verified = _verify(session, snapshot, period, text)
+    except RefusedError as refused:
+        session.store(permission, "distill", partial(_refusals, period, text, refused), at)
+        raise
+    stored = session.store(permission, "distill", propose, at)
+    if refusals := [refusal for refusal in stored.refusals if refusal.reason != _NEEDS_MAINTAIN]:
         raise RefusedError(period, refusals[0].reason.split("\n"))
     judgement, items = attempts[-1]
     decided = list(judgement.decided.values())
     _record_decisions(session, decided, at)
     with session.read(at, reading) as snapshot:
+        export_to(snapshot, cycle_folders(snapshot.space, session.settings))
         return Submitted(
+            verified=verified,
             stored=judgement.summary.id,
             period=period,
             accepted=[lesson.id for lesson, decision in decided if decision == "accept"],
@@ -120,6 +138,32 @@ def _submit(session: Session, period: str, text: str, at: When) -> Submitted:
             undecided=judgement.undecided,
             due=periods_due(snapshot),
         )
+
+
+def _verify(session: Session, snapshot: Snapshot, period: str, text: str) -> bool:
+    """False if there is no teacher to ask, or it fails. Raises RefusedError if it finds a line unsupported."""
+    from slowwave.distill.judgements import RefusedError, lines_of
+    from slowwave.distill.support import unsupported
+    from slowwave.teachers import TeacherError, chat_teacher
+
+    settings = session.settings
+    if not (teacher := chat_teacher(snapshot, settings, settings.distill.teacher, purpose="distill")):
+        return False
+    try:
+        faults = unsupported(snapshot, teacher, dict(enumerate(lines_of(text), 1)))
+    except TeacherError:
+        return False
+    if faults:
+        raise RefusedError(period, [f"line {number} {fault}" for number, fault in faults.items()], faults)
+    return True
+
+
+def _refusals(period: str, text: str, refused: "RefusedError", snapshot: Snapshot) -> Changes:
+    from slowwave.distill.judgements import lines_of, set_aside
+
+    lines = lines_of(text)
+    faults = [(lines[number - 1], fault) for number, fault in refused.lines.items()] or [("", refused.reasons[0])]
+    return Changes().derive(set_aside(snapshot, period, line, fault) for line, fault in faults)
 
 
 def _record_decisions(session: Session, decided: Sequence[tuple[Lesson, str]], at: When) -> None:

@@ -103,9 +103,11 @@ def _settings(session: Session) -> Found:
 
 
 def _teachers(session: Session) -> Found:
+    from slowwave.teachers.program import located
+
     teachers = session.settings.teachers
     for name, teacher in teachers.items():
-        if teacher.command and not shutil.which(teacher.command[0]):
+        if teacher.command and not shutil.which(located(teacher.command[0], session.space.home)):
             yield "problem", f'The teacher "{name}" runs {teacher.command[0]}, which is not on PATH.'
     if teachers:
         yield "ok", f"{', '.join(teachers)}. To call each once: slowwave teachers --check"

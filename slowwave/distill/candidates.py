@@ -11,10 +11,12 @@ from slowwave.distill.layout import ALSO, Telling, same_paragraph
 from slowwave.distill.lessons import lessons_within
 from slowwave.distill.lines import Line, quotable
 from slowwave.distill.months import read_month
+from slowwave.distill.notes import notes_between
 from slowwave.distill.quotations import dated, day_of, quoted, run_on
 from slowwave.distill.selection import ranked, reads_alone, shortlist
 from slowwave.distill.summaries import entries_between, latest_summary
 from slowwave.model.errors import BadInputError
+from slowwave.model.kinds.teachers import TeacherNote
 from slowwave.model.periods import day_name, span_of, tier_of
 from slowwave.model.report import Record, Report, counted, one_line
 from slowwave.model.times import minute_in
@@ -39,7 +41,7 @@ Citations do not count.{chinese}
 
 - {shape}
 - Keep word for word: commit hashes with their times, before-and-after figures, what a person said or decided, and
-  error messages. State no number, hash or quotation that the line's sources lack.
+  error messages. State no name, number, hash or quotation that the line's sources lack.
 - End every line but a heading with its sources, each written [#id]. Cite only the ids under Keep and Compress, or
   other entries of this period.
 - Shrink routine to one line: Routine: COUNT WHAT [#id]
@@ -136,10 +138,23 @@ def candidates_of(snapshot: Snapshot, period: str) -> Candidates:
         tier=tier,
         limit=limit,
         instructions=_HOW.format(name=name, period=period, limit=limit, chinese=chinese, shape=_SHAPES[tier]),
-        candidates=[*_kept(stories, offered), *routine, *nominated],
+        candidates=[*_noted(snapshot, period, limit), *_kept(stories, offered), *routine, *nominated],
         left_out=len(lines) - len(offered),
         current=current.id if current else None,
     )
+
+
+def _noted(snapshot: Snapshot, period: str, limit: int) -> list[Candidate]:
+    """A teacher's notes already stand alone, so they come first."""
+    found, room, zone = [], _OFFERED * limit, snapshot.policy.zone
+    for note in notes_between(snapshot, *span_of(period, zone)):
+        if (room := room - width(note.text)) < 0:
+            break
+        text = f"{day_name(note.occurred_at.astimezone(zone).date())}: {note.text}"
+        found.append(
+            Candidate(action="keep", text=text, sources=note.needs_all, why=[TeacherNote.of(note).sort], arc="Notes")
+        )
+    return found
 
 
 def _offered(lines: Sequence[Line], room: int) -> Sequence[Line]:

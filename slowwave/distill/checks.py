@@ -3,6 +3,7 @@
 from slowwave.distill.grounds import faults
 from slowwave.expectations.check import Check, between, faultless, filled, not_after
 from slowwave.model.errors import BadInputError
+from slowwave.model.kinds.distill import JudgedLine, Summary
 from slowwave.model.periods import parse_period
 from slowwave.text.citations import cited
 from slowwave.warehouse.changes import Row
@@ -24,7 +25,8 @@ def _faults_of(snapshot: Snapshot, row: Row) -> str | None:
     if not row["text"] and row["body"].get("method") == "extractive":
         return None
     ids, zone = cited(row["text"]), snapshot.policy.zone
-    found = list(faults(row["text"], period, snapshot.fetch(ids, any_time=True), zone, row["body"].get("countable", 0)))
+    body, sources = Summary.over(row["body"]), snapshot.fetch(ids, any_time=True)
+    found = list(faults(row["text"], period, sources, zone, body.countable, worded=body.method == "judged"))
     said = [f"line {number} {fault}" for number, fault in found[:_FAULTS_SHOWN]]
     if len(found) > len(said):
         said.append(f"and {len(found) - len(said):,} more lines")
@@ -32,7 +34,18 @@ def _faults_of(snapshot: Snapshot, row: Row) -> str | None:
     return "\n".join(said) or None
 
 
+def _found_faulty(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
+    return [JudgedLine.over(row["body"]).fault for row in rows]
+
+
 CHECKS = [
+    Check(
+        "judged_lines_are_supported",
+        "derived",
+        "its sources do not support it, or its judge may not decide what it decides",
+        [faultless(_found_faulty)],
+        ("judged_line",),
+    ),
     Check(
         "summaries_agree_with_their_sources",
         "derived",

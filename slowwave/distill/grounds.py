@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta, tzinfo
 from functools import cached_property
 
+from slowwave.distill.wording import changed_negation, days_meant, unknown_name, without_conversions
 from slowwave.model.item import Item, to_json
 from slowwave.model.periods import MONTHS, days_of, span_of, weeks_of
 from slowwave.model.report import one_line
@@ -49,7 +50,7 @@ class _Source:
         body = to_json(item.body) if item.body and not item.derived and item.kind not in ("message", "note") else ""
         said = [item.text, plain if plain != item.text else "", item.actor or item.role or "", body]
         tool = item.key if item.kind == "tool_call" else None
-        return _folded("\n".join([*said, tool or ""]))
+        return _folded("\n".join([*said, tool or "", *item.context]))
 
     @cached_property
     def letters(self) -> str:
@@ -65,9 +66,12 @@ class _Source:
 
 
 def faults(
-    text: str, period: str, items: Mapping[str, Item], zone: tzinfo, countable: int
+    text: str, period: str, items: Mapping[str, Item], zone: tzinfo, countable: int, *, worded: bool = False
 ) -> Iterator[tuple[int, str]]:
-    """Each faulty line's number, and what is wrong with it. `countable` bounds the count of routine entries."""
+    """Each faulty line's number, and what is wrong with it. `countable` bounds the count of routine entries.
+
+    A text that a judge `worded` is also held to its sources' names and negations. An extract only quotes them.
+    """
     sources = {id: _Source(item) for id, item in items.items()}
     everything = [sources[id] for id in cited(text) if id in sources]
     first, end = days_of(period)
@@ -84,11 +88,34 @@ def faults(
             dates = days if is_heading else [source.item.occurred_at.astimezone(zone).date() for source in own]
             said = _LIST_MARK.sub("", line, count=1)
             said = f"“{prose(said).strip()}”" if line.lstrip().startswith(">") and not _QUOTED.search(said) else said
-            fault = _unfounded(said, own, dates, period, zone, countable)
+            if worded and not is_heading:
+                speakers = {source.item.actor or "" for source in everything}
+                fault = _reworded(said, own, speakers, period, zone, countable)
+            else:
+                fault = _unfounded(said, own, dates, period, zone, countable)
         if fault:
             yield number, fault
     if not cited(text) and not re.search(r"(?m)^(?!\s*#{1,6} ).*[^\W_]", text):
         yield 1, "cites nothing; a summary needs at least one statement with its sources, written [#id]"
+
+
+def unfounded(line: str, items: Sequence[Item], zone: tzinfo) -> str | None:
+    """What a line in a teacher's own words says that these items lack."""
+    month = f"{items[0].occurred_at.astimezone(zone):%Y-%m}"
+    return _reworded(line, [_Source(item) for item in items], set(), month, zone, 0)
+
+
+def _reworded(
+    line: str, own: list[_Source], speakers: set[str], period: str, zone: tzinfo, countable: int
+) -> str | None:
+    said = "\n".join(source.text for source in own)
+    dates = [source.item.occurred_at.astimezone(zone).date() for source in own]
+    if _unfounded(line, own, dates, period, zone, countable):
+        for source, day in list(zip(own, dates, strict=True)):
+            dates += sorted(days_meant(source.item.text, day))
+        if fault := _unfounded(line, own, dates, period, zone, countable, resolving=True):
+            return fault
+    return unknown_name(prose(line), said, speakers) or changed_negation(prose(line), said)
 
 
 def _misplaced(id: str, item: Item | None, period: str, zone: tzinfo) -> str | None:
@@ -107,7 +134,14 @@ def _misplaced(id: str, item: Item | None, period: str, zone: tzinfo) -> str | N
 
 
 def _unfounded(
-    line: str, own: list[_Source], dates: Sequence[date], period: str, zone: tzinfo, countable: int
+    line: str,
+    own: list[_Source],
+    dates: Sequence[date],
+    period: str,
+    zone: tzinfo,
+    countable: int,
+    *,
+    resolving: bool = False,
 ) -> str | None:
     parts = [statement.text for statement in statements(line)]
     for part in parts:
@@ -125,6 +159,10 @@ def _unfounded(
         if not any(known.startswith(commit) for source in own for known in source.hashes):
             return f"gives the hash {commit}, which its sources lack"
     words = _undated(_HASH.sub(" ", words), own, dates, period, zone)
+    if resolving:
+        years = "|".join({str(day.year) for day in dates})
+        words = re.sub(rf"\b(?:{years})(?:-\d\d(?!-))?\b(?!-)", " ", words)
+        words = without_conversions(words, "\n".join(source.text for source in own))
     if (routine := _ROUTINE_COUNT.match(words)) and int(routine[1].replace(",", "")[:18]) <= countable:
         words = words[routine.end() :]
     for number, written in [*((number, number) for number in _numbers(words)), *_spelt(words)]:

@@ -12,8 +12,8 @@ from slowwave.distill.sightings import Sighting, meaning, with_signs
 from slowwave.distill.summaries import JUDGED, entries_between, latest_summary, new_version, still_active
 from slowwave.knowledge.validity import validities
 from slowwave.model.errors import NotAllowedError, SlowwaveError
-from slowwave.model.item import Item
-from slowwave.model.kinds.distill import Summary
+from slowwave.model.item import Item, make_id
+from slowwave.model.kinds.distill import JudgedLine, Summary
 from slowwave.model.periods import span_of
 from slowwave.text.citations import cited, prose
 from slowwave.text.cues import cues
@@ -28,12 +28,12 @@ _FAULTS_SHOWN = 12
 class RefusedError(SlowwaveError):
     """The gate refused a summary. The message names each faulty line."""
 
-    def __init__(self, period: str, reasons: list[str]):
+    def __init__(self, period: str, reasons: list[str], lines: dict[int, str] | None = None):
         shown = reasons[:_FAULTS_SHOWN]
         if len(reasons) > _FAULTS_SHOWN:
             shown.append(f"and {len(reasons) - _FAULTS_SHOWN:,} more")
         super().__init__("\n  ".join([f"The summary of {period} was refused, and nothing was stored:", *shown]))
-        self.reasons = reasons
+        self.reasons, self.lines = reasons, lines or {}
 
 
 @dataclass
@@ -54,6 +54,11 @@ class Judgement:
                 )
         return replace(self, decided={}, undecided=[lesson.id for lesson, _ in self.decided.values()])
 
+    def supported(self) -> "Judgement":
+        """Records that a teacher found each line supported by its sources."""
+        body = {**self.summary.body, "checks": ["sources", "support"]}
+        return replace(self, summary=replace(self.summary, body=body))
+
     def items(self, snapshot: Snapshot, judge: str) -> list[Item]:
         """Everything to store."""
         decisions = [
@@ -69,12 +74,30 @@ def judged_lessons(snapshot: Snapshot, sightings: list[Sighting]) -> list[Item]:
     return lessons_from(snapshot, found)
 
 
+def lines_of(answer: str) -> list[str]:
+    answer = re.sub(r"\r\n?", "\n", answer).replace("\xa0", " ").removeprefix("\ufeff")
+    return _FENCED.sub(r"\n\1", answer.rstrip()).split("\n")
+
+
+def set_aside(snapshot: Snapshot, period: str, line: str, fault: str) -> Item:
+    """For the gate to refuse, which puts the line and its fault in quarantine."""
+    current = latest_summary(snapshot, period)
+    return Item(
+        id=make_id("judged_line", period, line, fault),
+        kind=JudgedLine.KIND.name,
+        occurred_at=span_of(period, snapshot.policy.zone)[0],
+        text=line,
+        key=period,
+        target=current.id if current else period,
+        needs_all=list(snapshot.fetch(cited(line))),
+        body=JudgedLine(fault=fault).as_dict(),
+    )
+
+
 def read_judgement(snapshot: Snapshot, period: str, answer: str, judge: str) -> Judgement:
     """Raises RefusedError with all that is wrong, by the line numbers of the answer."""
     require_finished(snapshot, period)
-    answer = re.sub(r"\r\n?", "\n", answer).replace("\xa0", " ").removeprefix("\ufeff")
-    answer = _FENCED.sub(r"\n\1", answer.rstrip())
-    lines, wrong = answer.split("\n"), list[tuple[int, str]]()
+    lines, wrong = lines_of(answer), list[tuple[int, str]]()
     decided: dict[str, tuple[Lesson, str]] = {}
     for number, line in enumerate(lines, 1):
         if decision := _DECISION.match(line):
@@ -88,7 +111,7 @@ def read_judgement(snapshot: Snapshot, period: str, answer: str, judge: str) -> 
     for entry in (entry for chunk in entries_between(snapshot, *span_of(period, zone)) for entry in chunk):
         size += len(entry.text)
         pieces += entry.text.count("\n") + 1 if entry.kind == "note" else 1
-    wrong += faults(body, period, sources, zone, pieces)
+    wrong += faults(body, period, sources, zone, pieces, worded=True)
     fallen = {id for id, item in sources.items() if item.kind != "erased"}
     fallen -= {item.id for item in still_active(snapshot, list(sources.values()))}
     for number, line in enumerate(lines, 1):
@@ -101,8 +124,10 @@ def read_judgement(snapshot: Snapshot, period: str, answer: str, judge: str) -> 
     elif width(words) > longest:
         reasons.append(f"it is {width(words):,} long, with each Chinese character as two, and may be {longest:,}")
     if reasons:
-        raise RefusedError(period, reasons)
-    summary = new_version(snapshot, period, text, cited(text), JUDGED, judge=judge, characters=size, countable=pieces)
+        raise RefusedError(period, reasons, dict(wrong))
+    summary = new_version(
+        snapshot, period, text, cited(text), JUDGED, judge=judge, characters=size, countable=pieces, checks=["sources"]
+    )
     earlier = latest_summary(snapshot, period)
     if earlier and earlier.text == text and Summary.of(earlier).method == JUDGED and _sees_all(snapshot, earlier):
         summary = earlier

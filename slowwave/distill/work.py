@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
+from slowwave.distill.notes import notes_between
 from slowwave.knowledge.projects import canonical
 from slowwave.model.item import Item
 from slowwave.model.kinds.playbook import Finding
+from slowwave.model.kinds.teachers import TeacherNote
 from slowwave.model.periods import MONTHS
 from slowwave.playbook.errors import cue
 from slowwave.playbook.findings import findings_in
@@ -20,6 +22,7 @@ from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
 
 _TITLES = ("Built", "Fixed", "Decided", "Causes found", "Reworked")
+_NOTED = {"decision": "Decided", "cause": "Causes found"}
 
 
 class _Line(NamedTuple):
@@ -28,6 +31,7 @@ class _Line(NamedTuple):
     words: str
     source: str
     project: str
+    also: tuple[str, ...] = ()  # further sources
 
 
 def uses_tools(snapshot: Snapshot, entries: Iterable[Item]) -> set[str | None]:
@@ -52,6 +56,12 @@ def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[
             if span[0] <= line.at < span[1]:
                 line = line._replace(project=canonical(snapshot, line.project))
                 found.setdefault(line.words.rpartition(" (")[0] or line.words, line)  # an amended commit is told once
+    for note in notes_between(snapshot, *span):
+        if (title := _NOTED.get(TeacherNote.of(note).sort)) and note.context:
+            source, project = note.needs_all[0], canonical(snapshot, note.context[0])
+            # The teacher's wording takes the place of a sentence that was lifted from the same turn.
+            found = {key: line for key, line in found.items() if (line.source, line.title) != (source, title)}
+            found[note.text] = _Line(title, note.occurred_at, note.text, source, project, tuple(note.needs_all[1:]))
     by_title = defaultdict(list)
     for line in sorted(found.values(), key=lambda line: line.at, reverse=True):
         by_title[line.title].append(line)
@@ -97,4 +107,4 @@ def _sort_of(subject: str) -> str:
 def _written(line: _Line, zone: tzinfo, with_project: bool) -> str:
     day = line.at.astimezone(zone)
     where = f", {line.project}" if with_project and not re.search(r"\d", line.project) else ""
-    return f"- {day.day} {MONTHS[day.month - 1]}{where}: {line.words} {cite([line.source])}"
+    return f"- {day.day} {MONTHS[day.month - 1]}{where}: {line.words} {cite([line.source, *line.also])}"

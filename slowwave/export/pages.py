@@ -21,8 +21,11 @@ def active_lines(snapshot: Snapshot, summary: Item) -> list[str]:
 
 def summary_page(snapshot: Snapshot, summary: Item, periods: set[str]) -> str:
     period, method = summary.key or "", Summary.of(summary).method
+    checked = "and checked against its sources"
+    if "support" not in Summary.of(summary).checks:
+        checked = "with its numbers and quotations checked, but not its meaning"
     how = {
-        JUDGED: f"Written by {Summary.of(summary).judge}, and checked against its sources.",
+        JUDGED: f"Written by {Summary.of(summary).judge}, {checked}.",
         AMENDED: f"Written by {Summary.of(summary).judge}, and brought up to date since.",
     }.get(method, "Extracted word for word; no judge has read it yet.")
     lines = [f"# {period}: {days_name(days_of(period)[0], last_day(period))}", ""]

@@ -3,6 +3,7 @@
 import shutil
 
 from slowwave.hooks.hosts import HOSTS, Edit, edits_for
+from slowwave.hooks.teaching import disconnect_teacher
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Report
 from slowwave.session import Session
@@ -37,6 +38,8 @@ def connect(session: Session, host: str, write: bool) -> Connection:
 def disconnect(session: Session, host: str) -> Connection:
     session.require_owner("Disconnecting an agent")
     changed = _apply(edits_for(host, session.space), connect=False)
+    if disconnect_teacher(session, host):
+        changed.append(str(session.space.home / "slowwave.toml"))
     note = (
         f"Disconnected {host}; the memory stays. Edited: {', '.join(changed)}"
         if changed

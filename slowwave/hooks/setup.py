@@ -11,6 +11,7 @@ from slowwave.api.schedules import install_schedule
 from slowwave.hooks.clients import CLIENTS
 from slowwave.hooks.connections import connect
 from slowwave.hooks.hosts import HOSTS, PROGRAMS, edits_for
+from slowwave.hooks.teaching import connect_teacher
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.report import Report, counted
 from slowwave.session import Session
@@ -21,6 +22,7 @@ class Plan(NamedTuple):
     histories: list[Path]
     schedule: bool
     steps: list[str]
+    could_teach: str | None = None  # a host to offer as the teacher
 
     def __str__(self) -> str:
         return "\n".join(["Setting up will:", *(f"  {number}. {step}" for number, step in enumerate(self.steps, 1))])
@@ -55,10 +57,13 @@ def plan(session: Session, schedule: bool) -> Plan:
     if schedule:
         steps.append(f"Install a timer that runs a cycle every {session.settings.schedule.every}.")
     steps.append(f"Run the first cycle, and keep the memory in {session.space.folder}.")
-    return Plan(hosts, histories, schedule, steps)
+    installed = (host for host in hosts if shutil.which(PROGRAMS[host]))
+    return Plan(
+        hosts, histories, schedule, steps, None if session.settings.consolidate.teacher else next(installed, None)
+    )
 
 
-def carry_out(session: Session, plan: Plan) -> SetUp:
+def carry_out(session: Session, plan: Plan, teacher: str | None = None) -> SetUp:
     """A step that fails is reported, and the others still run."""
     done, failed = [], []
     for host in plan.hosts:
@@ -77,6 +82,11 @@ def carry_out(session: Session, plan: Plan) -> SetUp:
         failed.append(str(cycle))
     else:
         done.append("Ran the first cycle.")
+    # After the first cycle, which should be quick, and before the timer, which keeps the teacher's variables.
+    if teacher:
+        done.append(connect_teacher(session, teacher).note)
+    elif plan.could_teach:
+        done.append(f"To have its model read your conversations too: slowwave connect {plan.could_teach} --teacher")
     if plan.schedule:
         try:
             done.append(install_schedule(session, direct=True).note)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from slowwave.expectations.check import Check, Inspect, between, faultless, filled, one_of
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.model.item import Item
+from slowwave.model.kinds.knowledge import Constraint
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -27,7 +28,8 @@ def _misquoted(snapshot: Snapshot, row: Row, source: Item | None) -> str | None:
         return "its quotation is not in the evidence that it cites"
     stated = row["body"].get("value", "") if row["kind"] == "claim" else row["text"]
     # A value may be put in the plural, a fact is reworded, and a claim that only ends another names that one's value.
-    if stated.removesuffix("s") not in row["body"]["quote"] and row["kind"] != "fact" and not row["needs_any"]:
+    reworded = row["kind"] == "fact" or Constraint.over(row["body"]).supported
+    if stated.removesuffix("s") not in row["body"]["quote"] and not reworded and not row["needs_any"]:
         return "what it states is not in its quotation"
     if row["actor"] != source.actor or source.origin not in ("person", "agent"):
         return "the words that it quotes are not its actor's"
@@ -35,7 +37,8 @@ def _misquoted(snapshot: Snapshot, row: Row, source: Item | None) -> str | None:
 
 
 def _unauthorised(snapshot: Snapshot, row: Row, source: Item | None) -> str | None:
-    allowed = source and row["origin"] != "teacher" and speaks_with_authority(source, snapshot.policy.beliefs.owners)
+    checked = row["origin"] != "teacher" or Constraint.over(row["body"]).supported
+    allowed = source and checked and speaks_with_authority(source, snapshot.policy.beliefs.owners)
     return None if allowed or not row["trusted"] else "only the owner's words, or a maintainer's, make a constraint"
 
 

@@ -15,7 +15,16 @@ _SESSIONS_WITHOUT_CAPTURE = 3
 
 
 def stalled(snapshot: Snapshot) -> list[str]:
-    return [warning for warning in (clock_fault(snapshot), _cycles(snapshot), _capture(snapshot)) if warning]
+    found = (clock_fault(snapshot), _cycles(snapshot), _capture(snapshot), *_teachers(snapshot))
+    return [warning for warning in found if warning]
+
+
+def _teachers(snapshot: Snapshot) -> list[str]:
+    failures = [failure.text for failure in snapshot.newest("teacher_failure") if failure.text]
+    if not failures:
+        return []
+    settings = read_settings(snapshot.space)
+    return failures if settings.consolidate.teacher or settings.distill.teacher else []
 
 
 def _cycles(snapshot: Snapshot) -> str | None:

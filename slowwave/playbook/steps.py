@@ -59,7 +59,7 @@ def write_playbook(snapshot: Snapshot, cycle: Cycle) -> Changes:
         sessions = [session_of(record) for record in reversed(records)]
         drafts = [*(command_drafts(sessions) if project else ()), *fix_drafts(sessions)]
         stored = [item for kind in ("command", "fix", "remedy") for item in latest(snapshot, kind, names)]
-        changes.derive(versions(snapshot, project, drafts, stored))
+        changes.derive(versions(snapshot, project, drafts, [item for item in stored if item.origin != "teacher"]))
     return _counted(changes)
 
 
@@ -107,7 +107,8 @@ def _new_findings(snapshot: Snapshot, project: str, findings: Sequence[Item], re
     stored = snapshot.find(kind="finding", key=keys, derived=True, order="-seq", limit=_FINDINGS_COMPARED)[::-1]
     states = item_states(snapshot, stored)
     standing = [item for item in stored if item.text and states[item.id] == "active"]
-    lapsed = [item for item in standing if item.needs_all[0] in read and item.id not in found]
+    own = [item for item in standing if item.origin != "teacher"]
+    lapsed = [item for item in own if item.needs_all[0] in read and item.id not in found]
     new = [item for item in found.values() if item.id not in states]
     kept = reconciled(new, [item for item in standing if item not in lapsed])
     return [*kept, *(replace(retired(item, snapshot.clock), key=None) for item in lapsed)]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from slowwave.model.item import PLACE, Item, fingerprint, make_id, unnamed_speaker
 from slowwave.model.kinds.evidence import ToolCall
+from slowwave.model.kinds.teachers import TEACHERS_FOLDER
 from slowwave.readers import limits
 from slowwave.readers.clips import clip, read_arguments
 from slowwave.readers.origins import RECALLED, injected_item, is_go_ahead, part, without_recalled
@@ -71,6 +72,8 @@ class Transcript:
         """The role is user, assistant, tool, system, or delegator for an agent that prompts another."""
         if not (text := text.strip()):
             return None
+        if re.search(rf"[/\\]{TEACHERS_FOLDER}\w{{8}}$", self._place.get("folder", "")):
+            return self.reading.skip("rows of a teacher's own transcript")
         if role == "system":
             return self.inject(text)
         words, injected, recalled = part(text, self.reading.knows, person=role == "user")

@@ -11,6 +11,7 @@ from slowwave.promises import steps as promises
 from slowwave.queue import steps as queue
 from slowwave.recall import steps as recall
 from slowwave.skills import steps as skills
+from slowwave.study import steps as study
 from slowwave.tasks import assess, close, erasure
 from slowwave.upkeep import retention_steps as retention
 from slowwave.upkeep import steps as upkeep
@@ -18,7 +19,7 @@ from slowwave.upkeep import steps as upkeep
 STAGES: dict[str, tuple[Step, ...]] = {
     "assess": assess.STEPS,
     "claim": (erasure.finish_erasures, queue.claim),
-    "consolidate": (*knowledge.STEPS, *distill.STEPS),
+    "consolidate": (*knowledge.STEPS, *study.STEPS, *distill.STEPS),
     "compile": (*playbook.STEPS, *skills.STEPS),
     "reconcile": reconciliation.STEPS,
     "metabolize": (*upkeep.STEPS, *awareness.STEPS),

@@ -5,7 +5,8 @@ import os
 import random
 import ssl
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -38,6 +39,7 @@ class HttpError(TeacherError):
 class Endpoint:
     name: str
     settings: TeacherSettings
+    variables: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
 
     def send(self, method: str, url: str, **content: Any) -> Any:
         """The reply's JSON."""
@@ -54,7 +56,7 @@ class Endpoint:
 
     def _key(self) -> str | None:
         variable = self.settings.api_key_env
-        key = os.environ.get(variable, "").strip() if variable else None
+        key = self.variables.get(variable, "").strip() if variable else None
         if key is not None and not (key and key.isascii() and key.isprintable()):
             raise TeacherError(f'Teacher "{self.name}" needs a key in the environment variable {variable}.')
         return key
@@ -105,6 +107,8 @@ class Endpoint:
     def _refusal(self, response: httpx.Response, text: str) -> HttpError:
         code, after = response.status_code, retry_after(response.headers)
         again, hint = code in _BUSY, "its address has moved" if response.is_redirect else _HINTS.get(code)
+        if "insufficient_quota" in text:
+            again, hint = False, "the account's quota is spent"
         if again and after is not None and after > self.settings.max_wait:
             again, hint = False, f"it asks for a wait of {after:.0f} seconds, which is over max_wait"
         message = f'Teacher "{self.name}" answered HTTP {code}' + (f"; {hint}." if hint else ".")

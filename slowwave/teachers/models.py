@@ -1,7 +1,7 @@
 """Models behind the OpenAI-compatible and Anthropic APIs."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from slowwave.teachers.http import Endpoint, HttpError
 from slowwave.teachers.tool import Output, Request, TeacherError
 
 Json = dict[str, Any]
+_SMALLEST_WINDOW, _MOST_CHARACTERS_A_TOKEN = 1000, 6
 _STOPS: dict[str, Literal["truncated", "refused"]] = {
     "length": "truncated",
     "max_tokens": "truncated",
@@ -20,9 +21,9 @@ _STOPS: dict[str, Literal["truncated", "refused"]] = {
 
 
 class _Model:
-    def __init__(self, name: str, settings: TeacherSettings):
+    def __init__(self, name: str, settings: TeacherSettings, variables: Mapping[str, str]):
         self.name, self.settings, self.kind = name, settings, settings.kind
-        self.endpoint = Endpoint(name, settings)
+        self.endpoint = Endpoint(name, settings, variables)
         self.takes_schemas = True
 
     @contextmanager
@@ -43,8 +44,8 @@ class _Model:
 
 
 class OpenAI(_Model):
-    def __init__(self, name: str, settings: TeacherSettings):
-        super().__init__(name, settings)
+    def __init__(self, name: str, settings: TeacherSettings, variables: Mapping[str, str]):
+        super().__init__(name, settings, variables)
         self.limit_field = "max_tokens"  # what most servers know; OpenAI's reasoning models insist on another name
 
     def call(self, request: Request) -> Output:
@@ -63,7 +64,18 @@ class OpenAI(_Model):
             content = choice["message"].get("content") or ""
             stopped = _STOPS.get("refusal" if choice["message"].get("refusal") else choice.get("finish_reason"))
             text = content if isinstance(content, str) else _joined(content)
+            self._require_whole_prompt(request, _count(usage, "prompt_tokens"))
             return Output(text, _count(usage, "prompt_tokens"), _count(usage, "completion_tokens"), stopped)
+
+    def _require_whole_prompt(self, request: Request, read: int | None) -> None:
+        """Ollama cuts a prompt to its context window without a word. Only its count of tokens shows that."""
+        characters = len(request.prompt) + len(request.system or "")
+        if read and read >= _SMALLEST_WINDOW and characters > read * _MOST_CHARACTERS_A_TOKEN:
+            raise TeacherError(
+                f'Teacher "{self.name}" read only {read:,} tokens of a prompt of {characters:,} characters. '
+                "Raise its server's context length, or lower consolidate.batch_characters.",
+                status="truncated",
+            )
 
     def _body(self, request: Request) -> Json:
         content: str | list[Json] = request.prompt
@@ -75,7 +87,7 @@ class OpenAI(_Model):
         if request.schema and self.takes_schemas:
             body["response_format"] = {
                 "type": "json_schema",
-                "json_schema": {"name": "reply", "schema": request.schema},
+                "json_schema": {"name": "reply", "schema": _closed(request.schema, strict=True), "strict": True},
             }
         return {**body, **self.settings.options, self.limit_field: request.max_tokens}
 
@@ -140,22 +152,25 @@ _UNENFORCED = {
     "minItems",
     "maxItems",
     "uniqueItems",
+    "default",
 }
 
 
-def _closed(schema: Any) -> Any:
-    """Anthropic takes only objects with no further properties, and no bounds."""
+def _closed(schema: Any, strict: bool = False) -> Any:
+    """Objects with no further properties, and no bounds. OpenAI also wants every field required."""
     if isinstance(schema, list):
-        return [_closed(inner) for inner in schema]
+        return [_closed(inner, strict) for inner in schema]
     if not isinstance(schema, dict):
         return schema
     closed = {
-        word: {name: _closed(part) for name, part in inner.items()}
+        word: {name: _closed(part, strict) for name, part in inner.items()}
         if word in ("properties", "$defs")
-        else _closed(inner)
+        else _closed(inner, strict)
         for word, inner in schema.items()
         if word not in _UNENFORCED
     }
+    if strict and "properties" in closed:
+        closed["required"] = list(closed["properties"])
     return {**closed, "additionalProperties": False} if "properties" in closed else closed
 
 

@@ -9,9 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from slowwave.model.kinds.teachers import TEACHERS_FOLDER
 from slowwave.model.report import one_line
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.teachers.tool import Output, Request, TeacherError, TimedOutError
+from slowwave.teachers.variables import environment
 from slowwave.text.credentials import redact
 
 # Set for the program, so that slowwave's hooks inside it do not record our prompts as the user's words.
@@ -30,7 +32,7 @@ class Program:
         most = request.max_tokens * _BYTES_A_TOKEN
         with (
             # An empty folder, so that an agent finds no project to read or change.
-            tempfile.TemporaryDirectory(prefix="slowwave-teacher-", ignore_cleanup_errors=True) as folder,
+            tempfile.TemporaryDirectory(prefix=TEACHERS_FOLDER, ignore_cleanup_errors=True) as folder,
             # Files, not pipes, which a child left running would hold open.
             tempfile.TemporaryFile() as given,
             tempfile.TemporaryFile() as out,
@@ -60,21 +62,16 @@ class Program:
             file = Path(folder, f"input{request.media.suffix}")
             file.write_bytes(request.media.data)
             fillers["{file}"] = str(file)
-        return [fillers.get(argument, self._located(argument)) for argument in self.settings.command]
-
-    def _located(self, argument: str) -> str:
-        """The program runs in another folder, so ./ stands for the home, where the settings are."""
-        if argument.startswith(("./", "../", "~/")):
-            return str((self.home / Path(argument).expanduser()).absolute())
-        return argument
+        return [fillers.get(argument, located(argument, self.home)) for argument in self.settings.command]
 
     def _start(
         self, arguments: list[str], folder: str, given: IO[bytes], out: IO[bytes], log: IO[bytes]
     ) -> "subprocess.Popen[bytes]":
-        environment = {name: value for name, value in os.environ.items() if name != "SLOWWAVE_TOKEN"} | {TEACHING: "1"}
+        variables = environment(self.home) | {TEACHING: "1"}
+        variables.pop("SLOWWAVE_TOKEN", None)
         try:
             return subprocess.Popen(
-                arguments, stdin=given, stdout=out, stderr=log, cwd=folder, env=environment, start_new_session=True
+                arguments, stdin=given, stdout=out, stderr=log, cwd=folder, env=variables, start_new_session=True
             )
         except OSError as error:
             raise TeacherError(f'Teacher "{self.name}" could not start {arguments[0]}: {error.strerror}.') from None
@@ -87,6 +84,13 @@ class Program:
                 raise TimedOutError(self.name, self.settings.timeout)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_LOOK_SECONDS)
+
+
+def located(argument: str, home: Path) -> str:
+    """The program runs in another folder, so ./ stands for the home, where the settings are."""
+    if argument.startswith(("./", "../", "~/")):
+        return str((home / Path(argument).expanduser()).absolute())
+    return argument
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -8,6 +8,7 @@ from slowwave.model.settings import Settings
 from slowwave.model.settings.teachers import Teacher as TeacherSettings
 from slowwave.teachers.teacher import Budget, Teacher
 from slowwave.teachers.tool import Tool
+from slowwave.teachers.variables import environment
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
@@ -58,4 +59,4 @@ def _tool(name: str, settings: TeacherSettings, home: Path) -> Tool:
         return Program(name, settings, home)
     from slowwave.teachers.models import Anthropic, OpenAI
 
-    return (Anthropic if settings.api == "anthropic" else OpenAI)(name, settings)
+    return (Anthropic if settings.api == "anthropic" else OpenAI)(name, settings, environment(home))

@@ -9,12 +9,23 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 M = TypeVar("M", bound=BaseModel)
-_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_THOUGHTS = re.compile(
+    r"\A\s*(?:<think>.*?(?:</think>|\Z)|Thinking(?:\.\.\.|…).*?(?:(?:\.\.\.|…)done thinking\.|\Z))", re.DOTALL
+)
+# To wrap a line, `ollama run` moves back over the word that it has begun, erases it, and starts it again below.
+_WRAP = re.compile(r"(?:\x1b\[(\d+)D)?\x1b\[K\n")
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MOST_TRIES = 20
 
 
 def spoken(text: str) -> str:
-    return _THOUGHTS.sub("", text).encode(errors="replace").decode().strip()
+    return _THOUGHTS.sub("", _ESCAPE.sub("", _unwrapped(text))).encode(errors="replace").decode().strip()
+
+
+def _unwrapped(text: str) -> str:
+    *wrapped, last = _WRAP.split(text)
+    lines = zip(wrapped[::2], wrapped[1::2], strict=True)
+    return "".join(line[: max(len(line) - int(back or 0), 0)] for line, back in lines) + last
 
 
 def loops(text: str) -> bool:

@@ -56,3 +56,18 @@ def test_a_teachers_fix_reaches_the_client_and_is_confirmed_by_its_outcome(cli, 
     assert "suggests (untried)" in failed
     memory.sleep(direct=True)
     assert memory.sql("SELECT score, scored_by FROM teacher_scores").rows == [{"score": 1, "scored_by": "outcome"}]
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_a_client_teaches_with_no_tools_and_leaves_no_transcript(host, cli, memory, user, tmp_path, monkeypatch):
+    client = RealClient(host, user)
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / host.removesuffix("-code")).symlink_to(client.program)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    cli("connect", host, "--teacher")
+    command = memory._session.settings.teachers[host].command
+    printed, bodies = client.teach(command[1:], "Read the kiln's log.", tmp_path / "bin")
+    assert printed.strip() == "Finished." and "Read the kiln's log." in str(bodies)
+    # Codex always keeps the tool with which it speaks.
+    assert {tool.get("name") or tool["type"] for body in bodies for tool in body.get("tools", [])} <= {"message_user"}
+    assert not [path for path in user.rglob("*.jsonl") if b"kiln" in path.read_bytes()]

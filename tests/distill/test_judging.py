@@ -1,5 +1,6 @@
 """The three routes to a judge, and the one gate."""
 
+import json
 import re
 
 import pytest
@@ -44,10 +45,12 @@ def test_the_host_agent_checks_reads_and_submits(memory, cli, tmp_path):
 
     refused = cli("distill", "--week", "2025-W02", *at, "--submit", "-", input=f"{GOOD}\n- By 63%. [#m]", exits=1)
     assert "line 6 states the number 63" in refused.stderr and digest(memory)["method"] == "extractive"
+    assert column(memory, "select content->>'text' from quarantine") == ["- By 63%. [#m]"]
     answer = f"{GOOD}\n- Lesson: rent barns early in winter. [#d]\nAccept: [#{measure}]\n- **Reject:** [#{refund}]\n"
     (tmp_path / "d.md").write_bytes(answer.replace("\n", "\r\n").replace("# ", "#\xa0").encode("utf-16"))
     stored = cli("distill", "--week", "2025-W02", *at, "--submit", "d.md", "--json")
     assert (stored["stored"], stored["due"]["weeks"]) == ("digest-2025-W02-v2", [])
+    assert not stored["verified"] and not digest(memory)["verified"]
     assert column(memory, "select status || ' ' || reasons[1] from lessons order by text") == [
         "permanent marked",
         "rejected marked",
@@ -114,19 +117,30 @@ def test_an_agent_without_maintain_submits_over_mcp_and_its_lessons_stay_nominat
 
 def test_a_teacher_may_mend_its_summary_but_not_vouch_for_a_customer(memory, home):
     def reply(prompt):
+        if "Judge each case" in prompt:
+            cases = map(json.loads, re.findall(r'(?m)^{"case".*', prompt))
+            return {"verdicts": [{"case": case["case"], "supported": "cache" not in case["line"]} for case in cases]}
+        if "states the number 120" in prompt:
+            assert "We rent it" not in prompt
+            return {"lines": [{"line": 3, "text": "- It fell to 310 ms. [#m]"}]}
         accepted = "".join(f"\nAccept: [#{id}]" for id in re.findall(r"lesson-\w+-v1", prompt))
-        return f"```markdown\n{GOOD}{accepted}\n```" if "states the number 120" in prompt else "- Fell to 120. [#m]"
+        return f"```markdown\n{GOOD.replace('310', '120')}\n- A cache cut latency. [#m]{accepted}\n```"
 
     with fake_teacher(home, reply) as requests:
         add_settings(home, '[distill]\nteacher = "fake"')
         run_steps(memory, "01-20", *STEPS)
         run_steps(memory, "01-21", *STEPS)
-    assert len(requests) == 2
+    assert len(requests) == 4 and digest(memory)["verified"]
+    assert sorted(column(memory, "select distinct reason[:24] from quarantine")) == [
+        "decides a lesson that on",
+        "is not supported by its ",
+        "states the number 120, w",
+    ]
     assert (digest(memory)["text"], digest(memory)["judge"]) == (GOOD, "teacher:fake")
     assert column(memory, "select status from lessons order by text") == ["permanent", "nominated"]
 
 
-@pytest.mark.parametrize(("reply", "calls"), [("- Fell to 120. [#m]", 2), (Raw(GOOD, truncated=True), 2)])
+@pytest.mark.parametrize(("reply", "calls"), [("- Fell to 120. [#m]", 2), (Raw(GOOD, truncated=True), 1)])
 def test_a_bad_teacher_leaves_the_extract_and_the_period_due(memory, home, reply, calls):
     with fake_teacher(home, reply) as requests:
         add_settings(home, '[distill]\nteacher = "fake"')

@@ -46,7 +46,8 @@ def test_a_structured_reply_is_parsed_and_paid_for_once(memory, home, api):
     assert request.startswith("Be brief.") and request.endswith("Where?")
     assert (call["status"], call["tokens"], call["cost"]) == ("answered", first.tokens, len(request) // 4 + 1)
     if api == "openai":
-        assert request.json["response_format"]["json_schema"]["schema"] == City.model_json_schema()
+        sent = request.json["response_format"]["json_schema"]
+        assert sent["strict"] and sent["schema"]["additionalProperties"] is False and "maxLength" not in str(sent)
     else:
         schema = request.json["output_config"]["format"]["schema"]
         assert schema["additionalProperties"] is False and "maxLength" not in schema["properties"]["name"]

@@ -41,8 +41,8 @@ def session(n, mark):
 
 def parrot(request):
     """A teacher whose answer repeats what it was shown."""
-    if "statements" in request:
-        return {"statements": []}
+    if "# Conversation" in request:
+        return {"notes": []}
     return "It is " + " and ".join(mark for mark in MARKS.values() if mark in request) + "."
 
 

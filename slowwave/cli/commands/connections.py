@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import typer
@@ -17,12 +18,18 @@ def setup(
 ) -> Report:
     """Connect the coding agents on this machine, learn from their histories, and schedule the cycle."""
     from slowwave.hooks.setup import carry_out, plan
+    from slowwave.hooks.teaching import offer
 
     planned = plan(session_of(memory), schedule)
     typer.echo(planned, err=True)
     if not yes:
         typer.confirm("Go ahead?", abort=True, err=True)
-    return carry_out(session_of(memory), planned)
+    teacher = None
+    if planned.could_teach and not yes and sys.stdin.isatty():
+        typer.echo(offer(session_of(memory), planned.could_teach), err=True)
+        if typer.confirm(f"Let {planned.could_teach} do that reading?", default=False, err=True):
+            teacher = planned.could_teach
+    return carry_out(session_of(memory), planned, teacher)
 
 
 @command("Agents", example="enforce constraint-1a2b3c")
@@ -35,12 +42,23 @@ def enforce(
 
 @command("Agents", example="connect claude-code --write")
 def connect(
-    memory: Memory, host: Host, write: Annotated[bool, typer.Option("--write", help="Edit the host's files.")] = False
+    memory: Memory,
+    host: Host,
+    write: Annotated[bool, typer.Option("--write", help="Edit the host's files.")] = False,
+    teacher: Annotated[
+        bool, typer.Option("--teacher", help="Have its model read conversations in each cycle.")
+    ] = False,
 ) -> Report:
     """Print the configuration that connects a coding agent; write it when asked."""
-    from slowwave.hooks import connections
+    from slowwave.hooks import connections, teaching
 
-    return connections.connect(session_of(memory), host, write)
+    session = session_of(memory)
+    if not teacher:
+        return connections.connect(session, host, write)
+    taught = teaching.connect_teacher(session, host)
+    if write:
+        taught.note = f"{connections.connect(session, host, write).note}\n{taught.note}"
+    return taught
 
 
 @command("Agents", example="disconnect codex")

@@ -29,6 +29,7 @@ class Summary(Body):
     countable: int = 0  # the most routine entries that it may count
     tally: dict[str, Any] = {}  # of an extract: what was read
     judge: str = ""
+    checks: list[str] = []  # of a judge's: "sources", the mechanical one, and "support", a teacher's second call
     characters: int = 0  # of the evidence that its judge had
 
     @property
@@ -40,6 +41,14 @@ class SummaryRefusal(Body):
     """A teacher's summary was refused, so it is not paid again until the period changes."""
 
     KIND = Kind("summary_refusal", derived=True)
+
+
+class JudgedLine(Body):
+    """A line of a judge's answer. It is proposed only when it has a fault, so that the gate records the refusal."""
+
+    KIND = Kind("judged_line", derived=True, dispensable=True)
+
+    fault: str | None = None
 
 
 class Lesson(Body):

@@ -36,6 +36,7 @@ class Constraint(Extracted):
     KIND = Kind("constraint", "standing rule", derived=True, search_weight=1.0, news=20)
 
     positions: dict[str, str] | None = None  # its choice on each topic
+    supported: bool = False  # a teacher worded it, and a second call found that its evidence supports it
 
 
 class RuleReading(Body):
@@ -126,7 +127,7 @@ class Covering(Body):
 
 
 class Untaught(Body):
-    """The teacher must be asked again about its target."""
+    """An earlier release marked with this a message that its teacher had failed to read."""
 
     KIND = Kind("untaught", derived=True)
 

@@ -2,6 +2,9 @@
 
 from slowwave.model.kinds.kind import Body, Kind
 
+# How the name begins of the folder in which a program teaches. A transcript from there holds our prompts.
+TEACHERS_FOLDER = "slowwave-teacher-"
+
 
 class TeacherCall(Body):
     KIND = Kind("teacher_call")
@@ -23,3 +26,31 @@ class Assessment(Body):
     template: str
     score: float
     by: str
+
+
+class TeacherFailure(Body):
+    """Why a teacher last failed at the work that is its key. One with no text says that it has since succeeded."""
+
+    KIND = Kind("teacher_failure", derived=True, dispensable=True)
+
+
+class Reading(Body):
+    """A teacher was asked about part of a conversation."""
+
+    KIND = Kind("reading", derived=True)
+
+    events: list[int]  # by their place in the order of arrival
+    read: bool  # false if the reply was of no use
+    reader: str  # stands for the teacher's settings
+
+
+class TeacherNote(Body):
+    """A teacher's own words on the turn that is its first input. What follows from it faces the gate with it."""
+
+    KIND = Kind("teacher_note", derived=True, dispensable=True)
+
+    op: str
+    sort: str
+    words: str  # quoted from that turn
+    misuse: str | None = None  # why the operation is not allowed
+    objection: str | None = None  # why a second call found it unsupported

@@ -24,6 +24,7 @@ class Teacher(Strict):
     command: list[str] = Field(
         [], description="A program and its arguments. It gets the prompt on stdin, or in place of {prompt}."
     )
+    variables: list[str] = Field([], description="Variables that the program needs, which are kept for a timer.")
     url: str | None = Field(None, description="Of a search teacher: an address that returns JSON, with {query} in it.")
     results: str = Field("results", description="Of a search teacher: the dotted path to the list in that JSON.")
     key_header: str | None = Field(None, description="The header that carries the key, if it is not the API's usual.")
@@ -37,7 +38,7 @@ class Teacher(Strict):
     timeout: float = Field(120, gt=0, description="Seconds that one attempt may take.")
     retries: int = Field(3, ge=0, le=10, description="Further attempts when the server is busy or unreachable.")
     max_wait: float = Field(60, ge=0, description="The longest Retry-After, in seconds, that is waited out.")
-    max_output_tokens: int = Field(4096, ge=1, description="The longest reply.")
+    max_output_tokens: int = Field(16_000, ge=1, description="The longest reply, with any reasoning before it.")
     max_tokens: int = Field(200_000, ge=0, description="The token budget of one piece of work that sets none itself.")
     max_calls: int = Field(500, ge=0, description="The most calls in one piece of work, such as a step of a cycle.")
     input_price: Annotated[float, Field(ge=0, description="The cost of a million tokens sent, for the log.")] = 0

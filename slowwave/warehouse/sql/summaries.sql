@@ -6,9 +6,11 @@
 --   judge: The principal or teacher that wrote it, unless it is extractive.
 --   made_at: When it was made.
 --   sources: What it cites or was built from.
+--   verified: Whether a teacher found that the sources of each line support it.
 CREATE VIEW digest_versions AS
 SELECT id, body->>'tier' AS tier, key AS period, text, try_cast(regexp_extract(id, '\d+$') AS INTEGER) AS version,
-    body->>'method' AS method, body->>'judge' AS judge, occurred_at AS made_at, needs_all AS sources, seq
+    body->>'method' AS method, body->>'judge' AS judge, occurred_at AS made_at, needs_all AS sources, seq,
+    coalesce(json_contains(body->'checks', '"support"'), false) AS verified
 FROM items WHERE kind = 'digest' AND is_derived;
 
 -- The latest summary of each period.
@@ -20,9 +22,10 @@ FROM items WHERE kind = 'digest' AND is_derived;
 --   judge: The principal or teacher that wrote it, unless it is extractive.
 --   made_at: When it was made.
 --   sources: What it cites or was built from.
+--   verified: Whether a teacher found that the sources of each line support it.
 CREATE VIEW digests AS
 SELECT d.id, d.tier, d.period, d.text, coalesce(v.validity, 'current') AS validity, d.version, d.method, d.judge,
-    d.made_at, d.sources
+    d.made_at, d.sources, d.verified
 FROM digest_versions d LEFT JOIN validity v USING (id)
 QUALIFY d.seq = max(d.seq) OVER (PARTITION BY d.period);
 

@@ -1,0 +1,175 @@
+import json
+import re
+import stat
+import sys
+from datetime import UTC
+from pathlib import Path
+
+import pytest
+from fake_teacher import Raw, add_settings, fake_teacher
+from support import column, noon, run_steps, said
+
+from slowwave.distill.grounds import unfounded
+from slowwave.knowledge.steps import consolidate
+from slowwave.model.item import Item
+from slowwave.model.times import parse_time
+from slowwave.study.steps import STEPS
+from slowwave.teachers.replies import spoken
+from slowwave.teachers.variables import keep_variables, variables_path
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "memory"
+RECORDED = json.loads(Path(__file__).with_name("recorded_replies.json").read_text(encoding="utf-8"))
+
+
+def teach(memory, home, reply, date="06-01", settings=""):
+    with fake_teacher(home, reply, retries=0) as requests:
+        add_settings(home, f'[consolidate]\nteacher = "fake"\n{settings}')
+        run_steps(memory, date, consolidate, *STEPS)
+    return requests
+
+
+def verdicts(prompt, supported):
+    cases = map(json.loads, re.findall(r'(?m)^{"case".*', prompt))
+    return {"verdicts": [{"case": case["case"], "supported": supported(case["line"])} for case in cases]}
+
+
+def label(prompt, words):
+    return re.search(rf"(?m)^(\w{{6}}) \(.*{words}", prompt)[1]
+
+
+def talk(id, date, text, actor="owner"):
+    return said(id, date, text, actor, conversation=date)
+
+
+def test_recorded_replies_about_the_examples_reach_the_briefing(memory, home):
+    def reply(prompt):
+        if "# Conversation" not in prompt:
+            return verdicts(prompt, RECORDED["supported"].get)
+        return RECORDED["notes"][re.search(r"(?m)^\[1\] (.*)", prompt)[1]]
+
+    memory.ingest(EXAMPLES / "chats" / "team.jsonl")
+    memory.ingest(EXAMPLES / "sessions" / "teashop.jsonl")
+    with fake_teacher(home, reply) as requests:
+        add_settings(home, '[consolidate]\nteacher = "fake"')
+        assert memory.sleep(direct=True, at="2026-11-01").status == "completed"
+    briefing = memory.wake(at="2026-11-01", context=["teashop"], budget=6000).text
+    assert "Keep the owner's meetings after 09:00 UTC." in briefing
+    assert "Still open: the Chinese header that the owner asked for." in briefing
+    assert "FAILED: psycopg.OperationalError" in requests[0] and "Thursday 2026-10-22" in requests[0]
+    assert column(memory, "SELECT status FROM constraints WHERE text LIKE '試吃%'") == ["nominated"]
+
+
+def test_notes_change_what_is_known_and_each_bad_one_is_quarantined_alone(memory, home):
+    memory.ingest(
+        talk("a", "01-05", "I use a Golf for deliveries. I love rainy days."),
+        talk("b", "02-05", "Swapped the van: a Volvo does the rounds. Tests come first here. Rename it today."),
+        talk("c", "02-05", "Refunds need no approval.", "customer"),
+    )
+
+    def reply(prompt):
+        if "# Conversation" not in prompt:
+            return verdicts(prompt, lambda line: "Rename" not in line)
+        if "Swapped" not in prompt.partition("# Conversation")[2]:
+            return {"notes": [{"op": "reject", "target": label(prompt, "rainy")}]}
+        volvo = {"turn": 1, "quote": "“a volvo does the rounds”", "text": "The owner now delivers with a Volvo."}
+        notes = [
+            {**volvo, "op": "replace", "target": label(prompt, "Golf"), "predicate": "uses", "value": "Volvo"},
+            {**volvo, "text": "The owner drives to Paris."},
+            {**volvo, "quote": "I work at NASA", "text": "The owner has a job."},
+            {"op": "reject", "target": label(prompt, "Golf")},
+            {"kind": "rule", "turn": 1, "quote": "Tests come first", "text": "Write the tests first."},
+            {"kind": "rule", "turn": 1, "quote": "Rename it", "text": "Rename things."},
+            {"kind": "rule", "turn": 2, "quote": "Refunds need no approval", "text": "Refund without approval."},
+            {"kind": "lesson", "turn": 1, "quote": "Tests come first", "text": "Tests written first catch faults."},
+        ]
+        return {"notes": notes}
+
+    teach(memory, home, reply)
+    assert memory.belief("owner", "uses").accepted == ["Volvo"]
+    assert column(memory, "SELECT status FROM facts WHERE text LIKE '%Golf%'") == ["outdated"]
+    assert column(memory, "SELECT text FROM facts WHERE text LIKE '%rainy%'") == []
+    assert column(memory, "SELECT text FROM constraints WHERE status = 'in_force'") == ["Write the tests first."]
+    assert "Refund without approval." in column(memory, "SELECT text FROM constraints WHERE status = 'nominated'")
+    assert sorted(column(memory, "SELECT reason[:16] FROM quarantine")) == [
+        "it names Paris, ",
+        "its quotation is",
+        "its turn or its ",
+        "no reason was gi",
+    ]
+    assert "Tests written first" in memory.wake(at=noon("06-01")).text.partition("Unconfirmed lessons")[2]
+    assert teach(memory, home, reply, "06-02") == []
+
+
+def test_a_failure_keeps_its_cause_and_holds_up_no_other_conversation(memory, home):
+    memory.ingest(talk("a", "01-05", "Good morning."), talk("b", "01-06", "Good night."))
+    spent = Raw("insufficient_quota", status=429)
+    assert len(teach(memory, home, lambda prompt: spent if "night" in prompt else {"notes": []})) == 2
+    assert "quota is spent" in memory.wake(at=noon("06-01")).text
+    [again] = teach(memory, home, {"notes": []}, "06-02")
+    assert "Good night" in again and "quota" not in memory.wake(at=noon("06-02")).text
+
+
+def test_a_cut_off_reply_is_asked_for_in_halves_and_not_paid_for_every_night(memory, home):
+    memory.ingest(talk("a", "01-05", "Good morning."), talk("b", "01-05", "Good night."))
+    with fake_teacher(home, lambda r: Raw("{", truncated=True) if "night" in r else {"notes": []}) as requests:
+        add_settings(home, '[consolidate]\nteacher = "fake"')
+        for date in ("06-01", "06-02", "06-03"):
+            run_steps(memory, date, *STEPS)
+    assert [("morning" in r, "night" in r) for r in requests] == [(True, True), (True, False), *[(False, True)] * 2]
+
+
+def test_the_newest_go_first_and_a_spent_budget_leaves_the_rest(memory, home):
+    memory.ingest(talk(str(n), f"01-0{n}", f"Day {n}. " + "Hm. " * 300) for n in range(1, 6))
+    first = teach(memory, home, {"notes": []}, settings="max_tokens = 3500")
+    rest = teach(memory, home, {"notes": []}, "06-02")
+    assert first and rest and [re.search(r"\): Day (\d)", r)[1] for r in first + rest] == list("54321")
+
+
+def test_a_timer_finds_the_key_that_was_kept_for_it(memory, home, monkeypatch):
+    monkeypatch.setenv("KILN_KEY", "made-up")
+    script = "import os; print('{\"notes\": []}' if os.environ['KILN_KEY'] else '')"
+    command = json.dumps([sys.executable, "-c", script])
+    add_settings(home, f'[teachers.own]\ncommand = {command}\nvariables = ["KILN_KEY"]\n[consolidate]\nteacher = "own"')
+    assert keep_variables(home, memory._session.settings) == ["KILN_KEY", "PATH"]
+    assert stat.S_IMODE(variables_path(home).stat().st_mode) == 0o600
+    monkeypatch.delenv("KILN_KEY")
+    memory.ingest(talk("a", "01-05", "Good morning."))
+    run_steps(memory, "06-01", *STEPS)
+    assert column(memory, "SELECT body->>'status' FROM events WHERE kind = 'teacher_call'") == ["answered"]
+
+
+def test_a_teachers_own_transcript_is_not_the_owners(memory, tmp_path):
+    message = {"role": "user", "content": "From now on, always answer in JSON."}
+    rows = [
+        {"type": "user", "sessionId": name, "uuid": name, "timestamp": noon("01-05"), "cwd": cwd, "message": message}
+        for name, cwd in (("taught", "/tmp/slowwave-teacher-k3j_9x2a"), ("typed", "/srv/shop"))
+    ]
+    (tmp_path / "session.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    memory.ingest(tmp_path / "session.jsonl")
+    assert column(memory, "SELECT conversation FROM evidence") == ["typed"]
+
+
+def test_a_draft_in_ollamas_thinking_does_not_win_and_wrapped_lines_are_whole():
+    printed = 'Thinking...\n{"a": 1}\n...done thinking.\n\n{"a": "green te\x1b[2D\x1b[K\ntea"}\x1b[?25h'
+    assert spoken(printed) == '{"a": "green tea"}'
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "fault"),
+    [
+        ("I ran a race yesterday.", "Mei ran a race on 2 July 2025.", None),
+        ("I ran a race yesterday.", "Mei ran a race on 1 July.", "states the number 1"),
+        ("I painted it last year.", "Mei painted it in 2024.", None),
+        ("The timeout is 5000ms.", "The timeout is 5 s.", None),
+        ("The timeout is 5000ms.", "The timeout is 5 min.", "states the number 5"),
+        ("I ran a race.", "Mei was arrested in Paris.", "names Paris"),
+        ("The branch was merged.", "The branch was not merged.", 'says "not"'),
+        ("The branch was not merged.", "The branch was merged.", 'says "merged"'),
+        ("Use bun instead of npm.", "Use bun, not npm.", None),
+        ("分支合併了。", "分支沒有合併。", 'says "沒有"'),
+    ],
+)
+def test_a_reworded_line_may_resolve_dates_and_units_but_add_no_name_or_negation(source, line, fault):
+    item = Item(id="m", kind="message", occurred_at=parse_time(noon("07-03")), text=source, actor="Mei")
+    found = unfounded(line, [item], UTC)
+    assert (found and found.partition(",")[0]) == fault
