@@ -9,6 +9,7 @@ from slowwave.model.kinds import traits
 from slowwave.model.report import Dated, Record, Report, counted, one_line, section
 from slowwave.promises.commitments import Commitment, open_commitments
 from slowwave.readers.intake import IngestReport
+from slowwave.review.agenda import agenda
 from slowwave.tasks.history import CycleRecord, StageRecord
 from slowwave.tasks.news import NAMED, headline, learned_in
 from slowwave.warehouse.snapshot import Snapshot
@@ -42,6 +43,7 @@ class SleepReport(Dated, Report):
     conflicts: list[Conflict]
     overdue: list[Commitment]
     repaired: list[str] = []
+    awaiting_review: int = 0
     options: str = Field("", exclude=True)  # for the commands that it prints
 
     @property
@@ -71,6 +73,9 @@ class SleepReport(Dated, Report):
 
     def _attention(self) -> list[str]:
         notes = [f"Found a damaged file, and {mended}." for mended in self.repaired]
+        if self.awaiting_review and not self.dry_run:
+            waiting = counted(self.awaiting_review, "entry awaits", "entries await")
+            notes.append(f"{waiting} your review: slowwave review{self.options}")
         notes += [f"{stage.name}: {warning}" for stage in self.stages for warning in stage.warnings]
         notes += [f"{stage.name} left work for the next cycle." for stage in self.stages if stage.unfinished]
         if refused := sum(stage.figures.get("refused", 0) for stage in self.stages):
@@ -80,7 +85,7 @@ class SleepReport(Dated, Report):
         return notes
 
     def _next(self) -> list[str]:
-        commands = ["review", "wake", 'recall "a question"']
+        commands = ["ui", "wake", 'recall "a question"']
         if digest := next((news for news in self.learned if news.kind == "digest"), None):
             commands.append(f"sql \"select text from digests where period = '{digest.examples[0]}'\"")
         return [f"slowwave {command}{self.options}" for command in commands]
@@ -91,6 +96,7 @@ def report_on(
 ) -> SleepReport:
     return SleepReport(
         space=snapshot.space.name,
+        awaiting_review=len(agenda(snapshot)),
         options=snapshot.space.options(),
         cycle=cycle.id,
         clock=cycle.started_at,

@@ -8,7 +8,7 @@ from slowwave.model.report import Dated, Done, Report, one_line, table
 from slowwave.promises.declarations import state_event
 from slowwave.queue import leases
 from slowwave.queue.tasks import Task, described, needs_a_person, tasks_of
-from slowwave.review.entries import settled_conflicts
+from slowwave.review.entries import settled_tasks
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -117,7 +117,7 @@ def retry_task(session: Session, id: str) -> TaskState:
 
 
 def _as_they_stand(snapshot: Snapshot, actions: Sequence[str]) -> list[Task]:
-    settled, done = settled_conflicts(snapshot), {"status": "done", "result": "settled"}
+    settled, done = settled_tasks(snapshot), {"status": "done", "result": "settled"}
     return [t.model_copy(update=done) if t.id in settled else t for t in tasks_of(snapshot, _listed(actions))]
 
 

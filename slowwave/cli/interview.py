@@ -11,6 +11,7 @@ from slowwave.model.errors import SlowwaveError
 from slowwave.model.item import Item
 from slowwave.model.report import counted, one_line, printable
 from slowwave.review.agenda import SORTS, Choice, Matter, agenda, camps, check, evidence_of
+from slowwave.review.entries import projects_of
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -111,7 +112,7 @@ class _Sitting:
 
 
 def _described(snapshot: Snapshot, matter: Matter, sides: list[list[Item]]) -> list[str]:
-    notes = ", ".join(filter(None, [matter.remark, *(f"in {name}" for name in matter.item.context)]))
+    notes = ", ".join(filter(None, [matter.remark, *(f"in {name}" for name in projects_of(snapshot, matter.item))]))
     lines = ["", f"  {' '.join(matter.text.split())}", *([f"  ({notes})"] if notes else [])]
     for number, claims in enumerate(sides, 1):
         lines += [f"  {number}. {one_line(claims[0].text, 200)}", *_quoted(snapshot, claims[-1].sources, "")]

@@ -55,9 +55,12 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(asset=asset, counted=counted, excerpt=phrases.excerpt, sorts=EVERY_SORT)
+    environment.globals.update(
+        asset=asset, code_spans=phrases.code_spans, counted=counted, excerpt=phrases.excerpt, sorts=EVERY_SORT
+    )
     environment.filters.update(
         duration=phrases.duration,
+        file_name=phrases.file_name,
         spaced=phrases.spaced,
         one_line=one_line,
         prose=prose,

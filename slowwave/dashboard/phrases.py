@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from datetime import date, datetime, tzinfo
 
 from slowwave.model.periods import day_name
+from slowwave.model.report import one_line
 from slowwave.text.citations import prose
 from slowwave.text.stems import CHINESE
 
 _BLANK_LINES = re.compile(r"\n{2,}")
 _EMPHASIS = re.compile("[*`]")
 _OUTLINE = re.compile(r"^#+ |\*\*", re.MULTILINE)
+_CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+_UUID = re.compile(r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LEAD = 160  # characters kept before the first match of a text that is cut
 
 
@@ -31,6 +34,16 @@ def duration(seconds: float) -> str:
 
 def spaced(name: str) -> str:
     return name.replace("_", " ")
+
+
+def file_name(path: str) -> str:
+    """Without its folder. A session's id is cut to its first part, which is enough to find the file."""
+    return one_line(_UUID.sub(r"\1…", path.replace("\\", "/").rpartition("/")[2]), 50)
+
+
+def code_spans(text: str) -> list[str]:
+    """The parts at odd places stood between backticks."""
+    return _CODE.split(text)
 
 
 def unmarked(summary: str) -> str:

@@ -9,7 +9,7 @@ from slowwave.model.kinds.evidence import ToolCall
 from slowwave.model.kinds.skills import Revision
 from slowwave.promises import commitments, watches
 from slowwave.queue import tasks
-from slowwave.review.entries import settled_conflicts
+from slowwave.review.entries import settled_tasks
 from slowwave.skills import records
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -34,5 +34,5 @@ def own_states(snapshot: Snapshot, items: Sequence[Item]) -> dict[str, str]:
             found[state.arming.watch.id] = "cleared" if state.resolved else state.status
     if filed := of("task"):
         found |= {task.id: task.status for task in tasks.described(snapshot, filed)}
-        found |= {id: "settled" for id in settled_conflicts(snapshot) if id in found}
+        found |= {id: "settled" for id in settled_tasks(snapshot) if id in found}
     return found

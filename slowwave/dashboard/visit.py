@@ -1,12 +1,13 @@
 """One look at a space: what is asked for, how lists are cut into pages, and where links lead."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 from slowwave.dashboard.desk import Desk, Held
+from slowwave.knowledge.projects import canonical
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item
 from slowwave.review.agenda import EVERY_SORT
@@ -91,6 +92,9 @@ class Visit:
     def turned(self, name: str, number: int) -> str | None:
         """This page, with one of its lists at another place."""
         return self.href(self.page, **{**self.asked, name: number})
+
+    def projects(self, contexts: Iterable[str]) -> list[str]:
+        return sorted({canonical(self.snapshot, name) for name in contexts})
 
     def command(self, *words: str) -> str:
         """A line that is safe to paste into a shell, whatever stored text it holds."""

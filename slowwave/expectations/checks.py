@@ -17,9 +17,12 @@ def _missing_inputs(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
 
 
 CHECKS = [
-    Check("event_ids_are_unique", "events", "its id is repeated", [unique("id")]),
+    Check("event_ids_are_unique", "events", "another event has the same id", [unique("id")]),
     Check(
-        "events_are_attributed", "events", "it lacks an id, a kind or a principal", [filled("id", "kind", "principal")]
+        "events_are_attributed",
+        "events",
+        "it has no id, has no kind, or does not say who wrote it",
+        [filled("id", "kind", "principal")],
     ),
     Check(
         "events_have_an_origin", "events", f"its origin is not one of {', '.join(ORIGINS)}", [one_of("origin", ORIGINS)]
@@ -31,27 +34,30 @@ CHECKS = [
         [not_after("'1990-01-01'::TIMESTAMPTZ", _DATED), not_after(_DATED, "received_at + INTERVAL 1 YEAR")],
         severity="warn",
     ),
-    Check("kinds_are_declared", "derived", "slowwave knows no item of its kind", [one_of("kind", kinds())]),
+    Check("kinds_are_declared", "derived", "its kind is not one that slowwave knows", [one_of("kind", kinds())]),
     Check(
-        "bodies_fit_their_kind", "derived", "a field of its body is missing, or has the wrong type", [fits_its_kind()]
+        "bodies_fit_their_kind",
+        "derived",
+        "a field that its kind needs is missing, or has the wrong type",
+        [fits_its_kind()],
     ),
     Check("derived_inputs_exist", "derived", "it cites something that does not exist", [faultless(_missing_inputs)]),
     Check(
         "derived_text_names_its_inputs",
         "derived",
-        "it has text, but neither inputs nor a target",
+        "it states something without citing any evidence",
         [between("if(text = '' OR target IS NOT NULL, 1, len(needs_all) + len(needs_any))", least=1)],
     ),
     Check(
         "derived_is_not_from_the_future",
         "derived",
-        "it is dated after the clock",
+        "it is dated later than the cycle that made it",
         [not_after("occurred_at", "clock()")],
     ),
     Check(
         "authority_is_never_derived",
         "derived",
-        "items of its kind, like outcomes, grants and policies, come only from a principal that may write them",
+        "a cycle made an item, such as an outcome or a grant, that only someone with permission may write",
         [none_of("kind", (name for name, kind in kinds().items() if not kind.derived and not name.startswith("app_")))],
     ),
     Check(
@@ -63,7 +69,7 @@ CHECKS = [
     Check(
         "the_clock_never_goes_back",
         "cycle_log",
-        "its clock is earlier than an earlier cycle's",
+        "the cycle is dated before a cycle that has already run",
         [not_after("coalesce((SELECT max(started_at) FROM cycle_log), started_at)", "started_at")],
     ),
 ]

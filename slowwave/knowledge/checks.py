@@ -32,35 +32,35 @@ def _misquoted(snapshot: Snapshot, row: Row, source: Item | None) -> str | None:
     if stated.removesuffix("s") not in row["body"]["quote"] and not reworded and not row["needs_any"]:
         return "what it states is not in its quotation"
     if row["actor"] != source.actor or source.origin not in ("person", "agent"):
-        return "the words that it quotes are not its actor's"
+        return "it attributes the quoted words to someone who did not say them"
     return None
 
 
 def _unauthorised(snapshot: Snapshot, row: Row, source: Item | None) -> str | None:
     checked = row["origin"] != "teacher" or Constraint.over(row["body"]).supported
     allowed = source and checked and speaks_with_authority(source, snapshot.policy.beliefs.owners)
-    return None if allowed or not row["trusted"] else "only the owner's words, or a maintainer's, make a constraint"
+    return None if allowed or not row["trusted"] else "only the owner or a maintainer can set a standing rule"
 
 
 CHECKS = [
     Check(
         "quotations_are_in_the_evidence",
         "derived",
-        "it misquotes its evidence",
+        "the words that it quotes are not in the message that it cites, or someone else said them",
         [faultless(_against_source(_misquoted))],
         _STATED,
     ),
     Check(
         "constraints_have_authority",
         "derived",
-        "it lacks authority",
+        "the rule comes from someone who may not set standing rules",
         [faultless(_against_source(_unauthorised))],
         ("constraint",),
     ),
     Check(
         "claims_are_whole",
         "derived",
-        "it lacks an actor, a subject, a predicate, a value or a stance",
+        "the claim does not say who made it, whom it is about, or what it affirms or denies",
         [
             filled("actor", "key", "body->>'subject'", "body->>'predicate'", "body->>'value'"),
             one_of("body->>'stance'", ("support", "reject")),
@@ -70,7 +70,7 @@ CHECKS = [
     Check(
         "merges_name_their_evidence",
         "derived",
-        "a cycle may merge two entities only on the two claims that give them one strong key",
+        "two names were merged without citing the two claims that give them the same identifier",
         [between("len(needs_all)", 2, 2)],
         ("merge",),
     ),

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.conflicts import conflict_task, conflicts
+from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.entities import Entities
+from slowwave.knowledge.projects import canonical
 from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item
 from slowwave.model.kinds.awareness import FiledQuestion
 from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.queue.tasks import finished_tasks, needs_a_person, unfinished_items
+from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import Snapshot
 
 # In the order of their urgency: each group's title, and what accepting one of its entries does.
@@ -50,10 +53,30 @@ def awaiting_review(snapshot: Snapshot) -> list[Waiting]:
     return sorted(found, key=lambda w: (order.index(w.group), -w.weight, -w.item.occurred_at.timestamp(), w.item.id))
 
 
-def settled_conflicts(snapshot: Snapshot) -> set[str]:
-    """The tasks of conflicts that are gone. They are never closed, since the losing side may say it anew."""
-    filed = {task.id for task in unfinished_items(snapshot, ["review_conflict"]) if _group(task) == "conflict"}
-    return filed - {conflict.id for conflict in conflicts(snapshot)} if filed else filed
+def settled_tasks(snapshot: Snapshot) -> set[str]:
+    """Conflicts that are gone, and nominations whose rule is in force. They stay open, since either can come back."""
+    tasks = unfinished_items(snapshot, ["review_conflict", "review_constraint"])
+    filed = {task.id for task in tasks if _group(task) == "conflict"}
+    gone = filed - {conflict.id for conflict in conflicts(snapshot)} if filed else filed
+    return gone | _already_rules(snapshot, tasks)
+
+
+def _already_rules(snapshot: Snapshot, tasks: list[Item]) -> set[str]:
+    """What was nominated when it was first said may have become a rule when it was said again."""
+    if not (nominations := [task for task in tasks if _group(task) == "rule"]):
+        return set()
+    in_force = {(name_key(rule.text), frozenset(rule.context)) for rule in constraints_in_force(snapshot, None)}
+
+    def is_in_force(task: Item) -> bool:
+        words, projects = name_key(TaskBody.of(task).rule), frozenset(projects_of(snapshot, task))
+        return (words, projects) in in_force or (words, frozenset()) in in_force
+
+    return {task.id for task in nominations if is_in_force(task)}
+
+
+def projects_of(snapshot: Snapshot, item: Item) -> list[str]:
+    """By their main names, since a worktree's name would hide that the item holds in the whole project."""
+    return sorted({canonical(snapshot, name) for name in item.context})
 
 
 def _group(task: Item) -> str:
@@ -70,7 +93,7 @@ def _tasks(snapshot: Snapshot) -> list[Waiting]:
     tasks = [task for task in unfinished_items(snapshot) if needs_a_person(TaskBody.of(task).action)]
     tasks = [task for task in tasks if _group(task) != "conflict"]
     tasks += [conflict_task(conflict, snapshot.clock) for conflict in conflicts(snapshot)]
-    finished = finished_tasks(snapshot, [task.id for task in tasks])
+    finished = {*finished_tasks(snapshot, [task.id for task in tasks]), *_already_rules(snapshot, tasks)}
     tasks = [task for task in tasks if task.id not in finished]
     targets = snapshot.fetch(task.target for task in tasks if task.target).values()
     liveness, validity = item_states(snapshot, [*tasks, *targets]), validities(snapshot, [*tasks, *targets])

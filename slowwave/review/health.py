@@ -9,7 +9,7 @@ from slowwave.promises.commitments import open_commitments
 from slowwave.promises.outbox import undelivered
 from slowwave.promises.watches import states
 from slowwave.queue.tasks import progress, task_counts
-from slowwave.review.entries import settled_conflicts
+from slowwave.review.entries import settled_tasks
 from slowwave.skills.status import verdicts_due
 from slowwave.upkeep.retention import retention_backlog
 from slowwave.warehouse.backlog import CONSOLIDATED, waiting_since
@@ -45,7 +45,7 @@ class Health(Record):
 def health(snapshot: Snapshot) -> Health:
     since, watches, tasks = waiting_since(snapshot), states(snapshot), task_counts(snapshot)
     recorded = snapshot.value(_FAILED_CYCLES) if "cycle_log" in snapshot.manifest.tables else 0
-    settled = list(settled_conflicts(snapshot))
+    settled = list(settled_tasks(snapshot))
     begun = progress(snapshot, settled)
     tasks.subtract(begun[id].status for id in settled)
     failed = {

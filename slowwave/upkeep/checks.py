@@ -12,7 +12,12 @@ def _must_stay(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
     items, holds = snapshot.fetch(ids), {each.target: each.kind for each in snapshot.targeting(ids, "hold", "release")}
     unread = {id for id, item in items.items() if not item.derived and not snapshot.processed("consolidated", item)}
     return [
-        "it is held" if holds.get(id) == "hold" else "it is not consolidated" if id in unread else None for id in ids
+        "the item is on hold, so it may not be archived"
+        if holds.get(id) == "hold"
+        else "no cycle has learned from the item yet, so it may not be archived"
+        if id in unread
+        else None
+        for id in ids
     ]
 
 
@@ -31,16 +36,31 @@ def _ungraded(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
 
 
 CHECKS = [
-    Check("salience_is_a_share", "salience", "its salience is not between 0 and 1", [between("salience", 0, 1)]),
     Check(
-        "use_and_utility_rest_on_a_decision", "derived", "it has no grounds", [faultless(_ungraded)], ("use", "credit")
+        "salience_is_a_share",
+        "salience",
+        "its salience, which says how much it stands out, is not between 0 and 1",
+        [between("salience", 0, 1)],
+    ),
+    Check(
+        "use_and_utility_rest_on_a_decision",
+        "derived",
+        "it counts a memory as used or useful without citing the decision or the outcome that shows it",
+        [faultless(_ungraded)],
+        ("use", "credit"),
     ),
     Check(
         "cycles_never_purge",
         "derived",
-        "a cycle may only archive or tombstone",
+        "a cycle may archive an item or hide its words, but only `forget` may erase it",
         [one_of("coalesce(body->>'tier', 'archived')", ("archived", "tombstoned"))],
         ("archive",),
     ),
-    Check("held_and_unread_items_stay", "derived", "it may not be cleaned up", [faultless(_must_stay)], ("archive",)),
+    Check(
+        "held_and_unread_items_stay",
+        "derived",
+        "it would archive an item that is on hold, or that no cycle has learned from yet",
+        [faultless(_must_stay)],
+        ("archive",),
+    ),
 ]

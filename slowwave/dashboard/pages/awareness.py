@@ -1,9 +1,11 @@
-"""How far each teacher is trusted, and the agent's story in phases."""
+"""How far each teacher is trusted, the agent's record in each project, and its story in phases."""
 
 from slowwave.awareness.body import Body
 from slowwave.awareness.story import tell
+from slowwave.awareness.track_record import TrackRecord, track_records
 from slowwave.dashboard.visit import Context, Visit
 from slowwave.knowledge.archive import tombstoned
+from slowwave.text.citations import Statement, cited, prose
 from slowwave.warehouse.listings import narrowed
 
 _KINDS = ("teacher_call", "assessment", "outcome", "experience")
@@ -22,8 +24,16 @@ def read(visit: Visit) -> Context:
     return {
         "teachers": visit.listed("teachers", 20, teachers),
         "uncalled": sorted(visit.session.settings.teachers.keys() - {teacher["name"] for teacher in teachers}),
+        "records": visit.listed("projects", 5, list(track_records(visit.snapshot))),
+        "lines_of": _lines_of,
         "all_phases": story.phases,
         "phases": visit.listed("phases", 6, story.phases[::-1]),
         "withheld": tombstoned(visit.snapshot, (episode.id for phase in story.phases for episode in phase.episodes)),
         "abilities": visit.listed("task families", 15, abilities),
     }
+
+
+def _lines_of(record: TrackRecord) -> list[Statement]:
+    """As `self` prints them, less the project's own line. One that cites nothing is a heading."""
+    _, *lines = filter(None, record.lines())
+    return [Statement(prose(line).strip(), tuple(cited(line)[-1:])) for line in lines]

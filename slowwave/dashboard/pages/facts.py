@@ -9,7 +9,7 @@ from slowwave.knowledge.facts.profile import Known, facts_of, profile
 from slowwave.model.errors import NotFoundError
 from slowwave.model.item import Item
 from slowwave.model.kinds.facts import Fact
-from slowwave.warehouse.listings import last_of_each_key
+from slowwave.warehouse.filters import Not
 
 _SUBJECTS, _FACTS_EACH, _FACTS_ALONE = 8, 6, 50
 _ORDER = ("contested", "current", "outdated")
@@ -28,10 +28,11 @@ def read(visit: Visit) -> Context:
         if not (facts := facts_of(snapshot, name)):
             raise NotFoundError(f'No fact is known about "{name}".')
         return {"subjects": None, "shown": [_subject(visit, facts, _FACTS_ALONE)]}
+    clear = {"vague": Not(True)}  # a subject with only vague facts would have an empty list
     if visit.asked.get("contains"):
-        told = [fact for fact in snapshot.find(kind="fact", order="-occurred_at") if visit.wants(fact.text)]
+        told = [fact for fact in snapshot.find(kind="fact", body=clear, order="-occurred_at") if visit.wants(fact.text)]
     else:
-        told = last_of_each_key(snapshot, "fact", -1)
+        told = snapshot.newest("fact", order="-occurred_at", body=clear)
     entities = Entities(snapshot)
     entities.load(fact.key or "" for fact in told)
     subjects = visit.listed("subjects", _SUBJECTS, list(dict.fromkeys(entities(fact.key or "") for fact in told)))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from slowwave.dashboard.pages.review import projects_of, undecided
+from slowwave.dashboard.pages.review import undecided
 from slowwave.dashboard.pages.rules import rules_of
 from slowwave.dashboard.quotes import Quote, quotes
 from slowwave.dashboard.visit import Context, Paged, Visit
@@ -16,6 +16,7 @@ from slowwave.model.kinds import traits
 from slowwave.operations.alarms import stalled
 from slowwave.playbook.entries import latest
 from slowwave.recall.opening import opening, owners_rules
+from slowwave.review.entries import projects_of
 from slowwave.skills.status import withheld_skills
 from slowwave.warehouse.hook_log import HookLog
 from slowwave.warehouse.listings import narrowed
@@ -52,7 +53,7 @@ class Project:
 
 def read(visit: Visit) -> Context:
     name = canonical(visit.snapshot, visit.asked.get("name", ""))
-    waiting = sum(name in projects_of(visit.snapshot, matter) for matter in undecided(visit))
+    waiting = sum(name in projects_of(visit.snapshot, matter.item) for matter in undecided(visit))
     return {**described(visit, name), "waiting": waiting, "everywhere": name == NO_PROJECT}
 
 

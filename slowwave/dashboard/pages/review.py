@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from slowwave.dashboard.pages.conflicts import Side, sides_of
 from slowwave.dashboard.quotes import Quote, quotes, quotes_by_id
 from slowwave.dashboard.visit import Context, Visit
-from slowwave.knowledge.projects import canonical
 from slowwave.model.errors import NotFoundError
 from slowwave.review.agenda import SORTS, Matter, agenda, evidence_of
+from slowwave.review.entries import projects_of
 from slowwave.warehouse.snapshot import Snapshot
 
 _AMONG_OTHERS, _ALONE, _QUOTED = 10, 50, 3
@@ -27,11 +27,12 @@ def read(visit: Visit) -> Context:
     if chosen and chosen not in SORTS:
         raise NotFoundError(f'The review has no part called "{chosen}".')
     waiting = undecided(visit)
-    projects = sorted({name for matter in waiting for name in projects_of(snapshot, matter)})
-    matters = [m for m in waiting if visit.wants(m.text) and (not project or project in projects_of(snapshot, m))]
+    projects = sorted({name for matter in waiting for name in projects_of(snapshot, matter.item)})
+    matters = [m for m in waiting if visit.wants(m.text) and (not project or project in projects_of(snapshot, m.item))]
     by_sort = {name: own for name in SORTS if (own := [matter for matter in matters if matter.sort == name])}
+    size = _ALONE if chosen or len(by_sort) == 1 else _AMONG_OTHERS
     lists = {
-        name: visit.listed(SORTS[name].title.lower(), _ALONE if chosen else _AMONG_OTHERS, own)
+        name: visit.listed(SORTS[name].title.lower(), size, own)
         for name, own in by_sort.items()
         if chosen in (None, name)
     }
@@ -47,10 +48,6 @@ def read(visit: Visit) -> Context:
 
 def undecided(visit: Visit) -> list[Matter]:
     return [matter for matter in agenda(visit.snapshot) if matter.item.id not in visit.decided]
-
-
-def projects_of(snapshot: Snapshot, matter: Matter) -> set[str]:
-    return {canonical(snapshot, name) for name in matter.item.context}
 
 
 def _card(snapshot: Snapshot, matter: Matter) -> Card:
