@@ -218,7 +218,7 @@ def test_a_projects_page_shows_just_what_the_hook_tells_its_agent(memory, serve,
     client = serve(memory)
     assert 'href="/project?name=shop"' in client.get("/projects").text
     html = client.get("/project?name=shop").text
-    assert unescape(re.search(r'(?s)told" tabindex="0">(.*?)</pre>', html)[1]) == told
+    assert unescape(re.search(r'(?s)told">(.*?)</pre>', html)[1]) == told
     assert "Never push to main." in told and "docker compose up" in told
     for phrase in (f"in 1 session about {len(told.encode()) // 4} tokens", "Fixes 1", "shown to the agent 1 time"):
         assert phrase in text_of(html)

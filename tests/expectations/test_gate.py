@@ -90,7 +90,7 @@ def test_a_check_that_cannot_run_stores_nothing_and_says_so(memory, monkeypatch)
     broken = Check(
         "broken", "derived", "never", [Expectation("ExpectColumnValuesToBeBetween", "text", {"min_value": 1})]
     )
-    monkeypatch.setattr(gate, "all_checks", lambda: [broken])
+    monkeypatch.setattr(gate, "checks_of", lambda space: [broken])
     with pytest.raises(gate.GateError, match="broken could not run"):
         refused_by(memory, items=[replace(SOUND)])
     assert column(memory, "select count(*) from derived") == column(memory, "select count(*) from quarantine") == [0]
