@@ -24,6 +24,18 @@ def form_fields(action, context):
     return [{"name": name, "label": view["fields"][name]["string"]} for name in dict.fromkeys(placed)]
 
 
+def module_of(action, context):
+    """The module that defines the model which the entry shows."""
+    model, _, id = (action or "").partition(",")
+    if model != "ir.action.act_window":
+        return None
+    [window] = Model.get(model)._proxy.read([int(id)], ["res_model"], context)
+    found = Model.get("ir.model")._proxy.search_read(
+        [("name", "=", window["res_model"])], 0, 1, None, ["module"], context
+    )
+    return found[0]["module"] if found else None
+
+
 def shown(field):
     return field.get("invisible") != "1"
 
@@ -32,7 +44,11 @@ def entries(context, parent=None, above=()):
     menus = Model.get("ir.ui.menu")._proxy
     for menu in menus.search_read([("parent", "=", parent)], 0, None, None, ["name", "action"], context):
         path = [*above, menu["name"]]
-        yield {"path": path, "fields": form_fields(menu["action"], context)}
+        yield {
+            "path": path,
+            "fields": form_fields(menu["action"], context),
+            "module": module_of(menu["action"], context),
+        }
         yield from entries(context, menu["id"], path)
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.forms import BaseForm
 from django.test import Client, RequestFactory
 from django.test.utils import setup_test_environment
+from django.urls import resolve
 from wagtail.admin.menu import admin_menu
 
 # The form that makes what each entry lists.
@@ -33,11 +34,18 @@ def form_fields(client, address):
     return [{"name": field.html_name, "label": str(field.label)} for field in form.visible_fields()]
 
 
+def module_of(item):
+    """The package of the entry's view."""
+    if hasattr(item, "menu") or not str(item.url).startswith("/"):
+        return None
+    return resolve(str(item.url)).func.__module__.partition(".views")[0]
+
+
 def entries(menu, request, client, above=()):
     for item in menu.menu_items_for_request(request):
         path = [*above, str(item.label)]
         address = FORMS.get("/".join(path))
-        yield {"path": path, "fields": form_fields(client, address) if address else []}
+        yield {"path": path, "fields": form_fields(client, address) if address else [], "module": module_of(item)}
         if hasattr(item, "menu"):
             yield from entries(item.menu, request, client, path)
 

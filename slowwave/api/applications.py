@@ -28,7 +28,7 @@ def app_where(
     """Where in an application something is done, such as "where do I enter a supplier shipment?"."""
     from slowwave.explorer.atlas import Atlas
     from slowwave.explorer.ledger import app_names, find_app
-    from slowwave.explorer.questions import where
+    from slowwave.explorer.places import where
 
     with session.read() as snapshot:
         names = (app is None and app_names(snapshot)) or [find_app(snapshot, app, role).key or ""]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from slowwave.explorer.reports import Capabilities, Result, Written
-from slowwave.model.errors import NotFoundError
+from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.extras import require_extra
 from slowwave.model.kinds.explorer import AppRecord
 from slowwave.model.report import Done
@@ -58,7 +58,7 @@ def run_capability(
 
 def import_capability(session: Session, contract: File | Mapping[str, Any], *, app: str | None = None) -> Done:
     """Stores a contract without running it. It is a candidate, whatever it was elsewhere."""
-    from slowwave.explorer.capabilities import keep, status_of
+    from slowwave.explorer.capabilities import keep, standing_of
     from slowwave.explorer.contracts import Contract
     from slowwave.explorer.files import load
     from slowwave.explorer.sites import ledger_of
@@ -66,21 +66,50 @@ def import_capability(session: Session, contract: File | Mapping[str, Any], *, a
     ledger = ledger_of(session, app, source="import")
     kept = keep(ledger, load(Contract, contract))
     ledger.flush()
-    status = status_of(ledger, kept["ref"])
+    status = standing_of(ledger, kept["ref"])["status"]
     return Done(id=kept["ref"], note=f"{kept['contract']['name']}, version {kept['revision']}: {status}.")
 
 
-def export_capability(session: Session, name: str, path: File, *, app: str | None = None) -> Written:
-    """Writes the contract as JSON, without its site, scope, runs, examples or defaults. Typed values become inputs."""
+def export_capability(
+    session: Session, name: str, path: File, *, app: str | None = None, format: str = "contract"
+) -> Written:
+    """Writes a capability as a `contract`, a `playwright` script, or a `skill` in a folder of its own under `path`.
+
+    A contract has no site, scope, runs, examples or defaults, and its typed values become inputs. The other two are
+    only for a capability that has passed, and keep the site's address and the values.
+    """
     from slowwave.explorer.capabilities import stored
+    from slowwave.explorer.exports import script_of, skill_of
     from slowwave.explorer.portability import shareable
     from slowwave.explorer.sites import ledger_of
 
-    contract, fixed = shareable(stored(ledger_of(session, app, permission="read"), name)["contract"])
-    target = Path(path).expanduser()
-    target.write_text(json.dumps(contract, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
-    warning = f" See that these texts, which it still holds, are not private: {'; '.join(fixed)}" if fixed else ""
-    return Written(path=str(target), note=f"Wrote {target}.{warning}")
+    ledger, target = ledger_of(session, app, permission="read"), Path(path).expanduser()
+    warning = " It holds the site's address and the contract's values, and runs without slowwave's guard."
+    if format == "contract":
+        contract, fixed = shareable(stored(ledger, name)["contract"])
+        files = {target: json.dumps(contract, ensure_ascii=False, indent=2) + "\n"}
+        warning = f" See that these texts, which it still holds, are not private: {'; '.join(fixed)}" if fixed else ""
+    elif format == "playwright":
+        files = {target: script_of(ledger, name)}
+    elif format == "skill":
+        files = {target / file: text for file, text in skill_of(ledger, name).items()}
+    else:
+        raise BadInputError(f'There is no format "{format}". Choose contract, playwright or skill.')
+    for file, text in files.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    return Written(path=str(next(iter(files))), note=f"Wrote {' and '.join(map(str, files))}.{warning}")
+
+
+def repair_capability(session: Session, name: str, *, app: str | None = None) -> Done:
+    """Takes the repair that a failed run proposed, as a new version. That needs review until a case passes."""
+    from slowwave.explorer.capabilities import take_repair
+    from slowwave.explorer.sites import ledger_of
+
+    ledger = ledger_of(session, app, source="person")
+    kept = take_repair(ledger, name)
+    ledger.flush()
+    return Done(id=kept["ref"], note=f"{name}, version {kept['revision']}: {kept['repaired']} Run it to check it.")
 
 
 def retire_capability(session: Session, name: str, *, app: str | None = None) -> Done:

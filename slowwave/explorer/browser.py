@@ -1,6 +1,8 @@
 """One guarded Chromium: reads its frames, acts on them, and waits until they rest."""
 
 import json
+import os
+import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -11,7 +13,9 @@ from typing import Any
 
 from playwright.sync_api import BrowserContext, ElementHandle, Error, Frame, Page, Request, Response, sync_playwright
 
+from slowwave.explorer.containers import Sample
 from slowwave.explorer.guard import Guard
+from slowwave.explorer.lookalikes import without_user
 from slowwave.explorer.routes import origin_of, public, route_of
 from slowwave.explorer.screen import Entry, Handle, Screen
 from slowwave.model.errors import BadInputError, SlowwaveError
@@ -41,12 +45,17 @@ def find_chromium(settings: Explore) -> str | None:
     return next(filter(None, map(shutil.which, [settings.chromium] if settings.chromium else _NAMES)), None)
 
 
+def sandboxed(settings: Explore) -> bool:
+    """Chromium refuses to start its sandbox as root."""
+    return settings.sandbox and not (hasattr(os, "geteuid") and os.geteuid() == 0)
+
+
 @cache
 def _script() -> str:
     folder = Path(__file__).with_name("scripts")
     parts = [(folder / f"{name}.js").read_text(encoding="utf-8") for name in ("watch", "elements", "menus", "page")]
     words = f"const CUES = {json.dumps(cues('explorer')['scripts'])};"
-    exported = "{ rest, menus, page, loginForm, withText, element: number => held[number]?.deref() }"
+    exported = "{ rest, menus, page, links, loginForm, withText, element: number => held[number]?.deref() }"
     exposed = f'Object.defineProperty(window, "__slowwave", {{ value: Object.freeze({exported}) }});'
     return "\n".join(["(() => {", "if (window.__slowwave) return;", words, *parts, exposed, "})();"])
 
@@ -58,12 +67,20 @@ def launched(guard: Guard, settings: Explore, state: Path | None = None, visible
         path = find_chromium(settings) or playwright.chromium.executable_path
         if not Path(path).exists():
             raise SlowwaveError("Chromium is not on PATH. Install it, or name it in slowwave.toml: [explore] chromium")
+        sandbox = sandboxed(settings)
         try:
             chromium = playwright.chromium.launch(
-                executable_path=path, headless=not visible, args=_FLAGS, handle_sigint=False, handle_sigterm=False
+                executable_path=path,
+                headless=not visible,
+                args=_FLAGS,
+                chromium_sandbox=sandbox,
+                handle_sigint=False,
+                handle_sigterm=False,
             )
-        except Error:
+        except Error as error:
             hint = " A window needs a display." if visible else ""
+            if sandbox and re.search(r"sandboxing failed|no usable sandbox|namespace", error.message, re.IGNORECASE):
+                hint = " Its sandbox needs user namespaces. To do without it, set [explore] sandbox = false."
             raise SlowwaveError(f"{path} did not start.{hint}") from None
         context = chromium.new_context(
             viewport={"width": 1600, "height": 1200},
@@ -97,6 +114,8 @@ class Browser:
     def __init__(self, context: BrowserContext, guard: Guard, timeout: float):
         self.context, self.guard, self.timeout = context, guard, timeout
         self.answers: list[tuple[str, str, int]] = []  # method, resource type and status, since `begin`
+        self.user: str | None = None
+        self.samples: dict[str, tuple[Sample, str]] = {}  # the records that stand for a kind, each with the kind's name
         self._under_way: set[Request] = set()
         self._endless: set[str] = set()
         self._traffic = 0
@@ -191,16 +210,34 @@ class Browser:
 
     def entries(self, loose: bool = False) -> list[Entry]:
         """With `loose`, plain links count too: for an application that marks nothing as a menu."""
-        return [
+        entries = [
             Entry(**{**e, "handle": Handle(f, e["handle"]), "expander": _held(f, e["expander"])})
             for f, found in self.ask("menus", loose)
             for e in found
         ]
+        for entry in entries:
+            entry.href, entry.path = entry.href and self.masked(entry.href), list(map(self._kind_of, entry.path))
+        return without_user(entries, self.user)
+
+    def masked(self, url: str) -> str:
+        for sample, _ in self.samples.values():
+            url = sample.masked(url)
+        return url
+
+    def _kind_of(self, label: str) -> str:
+        return next((kind for sample, kind in self.samples.values() if sample.name == label), label)
 
     def screen(self, rows: int = 3) -> Screen:
         """The frames as one page, named after the inner frame that shows the most."""
         screens = [Screen.read(frame, found) for frame, found in self.ask("page", rows)] or [Screen(self.page.url)]
+        for screen in screens:
+            screen.url = self.masked(screen.url)
+            for sample, kind in self.samples.values():
+                if sample.contains(screen.url):
+                    screen.title = screen.title.replace(sample.name, kind)
         if dialog := next((screen for screen in screens if screen.dialog), None):
+            for framed in (screen for screen in screens[1:] if screen is not dialog and _in_dialog(screen.frame)):
+                dialog.take_in(framed, "field", "tab", "button")
             return dialog
         main = max(screens[1:] or screens, key=lambda screen: len(screen.text) + 20 * len(screen.controls))
         if len(screens[0].of("field")) > len(main.controls) or (screens[0].tables and not main.controls):
@@ -209,6 +246,8 @@ class Browser:
             main.closers += other.closers
             main.alerts += other.alerts
             main.title = main.title or other.title
+            if main is not screens[0] and other is not screens[0]:
+                main.take_in(other, "field", "filter", "tab", "button")  # a toolbar or a form in a frame beside it
         return main
 
     def element(self, handle: Handle) -> ElementHandle:
@@ -250,6 +289,12 @@ class Browser:
         except Error:
             raise StuckError(f'"{key}" is not a key.') from None
         self.settle()
+
+
+def _in_dialog(frame: Frame) -> bool:
+    with suppress(Error):
+        return bool(frame.frame_element().evaluate("e => !!e.closest('dialog, [role=dialog], [aria-modal], .modal')"))
+    return False
 
 
 def _held(frame: Frame, number: int | None) -> Handle | None:

@@ -8,7 +8,9 @@ from slowwave.explorer.contracts import Contract, fault_in
 from slowwave.explorer.ledger import CAPABILITY, VERIFICATION, Body, Ledger
 from slowwave.explorer.menus import node_by_path
 from slowwave.explorer.profile import Access
-from slowwave.explorer.reports import Result
+from slowwave.explorer.repairs import mark, propose, repaired
+from slowwave.explorer.reports import Repair, Result
+from slowwave.explorer.screen import Control
 from slowwave.explorer.writes import IN_DOUBT, write_for
 from slowwave.model.errors import NotAllowedError, NotFoundError, SlowwaveError
 from slowwave.model.item import fingerprint
@@ -22,13 +24,13 @@ def stored(ledger: Ledger, name: str) -> Body:
     raise NotFoundError(f'"{name}" is not a capability of "{ledger.scope.app}". It has: {names}.')
 
 
-def status_of(ledger: Ledger, ref: str) -> str | None:
+def standing_of(ledger: Ledger, ref: str) -> Body:
     with ledger.read() as snapshot:
-        status: str | None = snapshot.value("SELECT status FROM app_capabilities WHERE id = ?", ref)
-    return status
+        rows = snapshot.sql("SELECT status, reason, cases, version FROM app_capabilities WHERE id = ?", ref)
+    return rows[0] if rows else {"status": None}
 
 
-def keep(ledger: Ledger, contract: Contract, depends: Collection[str] = ()) -> Body:
+def keep(ledger: Ledger, contract: Contract, depends: Collection[str] = (), **noted: Any) -> Body:
     """Stores the contract. One that differs from the last is a new version, and starts again as a candidate."""
     ref, document = ledger.ref("capability", contract.name), contract.model_dump(exclude_defaults=True)
     last = ledger.get(CAPABILITY, ref)
@@ -39,8 +41,27 @@ def keep(ledger: Ledger, contract: Contract, depends: Collection[str] = ()) -> B
     else:
         fields = {"contract": document, "digest": fingerprint(document), "depends": sorted(depends), "retired": False}
         fields |= {"revision": last["revision"] + 1 if last else 1, "defined_at": now().isoformat()}
+        fields |= {"repair": None, "repaired": None}
     text = f'Capability "{contract.name}" of {ledger.scope.app}: {contract.purpose}'
-    return ledger.put(CAPABILITY, ref, text=text, writes=bool(contract.write), **fields)
+    return ledger.put(CAPABILITY, ref, text=text, writes=bool(contract.write), **(fields | noted))
+
+
+def take_repair(ledger: Ledger, name: str) -> Body:
+    """A new version with the label that was proposed. It needs review until a case passes."""
+    known = stored(ledger, name)
+    if known["retired"] or not known.get("repair"):
+        raise NotFoundError(f'No repair is proposed for "{name}". A run proposes one when a label stops matching.')
+    repair = Repair.model_validate(known["repair"])
+    contract = Contract.model_validate(repaired(known["contract"], repair))
+    return keep(
+        ledger, contract, repaired=f'"{repair.old}" was changed to "{repair.new}", and no case has passed since.'
+    )
+
+
+def _proposal(known: Body, label: str, controls: list[Control]) -> Repair | None:
+    """None for a label that came from an input, which the contract does not hold."""
+    repair = propose(label, (known.get("traits") or {}).get(mark(label)), controls)
+    return repair if repair and repaired(known["contract"], repair) != known["contract"] else None
 
 
 def run(ledger: Ledger, contract: Contract, given: Mapping[str, Any], access: Access) -> Result:
@@ -54,11 +75,13 @@ def run(ledger: Ledger, contract: Contract, given: Mapping[str, Any], access: Ac
     known = known if known and known["digest"] == fingerprint(contract.model_dump(exclude_defaults=True)) else None
     procedure = contract.filled(inputs)
     _check_scope(ledger, contract)
-    status = status_of(ledger, ref)
-    if status == "retired" and known:
+    standing = standing_of(ledger, ref)
+    if standing["status"] == "retired" and known:
         raise NotAllowedError(f'"{contract.name}" is retired. A changed contract would be a new candidate.')
     write = write_for(ledger, procedure, inputs) if procedure.write else None
-    if write and write["status"] not in IN_DOUBT and status == "needs_review" and known:
+    # A repaired version can pass only by writing, and its new steps need a new approval anyway.
+    doubted = known and standing["status"] == "needs_review" and standing["reason"] != known.get("repaired")
+    if write and write["status"] not in IN_DOUBT and doubted:
         raise NotAllowedError(
             f'"{contract.name}" needs review, so it cannot write. `slowwave capability list` says why. '
             f"If it is still right: slowwave app confirm {ref}"
@@ -75,7 +98,12 @@ def run(ledger: Ledger, contract: Contract, given: Mapping[str, Any], access: Ac
         if fault := fault_in(done.output, contract.output_schema):
             outcome.status, outcome.reason = "failed", f"The output does not fit its schema: {fault}"
         else:
-            known = keep(ledger, contract, done.depends)
+            known = keep(ledger, contract, done.depends, traits=done.traits, repair=None)
+    repair = _proposal(known, *done.missing) if known and done and done.missing else None
+    if repair and outcome.status in ("failed", "blocked"):
+        keep(ledger, contract, repair=repair.model_dump())
+        outcome.status = "failed"
+        outcome.reason = f"{outcome.reason} {repair} If so: slowwave capability repair {contract.name}"
     if done:
         check = ledger.ref("check", contract.name, now())
         fields: Body = {"revision": known and known["revision"], "inputs_digest": fingerprint(inputs)}
@@ -87,7 +115,7 @@ def run(ledger: Ledger, contract: Contract, given: Mapping[str, Any], access: Ac
         version=known and known["revision"],
         status=outcome.status,
         reason=outcome.reason,
-        standing=status_of(ledger, ref) if known else None,
+        standing=standing_of(ledger, ref)["status"] if known else None,
         output=done.output if done else {},
         filters={**inputs, **(done.filters if done else {}), "role": ledger.scope.role},
         collected_at=now(),
@@ -96,6 +124,7 @@ def run(ledger: Ledger, contract: Contract, given: Mapping[str, Any], access: Ac
         checks=done.checks if done else [],
         evidence=evidence,
         write=outcome.write and outcome.write["ref"],
+        repair=repair,
     )
 
 

@@ -10,7 +10,9 @@ from urllib.parse import unquote_plus, urlsplit
 
 from playwright.sync_api import Browser, BrowserContext, Error, WebSocketRoute
 
+from slowwave.explorer.area import within
 from slowwave.explorer.requests import Call, Rules, matches, objection
+from slowwave.explorer.routes import origin_of, route_of
 from slowwave.explorer.words import cue, holds
 
 
@@ -30,6 +32,7 @@ class Guard:
         self.user = self.password = ""  # while logging in, and until the password has been sent
         self.permit: Pass | None = None
         self.blocked: list[Call] = []
+        self.home, self.folders = "", ["/"]  # on this origin, a window stays within these
 
     def attach(self, browser: Browser, context: BrowserContext) -> None:
         # At the level of the browser, unlike Playwright's routes, it sees each hop of a redirect, and beacons.
@@ -40,6 +43,12 @@ class Guard:
             allowed = False
             try:
                 allowed = self.allows(request["method"], request["url"], _body(request), request["headers"])
+                if allowed and paused["resourceType"] == "Document" and (way_out := self.way_out(request["url"])):
+                    windows = devtools.send("Target.getTargets")["targetInfos"]
+                    # What the application shows in a frame is part of it, wherever that lies.
+                    if any(w["type"] == "page" and w["targetId"] == paused["frameId"] for w in windows):
+                        allowed = False
+                        self.blocked.append(way_out)
             finally:
                 # An aborted navigation leaves the page as it was.
                 reason = "Aborted" if paused["resourceType"] == "Document" else "BlockedByClient"
@@ -59,6 +68,13 @@ class Guard:
         calls = self.rules.judge(method, url, body, headers)
         logging_in = self.mode == "login" and method == "POST" and calls[0].kind in ("unknown", "write")
         return (logging_in and self._is_login(url, body, calls[0])) or self._passes(calls)
+
+    def way_out(self, url: str) -> Call | None:
+        """The login page is no way out: an expired session must be able to show."""
+        path = urlsplit(url).path
+        if origin_of(url) != self.home or within(url, self.folders) or holds(path, cue("labels.login")):
+            return None
+        return Call("outside", route_of(path, record=True))
 
     def _is_login(self, url: str, body: str, call: Call) -> bool:
         """The first page after a login loads while this is still asked, and its requests may name the user too."""

@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 
-from slowwave.explorer.findings import Concept, Evidence, Findings, lexicon, words
+from slowwave.explorer.domains import group_domains
+from slowwave.explorer.findings import Concept, Evidence, Findings
 from slowwave.explorer.routes import stem_of
 from slowwave.explorer.words import cue, holds, spaced, starts, stem
 from slowwave.model.item import Item
 from slowwave.model.kinds.explorer import AppControl, AppMenu, AppPage, AppValues
 from slowwave.text.key_stems import singular
-
-_TITLE, _ROUTE, _MOST_FROM_LABELS, _ENOUGH = 3, 2, 4, 3
 
 
 def interpret_pages(evidence: Evidence, findings: Findings) -> None:
@@ -22,7 +21,7 @@ def interpret_pages(evidence: Evidence, findings: Findings) -> None:
         for control in evidence.controls_in(root):
             _control(evidence, findings, control, thing, names)
         _flow(evidence, findings, root, thing)
-    _domains(evidence, findings, common)
+    group_domains(evidence, findings, common)
 
 
 def _route_words(route: str) -> list[str]:
@@ -129,46 +128,3 @@ def _flow(evidence: Evidence, findings: Findings, root: str, thing: Concept) -> 
         flow.meaning = f"States seen: {', '.join(state.name for state in states)}. Buttons that may move it: {actions}."
         for button in buttons:
             findings.cite(button, "control advances flow", flow, "it is an action on a record that has states")
-
-
-def _domains(evidence: Evidence, findings: Findings, common: set[str]) -> None:
-    """Menu names play no part, and a title counts only beside a route, a column or a field."""
-    known, loose = lexicon(), []
-    for root in findings.objects:
-        page, labels = evidence.pages[root], evidence.labels_in(root)
-        route = " ".join(word for word in stem(AppPage.of(page).route).split() if word not in common)
-        scored = []
-        for domain, cues in known.items():
-            in_title, in_route = holds(stem(AppPage.of(page).title), cues), holds(route, cues)
-            in_labels = {word: label for label in reversed(labels) if (word := holds(stem(label), cues))}
-            score = (_TITLE if in_title else 0) + (_ROUTE if in_route else 0) + min(len(in_labels), _MOST_FROM_LABELS)
-            if (in_route or in_labels) and score + bool(in_route) >= _ENOUGH + (len(labels) > 20 and not in_route):
-                parts = [in_title and f'its title has "{in_title}"', in_route and f'its route has "{in_route}"']
-                parts.append((in_labels and f"it shows {', '.join(sorted(in_labels.values())[:4])}") or None)
-                scored.append((bool(in_title or in_route), score, domain, "; ".join(filter(None, parts))))
-        # Labels alone count only where nothing else does: a purchase has a party and a tax, and is about neither.
-        named = [each for each in scored if each[0]]
-        for *_, domain, reason in sorted(named or scored, reverse=True)[:3]:
-            concept = findings.concept("domain", domain, domain)
-            findings.cite(page, "page belongs to domain", concept, reason, *evidence.families[root][1:])
-        loose += [] if scored else [root]
-    _emergent_domains(evidence, findings, loose, common)
-
-
-def _emergent_domains(evidence: Evidence, findings: Findings, roots: list[str], common: set[str]) -> None:
-    """In a trade that the lexicon lacks, a term that several objects share names their domain."""
-    users: defaultdict[str, list[str]] = defaultdict(list)
-    for root in roots:
-        terms = {*map(stem, evidence.labels_in(root)), *_route_words(evidence.page(root).route)}
-        for term in terms - common - set(words("generic")):
-            users[term].append(root)
-    left = set(roots)
-    for term in sorted(users, key=lambda term: (-len(users[term]), term)):
-        members = [root for root in users[term] if root in left]
-        if len(term) > (2 if term.isascii() else 1) and len({findings.objects[root].ref for root in members}) > 2:
-            left -= set(members)
-            for root in members:
-                reason = f'it shares "{term}" with other pages'
-                findings.cite(
-                    evidence.pages[root], "page belongs to domain", findings.concept("domain", term, term), reason
-                )

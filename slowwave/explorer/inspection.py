@@ -34,6 +34,8 @@ class Inspection:
                 self._blank_form()
             if (first.table and first.table.rows) or self._tab_with_rows:
                 self._one_record()
+            elif not self._new_button(first) and self._switch(first):
+                self._form_view()
         self.navigator.tidy()
 
     def _reopen(self) -> Screen:
@@ -146,7 +148,25 @@ class Inspection:
     def _blank_form(self) -> None:
         listing = self._reopen()
         if button := self._new_button(listing):
-            self._enter(listing, lambda: self._click(button, listing), button.label, record=False)
+            self._enter(listing, lambda: self._past_choice(listing, button), button.label, record=False)
+
+    def _past_choice(self, listing: Screen, button: Control) -> Screen:
+        """Some applications first ask which type to make. The first stands for all."""
+        screen = self._click(button, listing)
+        if _new_fields(listing, screen) or screen.url == listing.url:
+            return screen
+        makers = (c for c in screen.of("link", "button") if c.href and holds(route_of(c.href), cue("labels.new")))
+        choice = next((c for c in makers if c.href != screen.url and self._safe(c)), None)
+        return self._click(choice, screen) if choice else screen
+
+    def _switch(self, screen: Screen) -> Control | None:
+        return next((b for b in screen.of("button") if spaced(b.label) in cue("labels.switch") and self._safe(b)), None)
+
+    def _form_view(self) -> None:
+        """With no row to open and no right to make one, a list may still show its form."""
+        listing = self._reopen()
+        if button := self._switch(listing):
+            self._enter(listing, lambda: self._click(button, listing), button.label, record=True)
 
     def _one_record(self) -> None:
         listing = self._reopen()
@@ -157,6 +177,8 @@ class Inspection:
             return
         row = listing.table.rows[0]
         if row.href and objection(self.browser.guard.rules.judge("GET", row.href)):
+            return
+        if row.href and self.browser.guard.way_out(row.href):
             return
         if row.link and starts(row.link, [*cue("labels.destructive"), *cue("labels.acting")]):
             return

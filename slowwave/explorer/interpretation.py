@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from slowwave.explorer.changes import shown
-from slowwave.explorer.findings import Citation, Concept, Evidence, Findings
+from slowwave.explorer.findings import Citation, Concept, Evidence, Findings, lexicon
 from slowwave.explorer.heuristics import interpret_pages
 from slowwave.explorer.ledger import (
     CITATION,
@@ -58,9 +58,8 @@ def entries_in(ledger: Ledger, wanted: Sequence[str]) -> list[Body]:
     of_pages = [citation for citation in findings.citations if citation.relation.startswith("page ")]
     for name in wanted:
         found = [c for c in of_pages if c.concept.type == "domain" and stem(c.concept.name) == stem(name)]
-        found = found or [
-            c for c in of_pages if holds(stem(f"{c.concept.name} {AppPage.of(c.subject).title}"), [stem(name)])
-        ]
+        cues = [stem(name), *lexicon().get(name.casefold(), [])]
+        found = found or [c for c in of_pages if holds(stem(f"{c.concept.name} {AppPage.of(c.subject).title}"), cues)]
         if not found:
             domains = ", ".join(sorted(domain.name for domain in findings.of_type("domain"))) or "none"
             raise BadInputError(f'No domain or object is called "{name}". Run again with one of these: {domains}.')

@@ -1,7 +1,7 @@
 """Turns the entries on show into nodes of the menu tree."""
 
 from slowwave.explorer.ledger import MENU, Body, Ledger, latest
-from slowwave.explorer.routes import route_of
+from slowwave.explorer.routes import ANY_RECORD, route_of
 from slowwave.explorer.screen import Entry
 from slowwave.text.names import name_key
 
@@ -15,6 +15,11 @@ def node_by_path(ledger: Ledger, path: list[str]) -> Body | None:
     nodes = sorted((node for node in ledger.all(MENU) if node["present"]), key=lambda node: len(node["path"]))
     paths = [(node, node["path"]) for node in nodes] + [(node, old) for node in nodes for old in node["former"]]
     return next((node for node, had in paths if list(map(name_key, had))[-len(wanted) :] == wanted), None)
+
+
+def same_reach(entry: Entry, node: Body) -> bool:
+    """The "Issues" of one project and the "Issues" of all are different entries."""
+    return (ANY_RECORD in (entry.href or "")) == (ANY_RECORD in (node["href"] or ""))
 
 
 class MenuTree:
@@ -60,6 +65,10 @@ class MenuTree:
                 placed[_place(entry)] = added[-1]
         return added
 
+    def adopt_sample(self, entry: Entry, listing: Body) -> Body:
+        trail = tuple(listing["path"])
+        return self._add(entry, (*trail, entry.label), len(trail), trail)
+
     def _recognise(self, entries: list[Entry], trail: Path) -> dict[tuple[int, int, Path], Body]:
         """Top entries that are known in the sections that are open. Equal addresses count first, then equal names."""
         placed, taken = {}, set()
@@ -69,7 +78,7 @@ class MenuTree:
                     continue
                 for length in range(len(trail) + 1):
                     node = self.seen.get(path := (*trail[:length], entry.label))
-                    if not node or node["layout"] != entry.path or path in taken:
+                    if not node or node["layout"] != entry.path or path in taken or not same_reach(entry, node):
                         continue
                     if not exact or (node["href"] and node["href"] == _route(entry)):
                         placed[_place(entry)] = node
@@ -105,6 +114,7 @@ class MenuTree:
             shown_by=trail,
             href=_route(entry),
             loose=entry.region == "loose",
+            **({"sample": True} if entry.region == "record" else {}),
             present=True,
             merged=False,
             **({} if self.ledger.get(MENU, ref) else unopened),
@@ -129,6 +139,6 @@ def _route(entry: Entry) -> str | None:
 
 def _is_variant(entry: Entry, after: Body) -> bool:
     """A link from one record, day or page of results to the next. There is no end to those."""
-    if not (entry.href and after["href"] and after["section"]):
+    if not (entry.href and after["href"] and after["section"]) or after.get("sample"):
         return False
     return route_of(entry.href, record=True) == route_of(after["href"], record=True) and len(after["path"]) > 2

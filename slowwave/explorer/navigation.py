@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from slowwave.explorer.area import area_of
 from slowwave.explorer.browser import Browser, StuckError, launched
+from slowwave.explorer.containers import sample_on
 from slowwave.explorer.guard import Guard
 from slowwave.explorer.ledger import APP, MENU, Body, Ledger
 from slowwave.explorer.login import LoginError, asks_for_login, log_in
+from slowwave.explorer.menus import same_reach
 from slowwave.explorer.profile import Access, Profile
 from slowwave.explorer.requests import Rules, objection
 from slowwave.explorer.routes import origin_of, route_of
@@ -35,16 +38,33 @@ def logged_in(ledger: Ledger, access: Access) -> Iterator["Navigator"]:
         log_in(browser, site["user"], access, profile, ledger.session.progress)
         values = (cookie.get("value", "") for cookie in browser.context.cookies())
         ledger.secrets |= {value for value in values if len(value) >= 12 and not value.isalpha()}
-        yield Navigator(browser, ledger, profile)
+        browser.user = site["user"]
+        yield Navigator(browser, ledger, profile, url)
+
+
+def leaving(path: str) -> str:
+    return f'it leaves the application for {path}. To follow it, add that to "paths" in a profile'
 
 
 class Navigator:
-    def __init__(self, browser: Browser, ledger: Ledger, profile: Profile):
+    def __init__(self, browser: Browser, ledger: Ledger, profile: Profile, named: str):
         self.browser, self.ledger, self.profile = browser, ledger, profile
         self.start = browser.page.url
         self.trail: list[str] = []  # the path of the entry used last, which decides the section on show
         self.tidy()
         self.loose = sum(entry.region == "menu" and not entry.brand for entry in browser.entries()) < 3
+        links = [link for _, found in browser.ask("links") for link in found]
+        self.folders = [area_of(named, self.start, links), *profile.paths]
+        browser.guard.home = origin_of(named)
+
+    @contextmanager
+    def confined(self) -> Iterator[None]:
+        """Exploring stays within the application. The steps that a person states may lead anywhere on its site."""
+        self.browser.guard.folders = self.folders
+        try:
+            yield
+        finally:
+            self.browser.guard.folders = ["/"]
 
     def home(self) -> None:
         self.browser.visit(self.start)
@@ -68,10 +88,14 @@ class Navigator:
             return "action", "it logs out"
         if spaced(entry.label) in cue("labels.login"):
             return "action", "it logs in"
+        if entry.href and (way_out := self.browser.guard.way_out(entry.href)):
+            return "external", leaving(way_out.name)
         if spaced(entry.label) in map(spaced, self.profile.skip):
             return "action", "the profile skips it"
         if call or entry.sends or starts(entry.label, cue("labels.destructive")):
             return "action", "it may change data"
+        if entry.submits:
+            return "action", "it submits a form"
         return ("download", "it is a download") if isinstance(entry, Entry) and entry.download else None
 
     def reach(self, node: Body) -> Entry:
@@ -80,6 +104,12 @@ class Navigator:
         self.home()
         if entry := self._uncover(node):
             return entry
+        for entry in self.browser.entries(node["loose"]):
+            if entry.href and route_of(entry.href) == node["href"] and entry.path[:-1] == node["layout"][:-1]:
+                raise StuckError(
+                    f'The entry is no longer in the menu, but "{entry.label}" leads to the same address. '
+                    "The next round of `slowwave explore` will follow the change."
+                )
         raise StuckError("The entry is no longer in the menu.")
 
     def open(self, node: Body) -> Screen:
@@ -99,8 +129,10 @@ class Navigator:
             self.trail = node["path"]
 
     def visible(self, node: Body, section_known: bool = False) -> Entry | None:
+        if node.get("sample"):
+            return self._sample(node)
         entries = self.browser.entries(node["loose"])
-        placed = [entry for entry in entries if entry.path == node["layout"]]
+        placed = [entry for entry in entries if entry.path == node["layout"] and same_reach(entry, node)]
         if node["href"]:
             same = [e for e in entries if e.href and e.label == node["path"][-1] and route_of(e.href) == node["href"]]
             if same:
@@ -110,6 +142,13 @@ class Navigator:
         if not placed or not (section_known or self.trail[: len(section)] == section):
             return None
         return placed[-1 if section else 0]
+
+    def _sample(self, node: Body) -> Entry | None:
+        sample = sample_on(self.browser.screen()) if self.trail == node["path"][:-1] else None
+        if not sample or sample.route != node["href"]:
+            return None
+        self.browser.samples[sample.folder] = sample, node["path"][-1]
+        return sample.entry(node["path"][-1])
 
     def _uncover(self, node: Body, depth: int = 0) -> Entry | None:
         if entry := self.visible(node):
@@ -130,7 +169,7 @@ class Navigator:
 
     def _would_help(self, entry: Entry, how: str) -> bool:
         if how == "hover":
-            return not entry.in_tree
+            return not entry.in_tree and entry.region != "record"
         return not self.refusal(entry) and (entry.expander is not None if how == "expand" else not entry.inert)
 
     def tidy(self, reload: bool = True) -> None:

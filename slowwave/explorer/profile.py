@@ -36,7 +36,15 @@ class Profile(Strict):
     reads: list[str] = Field([], description="Patterns of calls that only read.")
     never: list[str] = Field([], description="Patterns of calls that look like reads and are not.")
     origins: list[str] = Field([], description="Other origins that the browser may reach.")
+    paths: list[str] = Field([], description="Folders of the site, outside the application, that may be explored too.")
     skip: list[str] = Field([], description="Labels of menu entries that must not be opened.")
+
+    @field_validator("paths")
+    @classmethod
+    def _paths(cls, given: list[str]) -> list[str]:
+        if wrong := [path for path in given if not path.startswith("/")]:
+            raise ValueError(f'"{wrong[0]}" is not a path. Write it like /accounts/')
+        return given
 
     @field_validator("origins")
     @classmethod

@@ -1,92 +1,11 @@
-"""Answers both ways: from a piece of business to the page for it, and from a page to what it is about."""
+"""Says what a page is about, or where an object or a domain shows."""
 
-import math
-from collections import Counter
-from collections.abc import Iterator
-from itertools import dropwhile, takewhile
-
-from slowwave.explorer.atlas import Atlas, Row
+from slowwave.explorer.atlas import Atlas
 from slowwave.explorer.changes import shown
-from slowwave.explorer.findings import words
-from slowwave.explorer.reports import Description, Place
+from slowwave.explorer.reports import Description
 from slowwave.explorer.routes import route_of, stem_of
-from slowwave.explorer.words import holds, spaced, stem
+from slowwave.explorer.words import spaced, stem
 from slowwave.model.errors import BadInputError, NotFoundError
-from slowwave.text.key_stems import singular
-from slowwave.text.terms import terms
-
-_NAME, _FIELD, _CONTEXT, _HINT = 3.0, 1.2, 1.0, 0.5
-_QUALIFIER = 0.4
-
-
-def _terms(*texts: str | None) -> set[str]:
-    return {singular(term) for text in texts if text for term in terms(text)}
-
-
-def _weights(atlas: Atlas, node: Row) -> dict[str, float]:
-    """How much each term says about an entry."""
-    pages = [atlas.pages[id] for id in atlas.family(node["page"])]
-    things = atlas.linked(node["page"], "page shows object")
-    labels = [label for page in pages for label in [*page["columns"], *page["fields"]]]
-    flows = [flow["name"] for flow in atlas.linked(node["id"], "menu starts flow")]
-    meanings = [c["meaning"] for c in [*things, *atlas.controls_of([page["id"] for page in pages])]]
-    domains = [domain["name"] for domain in atlas.linked(node["page"], "page belongs to domain")]
-    names = [node["path"][-1], *(page["title"] for page in pages[:1]), *flows]
-    names += [thing["name"].partition(" (")[0] for thing in things]
-    weighted = [
-        (_HINT, _terms(*meanings, *domains)),
-        (_CONTEXT, _terms(*node["path"], *(label for path in node["former_paths"] for label in path))),
-        (_FIELD, _terms(*labels)),
-        (_NAME, _terms(*names)),
-    ]
-    return {term: weight for weight, found in weighted for term in found}
-
-
-def where(atlas: Atlas, question: str) -> list[tuple[float, Place]]:
-    nodes = [node for node in atlas.nodes.values() if node["type"] != "group"]
-    weights = {node["id"]: _weights(atlas, node) for node in nodes}
-    counts = Counter(term for found in weights.values() for term in found)
-    entering, asked = holds(question, words("entering")), _terms(question) - _terms(*words("asking"))
-    asked = asked - _terms(*words("entering")) or asked
-    # "A purchase for a supplier" is about a purchase.
-    head = asked & _terms(*takewhile(lambda word: word not in words("qualifying"), _from_first(question, asked)))
-    share = {term: 1.0 if term in head or not head else _QUALIFIER for term in asked}
-    scored = []
-    for node in nodes:
-        found, own = weights[node["id"]], _terms(node["path"][-1])
-        if not (matched := asked & found.keys()):
-            continue
-        score = sum(share[term] * found[term] * math.log(2 + len(nodes) / counts[term]) for term in matched)
-        score *= sum(share[term] * min(found[term], 1) ** 2 for term in matched) / sum(share.values())
-        score *= (1 + sum(share[term] for term in own & asked) / max(1, len(own))) * 0.95 ** len(node["path"])
-        maker = atlas.maker(node["page"])
-        if entering:
-            score *= 1.2 if maker else 1 if node["type"] in ("list", "form") else 0.5
-        by_name = {term for term in matched if found[term] == _NAME or share[term] < 1}
-        labels = [label for id in atlas.family(node["page"]) for label in atlas.pages[id]["fields"]]
-        field = max(labels, key=lambda label: len(_terms(label) & (matched - by_name)), default="")
-        then = f'the field "{field}"' if _terms(field) & (matched - by_name) else None
-        scored.append((score, _place(atlas, node, then or (f'press "{maker}"' if entering and maker else None))))
-    return scored
-
-
-def _from_first(question: str, asked: set[str]) -> Iterator[str]:
-    return dropwhile(lambda word: not _terms(word) & asked, spaced(question).split())
-
-
-def _place(atlas: Atlas, node: Row, then: str | None) -> Place:
-    links = [link for link in atlas.links_from([node["id"], node["page"]]) if link["concept_type"] == "object"]
-    links = [link for link in links if link["status"] != "rejected"]
-    confirmed = any(link["status"] == "confirmed" for link in links)
-    return Place.model_validate(
-        {
-            **node,
-            "object": links[0]["concept_name"] if links else None,
-            "then": then,
-            "status": "confirmed" if confirmed else "hypothesis" if links else node["progress"],
-            "evidence": list(dict.fromkeys(id for link in links for id in link["supporting"][-2:])),
-        }
-    )
 
 
 def identify(atlas: Atlas, given: str) -> str:

@@ -316,6 +316,15 @@ class Edits(Report):
         return "\n".join([f"{counted(self.accepted, 'edit')} recorded.", *section("Not recorded", refused)])
 
 
+class Repair(Record):
+    old: str
+    new: str
+    evidence: list[str]
+
+    def __str__(self) -> str:
+        return f'"{self.old}" seems to be "{self.new}" now: {"; ".join(self.evidence)}.'
+
+
 class Result(Report):
     capability: str
     version: int | None  # none until it has succeeded once
@@ -330,6 +339,7 @@ class Result(Report):
     checks: list[dict[str, Any]]
     evidence: list[str]
     write: str | None
+    repair: Repair | None = None
 
     @property
     def exit_code(self) -> int:

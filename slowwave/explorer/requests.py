@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from slowwave.explorer.routes import RECORD_ID, origin_of, route_of
 from slowwave.explorer.words import cue, holds, spaced, starts
 
-Kind = Literal["read", "write", "unknown", "logout", "foreign"]
+Kind = Literal["read", "write", "unknown", "logout", "foreign", "outside"]
 _ASSET = re.compile(r"\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf|eot|wasm)$", re.IGNORECASE)
 _ACTION_KEYS = ("method", "action", "op", "operation", "cmd", "command", "do", "act", "task", "fn", "_method")
 _GRAPHQL_NOISE = re.compile(r'"""(?:\\"""|[\s\S])*?"""|"(?:\\.|[^"\\])*"|#[^\n\r]*')

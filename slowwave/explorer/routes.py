@@ -6,7 +6,8 @@ from urllib.parse import unquote, urlsplit
 from slowwave.explorer.words import spaced
 from slowwave.model.errors import BadInputError
 
-RECORD_ID = re.compile(r"\d+|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16,}|[A-Z]{1,5}[-_]?\d{2,}[\d-]*")
+ANY_RECORD = "{id}"
+RECORD_ID = re.compile(r"\{id\}|\d+|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16,}|[A-Z]{1,5}[-_]?\d{2,}[\d-]*")
 # In a route, these come before a page's name: if it has no address of its own, or shares one as a slice of the records.
 UNADDRESSED, SLICED = "~", "|"
 _SECRET = re.compile(r"token|sess|secret|passw|csrf|xsrf|nonce|signature|ticket|jwt|\b(sid|sig|key|apikey|auth|code)\b")
@@ -79,7 +80,7 @@ def route_of(url: str, record: bool = False) -> str:
     route = unquote(_keeping(re.sub(r"^\w+://[^/]*", "", url), re.compile(r"[^\[\]{}]{1,60}"))) or "/"
     if not record:
         return route
-    return "".join("{id}" if RECORD_ID.fullmatch(part) else part for part in re.split(r"([/?&;#=])", route))
+    return "".join(ANY_RECORD if RECORD_ID.fullmatch(part) else part for part in re.split(r"([/?&;#=])", route))
 
 
 def stem_of(route: str) -> str:

@@ -133,7 +133,8 @@ class _Runner:
             for node in entries_in(self.ledger, self.round.state["domains"]):
                 self.round.add("inspect", node["ref"], node["path"])
         elif action == "inspect":
-            Inspection(self.navigator, self.ledger.items(MENU)[subject].body).run()
+            with self.navigator.confined():
+                Inspection(self.navigator, self.ledger.items(MENU)[subject].body).run()
             self.round.clear(subject)
         elif action == "explain":
             self.round.spent.model_calls += 1
@@ -142,4 +143,5 @@ class _Runner:
             for case in (case for case in self.round.state["cases"] if case["name"] == subject):
                 run_case(self.ledger, lambda: self.navigator, Case.model_validate(case))
         else:
-            getattr(self.walk, action)(job)
+            with self.navigator.confined():
+                getattr(self.walk, action)(job)

@@ -21,16 +21,17 @@ class Entry:
     path: list[str]
     href: str | None
     region: str
-    group: int
-    top: float
-    expander: Handle | None
-    inert: bool
-    brand: bool
-    in_tree: bool
-    toggle: bool
-    sends: bool
-    download: bool
-    fresh: bool  # its list changed since the last reading
+    group: int = 0
+    top: float = 0
+    expander: Handle | None = None
+    inert: bool = False
+    brand: bool = False
+    in_tree: bool = False
+    toggle: bool = False
+    sends: bool = False
+    submits: bool = False
+    download: bool = False
+    fresh: bool = False  # its list changed since the last reading
 
     @property
     def label(self) -> str:
@@ -48,6 +49,7 @@ class Control:
     enabled: bool = True
     selected: bool = False
     sends: bool = False
+    submits: bool = False
     help: str = ""
     value: str = ""
     href: str | None = None
@@ -86,6 +88,7 @@ class Screen:
     tables: list[Table] = field(default_factory=list)
     controls: list[Control] = field(default_factory=list)
     closers: list[Handle] = field(default_factory=list)  # of the tabs in which a workspace keeps its open pages
+    frame: Any = None
 
     @classmethod
     def read(cls, frame: Any, found: dict[str, Any]) -> Self:
@@ -95,7 +98,13 @@ class Screen:
         tables = [Table(**{**held(t), "rows": [Row(**held(row)) for row in t["rows"]]}) for t in found["tables"]]
         controls = [Control(**held(control)) for control in found["controls"]]
         closers = [Handle(frame, number) for number in found["closers"]]
-        return cls(**{**found, "tables": tables, "controls": controls, "closers": closers})
+        return cls(**{**found, "tables": tables, "controls": controls, "closers": closers, "frame": frame})
+
+    def take_in(self, other: "Screen", *kinds: str) -> None:
+        """Adds what another frame of the same page shows."""
+        self.controls += other.of(*kinds)
+        self.tables += other.tables
+        self.title, self.text = self.title or other.title, f"{self.text} {other.text}"
 
     def of(self, *kinds: str) -> list[Control]:
         return [control for control in self.controls if control.kind in kinds]

@@ -9,6 +9,7 @@ from slowwave.explorer.contracts import Expectation, Step
 from slowwave.explorer.ledger import Body
 from slowwave.explorer.menus import node_by_path
 from slowwave.explorer.navigation import Navigator
+from slowwave.explorer.repairs import mark, traits
 from slowwave.explorer.routes import route_of
 from slowwave.explorer.screen import Control, Handle, Screen, Table
 from slowwave.explorer.words import cue, spaced
@@ -29,6 +30,8 @@ class Performance:
     gaps: list[str] = field(default_factory=list)
     checks: list[Body] = field(default_factory=list)
     depends: set[str] = field(default_factory=set)
+    traits: dict[str, Body] = field(default_factory=dict)  # of the controls used, by the marks of their labels
+    missing: tuple[str, list[Control]] | None = None  # the first label that matched nothing, and what was there
     entry: Body | None = None
     pages_read: int = 0
     _collected: Rows | None = None
@@ -59,7 +62,9 @@ class Performance:
         for kind in kinds:
             if found := [c for c in screen.of(kind) if name_key(label) in (name_key(c.label), c.name)]:
                 self.depends.add(slot(self.navigator.ledger, route_of(screen.url), found[0].label))
+                self.traits[mark(label)] = traits(found[0], screen.of(*kinds))
                 return found
+        self.missing = self.missing or (label, screen.of(*kinds))
         return []
 
     def _control(self, step: Step, *kinds: str) -> Control:

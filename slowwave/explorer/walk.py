@@ -1,21 +1,24 @@
 """Levels 1 and 2: the top of the menu, then every entry and the type of page that it opens."""
 
 from collections import defaultdict
-from urllib.parse import urlsplit
 
 from slowwave.explorer.browser import StuckError
 from slowwave.explorer.changes import note_change, reconcile_menu, shown
+from slowwave.explorer.containers import sample_on
 from slowwave.explorer.ledger import MENU, OBSTACLE, PAGE, Body
 from slowwave.explorer.login import asks_for_login
+from slowwave.explorer.lookalikes import menu_entries
 from slowwave.explorer.menus import MenuTree
-from slowwave.explorer.navigation import Navigator
+from slowwave.explorer.navigation import Navigator, leaving
 from slowwave.explorer.pages import record_page
 from slowwave.explorer.rounds import Round
-from slowwave.explorer.routes import SLICED, UNADDRESSED, route_of
+from slowwave.explorer.routes import ANY_RECORD, SLICED, UNADDRESSED, route_of
 from slowwave.explorer.screen import Entry, Screen
-from slowwave.explorer.words import cue, holds, spaced, starts
+from slowwave.explorer.words import cue, holds, spaced
+from slowwave.text.key_stems import singular
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_AWAY = ("foreign", "outside")
 
 
 class SideEffectError(Exception):
@@ -36,6 +39,7 @@ class Walk:
         self.navigator, self.round = navigator, round
         self.browser, self.ledger = navigator.browser, round.ledger
         self.tree = MenuTree(self.ledger, {job["subject"] for job in round.jobs("open")})
+        self._sampled = {node["href"] for node in self.tree.seen.values()}
 
     def start(self, job: Body) -> None:
         entries = self.browser.entries(self.navigator.loose)
@@ -92,7 +96,7 @@ class Walk:
         entry = self.navigator.reach(node)
         if refusal := self.navigator.refusal(entry):
             return self._unopened(node, *refusal)
-        if entry.inert:
+        if entry.inert or node.get("sample"):
             return self._opened(node, "group")
         before = self.browser.screen(rows=0)
         self.browser.begin()
@@ -100,15 +104,41 @@ class Walk:
         for how in ("hover", "expand"):
             if not self.tree.children(node) and (entry.expander if how == "expand" else not entry.in_tree):
                 self.navigator.use(entry, node, how)
-                self._look_for_menus(node)
+                self._look_for_menus(node, before)
                 entry = self.navigator.reach(node)
         self.navigator.use(entry, node, "click")
         screen = self.browser.screen(rows=0)
         self._check(before, screen)
-        if not self._failed_with() and self._within_application(screen):
-            self._look_for_menus(node, hub=self.navigator.loose and screen.type == "page" and len(node["path"]) < 4)
+        if not self._failed_with():
+            hub = self.navigator.loose and screen.type == "page" and len(node["path"]) < 4
+            self._look_for_menus(node, screen, hub)
         self._conclude(node, entry, before, screen)
+        if self.ledger.items(MENU)[node["ref"]].body["page"] and ANY_RECORD not in screen.url and not screen.dialog:
+            self._look_in_a_record(node)
         return self.navigator.tidy()
+
+    def _look_in_a_record(self, node: Body) -> None:
+        """Opens one record of each kind that a list links to. A menu found there is recorded under the kind."""
+        listing = self.browser.screen()
+        sample, known = sample_on(listing), {other["href"] for other in self.tree.seen.values()}
+        if not sample or sample.route in self._sampled or route_of(sample.href) in known:
+            return
+        *first, last = node["path"][-1].split()
+        kind = " ".join([*first, singular(last)])
+        kind += " (one)" if (*node["path"], kind) in self.tree.seen else ""
+        if self.navigator.refusal(sample.entry(kind)):
+            return
+        self._sampled.add(sample.route)
+        self.browser.begin()
+        self.browser.act(sample.handle, "click")
+        self.navigator.trail = []
+        watch_for_side_effects(self.navigator, listing, self.browser.screen(rows=0))
+        if sample.own_menu(self.browser.entries()):
+            self.browser.samples[sample.folder] = sample, kind
+            container = self.tree.adopt_sample(sample.entry(kind), node)
+            own = menu_entries(sample.own_menu(self.browser.entries()), sample.masked(self.browser.page.url))
+            self._queue([container, *self.tree.adopt(own, container)])
+            self.navigator.trail = container["path"]
 
     def _check(self, before: Screen, screen: Screen) -> None:
         watch_for_side_effects(self.navigator, before, screen)
@@ -122,31 +152,21 @@ class Walk:
         pages = [status for _, type, status in self.browser.answers if type == "document"]
         return pages[-1] if pages and pages[-1] >= 400 else None
 
-    def _within_application(self, screen: Screen) -> bool:
-        """False on a public site that the back office links to."""
-        base = urlsplit(self.navigator.start).path.rpartition("/")[0]
-        return urlsplit(screen.url).path.startswith(base) or self._shows_menu()
-
     def _shows_menu(self) -> bool:
         return sum(tuple(entry.path) in self.tree.seen for entry in self.browser.entries()) > 1
 
-    def _look_for_menus(self, node: Body, hub: bool = False) -> None:
+    def _look_for_menus(self, node: Body, screen: Screen, hub: bool = False) -> None:
         entries = self.browser.entries(hub)
         own = {tuple(n["layout"][:1]) for n in self.tree.seen.values()}
         # A page's own header is not a menu, though what drops from the application's header is.
         banners = {(e.handle.frame, e.group) for e in entries if e.region == "banner" and tuple(e.path) in own}
         entries = [e for e in entries if e.region != "banner" or (e.handle.frame, e.group) in banners]
-        self._queue(self.tree.adopt([e for e in entries if tuple(e.path[:1]) in own or not self._reorders(e)], node))
-
-    def _reorders(self, entry: Entry) -> bool:
-        """A link to another order or slice of the page on show, or onward or back from it."""
-        here = self.browser.page.url
-        if not spaced(entry.label) or starts(entry.label, [*cue("labels.paging"), *cue("labels.filters")]):
-            return True
-        return bool(entry.href and "?" in entry.href and entry.href != here and route_of(entry.href) == route_of(here))
+        real = menu_entries(entries, screen.url)
+        self._queue(self.tree.adopt([e for e in entries if tuple(e.path[:1]) in own or e in real], node))
 
     def _conclude(self, node: Body, entry: Entry, before: Screen, screen: Screen) -> None:
-        blocked = next((call for call in self.browser.guard.blocked if call.kind != "foreign"), None)
+        blocked = next((call for call in self.browser.guard.blocked if call.kind not in _AWAY), None)
+        outside = next((call for call in self.browser.guard.blocked if call.kind == "outside"), None)
         foreign = next((call for call in self.browser.guard.blocked if call.kind == "foreign"), None)
         loaded = any(type == "document" and status not in _REDIRECTS for _, type, status in self.browser.answers)
         already_there = entry.href is not None and route_of(entry.href) == route_of(screen.url)
@@ -159,6 +179,8 @@ class Walk:
             self._unopened(node, "error", f"the server answered {status}")
         elif is_group and (not moved or (entry.toggle and screen.url == before.url and not loaded)):
             self._opened(node, "group")
+        elif outside and (not moved or not screen.url.startswith("http")):
+            self._unopened(node, "external", leaving(outside.name))
         elif blocked and (not moved or notice):
             self._unopened(node, "action", f"it needs a request that was blocked: {blocked.name}")
         elif foreign and (not moved or not screen.url.startswith("http")):

@@ -1,12 +1,18 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from explorer.shop import PASSWORD
 
 from slowwave.explorer.contracts import Cases, Contract
 from slowwave.explorer.files import load
 from slowwave.explorer.portability import shareable
 from slowwave.explorer.profile import Profile
+from slowwave.explorer.repairs import propose, traits
+from slowwave.explorer.screen import Control
 from slowwave.model.errors import BadInputError, NotAllowedError
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "explorer"
@@ -33,6 +39,11 @@ FIND = {
 }
 
 
+def run_script(script, *arguments):
+    login = os.environ | {"APP_USER": "boss", "APP_PASSWORD": PASSWORD}
+    return subprocess.run([sys.executable, script, *arguments], env=login, capture_output=True, text=True, timeout=90)
+
+
 def test_a_capability_reads_every_page_and_is_reusable_after_different_cases(explored, shop, cli, tmp_path):
     first = explored.run_capability(FIND, {"status": "Draft"})
     assert first.output["orders"] == [
@@ -43,11 +54,43 @@ def test_a_capability_reads_every_page_and_is_reusable_after_different_cases(exp
     second = cli("capability", "run", "find-orders", "--input", "status=Sent", "--json")
     assert (len(second["output"]["orders"]), second["standing"]) == (2, "reusable")
 
+    cli("capability", "export", "find-orders", str(tmp_path / "skills"), "--format", "skill")
+    skill = tmp_path / "skills" / "find-orders"
+    assert (skill / "SKILL.md").read_text().startswith('---\nname: find-orders\ndescription: "Finds orders by')
+    explored.export_capability("find-orders", script := tmp_path / "find.py", format="playwright")
+    assert script.read_text() == (skill / "scripts" / "run.py").read_text() and "slowwave" not in script.read_text()
+    assert json.loads(run_script(script, "status=Draft").stdout) == first.output
+    assert "status must fit" in run_script(script, "status=Lost").stderr
+
     explored.export_capability("find-orders", file := tmp_path / "find.json")
     assert not [private for private in ("Okafor", "boss", "127.0.0.1") if private in file.read_text()]
     explored.import_capability(file)
     [imported] = explored.capabilities().capabilities
     assert (imported.version, imported.status, imported.cases) == (2, "candidate", 0)
+    with pytest.raises(NotAllowedError, match="has not passed a case"):
+        explored.export_capability("find-orders", script, format="playwright")
+
+
+def test_a_lost_label_gets_a_repair_that_needs_review_until_a_case_passes(explored, shop):
+    explored.run_capability(FIND, {"status": "Sent"})
+    shop.labels = {"From": "Vendor"}
+    failed = explored.run_capability("find-orders", {"status": "Sent"})
+    assert (failed.status, failed.standing, failed.repair.new) == ("failed", "needs_review", "Vendor")
+    assert 'the form still calls it "supplier"' in explored.capabilities().capabilities[0].reason
+    explored.repair_capability("find-orders")
+    [taken] = explored.capabilities().capabilities
+    assert (taken.version, taken.status, taken.contract["steps"][1]["fill"]) == (2, "needs_review", "Vendor")
+    assert explored.run_capability("find-orders", {"status": "Sent"}).standing == "candidate"
+
+
+def test_a_control_that_was_there_before_is_never_the_repair():
+    def buttons(*labels):
+        return [Control(None, "button", label) for label in labels]
+
+    before = buttons("Save", "Save all", "Delete")
+    known = traits(before[0], before)
+    assert propose("Save", known, buttons("Save all", "Delete")) is None
+    assert propose("Save", known, buttons("Store", "Save all", "Delete")).new == "Store"
 
 
 def test_what_may_not_run_is_refused_before_the_browser_starts(explored, shop):

@@ -21,9 +21,23 @@ def test_questions_are_answered_both_ways(explored, shop, cli):
     assert "Stock > Receipts" in explored.recall("where do I enter a supplier shipment?").items[0].text
 
 
+def test_a_question_is_answered_only_if_both_action_and_object_fit(explored):
+    expected = {
+        "where do I send a purchase order?": ("Orders", 'press "Send"'),
+        "where do I change the payment days?": ("Orders", 'the field "Payment days"'),
+        "where can I see stock levels?": ("Levels", None),
+        "where do I create a supplier?": None,  # it is only a field, and a word of another name
+        "where do I create a stock level?": None,  # the page only shows them
+        "where do I refund a purchase order?": None,
+        "where do I find a supplier voucher?": None,
+    }
+    answers = {question: explored.app_where(question).places for question in expected}
+    assert {q: (places[0].path[-1], places[0].then) if places else None for q, places in answers.items()} == expected
+
+
 def test_a_domain_comes_from_pages_and_spans_menus(explored):
     domains = {domain.name: domain.menus for domain in explored.app_domains().domains}
-    assert domains["purchasing"] == ["Buying", "Stock"]
+    assert domains == {"purchase order": ["Buying", "Stock"]}
     assert column(explored, "SELECT progress FROM menu_nodes WHERE path = ['Stock']") == ["observed"]
 
 

@@ -208,9 +208,21 @@ def import_capability(memory: Memory, file: Path, app: App = None) -> Report:
 
 
 @command("Agents", under=capabilities, example="capability export find-purchases find-purchases.json")
-def export(memory: Memory, name: str, file: Path, app: App = None) -> Report:
-    """Write a contract to share, without private data."""
-    return memory.export_capability(name, file, app=app)
+def export(
+    memory: Memory,
+    name: str,
+    file: Annotated[Path, typer.Argument(help="The file to write; for a skill, the folder that holds skills.")],
+    app: App = None,
+    format: Annotated[str, typer.Option(help="contract, playwright or skill.")] = "contract",
+) -> Report:
+    """Write a contract to share without private data, a Playwright script, or an Agent Skill."""
+    return memory.export_capability(name, file, app=app, format=format)
+
+
+@command("Agents", under=capabilities, example="capability repair find-purchases")
+def repair(memory: Memory, name: str, app: App = None) -> Report:
+    """Take the repair that a failed run proposed."""
+    return memory.repair_capability(name, app=app)
 
 
 @command("Agents", under=capabilities, example="capability retire find-purchases")

@@ -118,10 +118,15 @@ function sends(element) {
   return element.type === "submit" && element.form?.getAttribute("method")?.toLowerCase() === "post";
 }
 
+// Even by GET, a form that is submitted may be logged or acted on.
+const submits = element => !!element.form && /^(submit|image)$/.test(element.type);
+
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], .modal";
 function topDialog() {
   const open = all(DIALOGS).filter(
-    d => !d.closest("nav, [role=navigation], [aria-hidden=true]") && textNodes(d).some(t => shown(up(t))),
+    d =>
+      !d.closest("nav, [role=navigation], [aria-hidden=true]") &&
+      (textNodes(d).some(t => shown(up(t))) || all("iframe", d).some(shown)),
   );
   const height = d => Number(getComputedStyle(d).zIndex) || 0;
   return (

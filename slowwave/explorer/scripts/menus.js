@@ -2,6 +2,8 @@
 const LANDMARK = "nav, [role=navigation], [role=menu], [role=menubar], [role=tree]";
 const MENU = /\b((main|side|sub|top|left)?(menu|nav)(bar|s)?|navigation|sidebar|sider|topbar)\b/;
 const NOT_MENU = /\b(breadcrumbs?|crumbs|pagination|paginator|pager|filters?|skip|recent|toc|actions|object tools)\b/;
+const DATA_ROW = "thead ~ tbody > tr, [role=row]";
+const SEARCH_BOX = "form:has(input:is([type=text], [type=search], :not([type]))):not(:has(li a, nav))";
 const ACTIVE = "a[href], button, summary, [role=menuitem], [role=treeitem], [role=link], [role=button], [role=tab]";
 const HEADING = "h1, h2, h3, h4, h5, h6, caption, dt, legend, summary, [role=heading]";
 const CAPTION = /\b(header|heading|title|caption|label)\b/;
@@ -39,6 +41,7 @@ function isSectionList(element) {
 // "menu" for what is marked or named as one, "banner" for the page's header, else null.
 function regionKind(element) {
   if (element === document.body) return isMenuFrame() ? "menu" : null;
+  if (element.closest(DATA_ROW)) return null; // what drops from a row acts on that row
   if (element.matches(LANDMARK)) return "menu";
   const named = element.localName === "aside" || MENU.test(marks(element)) || isSectionList(element);
   if (!named && !element.matches("header, [role=banner], #header")) return null;
@@ -51,6 +54,8 @@ function regionKind(element) {
 
 function barred(element) {
   if (element.matches("[role=toolbar], [role=search], thead, label, body > footer, [role=contentinfo]")) return true;
+  if (element.matches(SEARCH_BOX) && box(element).height < 100) return true;
+  if (element.matches("a.disabled, a[aria-disabled=true]") && !destination(element)) return true;
   if (element.matches("[role=tab]") && closable(element)) return true;
   if (element.matches("[role=tablist], .nav-tabs") && !up(element).closest(`${LANDMARK}, header, aside`)) return true;
   const named = NOT_MENU.test(`${marks(element)} ${element.matches(LANDMARK) ? element.ariaLabel?.toLowerCase() : ""}`);
@@ -118,6 +123,10 @@ function describe(entry) {
   entry.part = written.length ? up(written[0]) : part;
   entry.box = written.length ? range.getBoundingClientRect() : box(element);
   entry.label = uncounted(texts[0] ? trim(written.map(text => text.data).join(" ")) : nameOf(element));
+  // A bare "+" opens a menu of things to add. Beside a label, it only unfolds that entry.
+  const list = element.nextElementSibling;
+  if (tidy(element.textContent) === "+" && element.matches("li > :first-child") && list?.matches("ul, [class*=menu]"))
+    entry.label = "+";
   const furniture = !destination(element) && (texts[0] ? FOLDING : FURNITURE).test(entry.label);
   if (furniture || entry.label.length > 80) entry.label = "";
   entry.row = element.closest("tr, li, [role=treeitem]") ?? (element.matches(ACTIVE) ? element : up(element));
@@ -277,6 +286,7 @@ function menus(loose) {
       in_tree: entry.row.matches("tr, [role=treeitem]"),
       toggle: entry.element.matches(`${TOGGLE}, summary`),
       sends: sends(entry.element),
+      submits: submits(entry.element),
       download: entry.element.hasAttribute("download"),
       fresh: freshLists.has(up(entry.row)),
     };

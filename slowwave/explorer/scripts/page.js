@@ -225,6 +225,7 @@ function page(mostRows) {
           label: uncounted(nameOf(button)),
           href: destination(button),
           sends: sends(button),
+          submits: submits(button),
           kind:
             destination(button) && !/\b(btn|button|addlink)\b/.test(marks(button))
               ? button.closest("[id*=filter], [class*=filter]")
@@ -245,6 +246,8 @@ function page(mostRows) {
     ].filter(control => control.label),
   };
 }
+
+const links = () => all("a[href]").map(destination).filter(Boolean);
 
 // Every visible input and button, for logging in: a login form may lie in a header or a dialog.
 function loginForm() {

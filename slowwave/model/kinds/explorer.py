@@ -46,6 +46,7 @@ class AppMenu(Placed):
     href: str | None
     loose: bool
     type: str | None
+    sample: bool = False  # it stands for any one record of its parent's list
 
 
 class AppPage(LedgerRecord):
@@ -262,6 +263,9 @@ class AppCapability(LedgerRecord):
     depends: list[str]
     writes: bool
     retired: bool
+    traits: dict[str, Any] | None = None  # of the controls that it used when it last passed
+    repair: dict[str, Any] | None = None  # proposed, and not yet taken
+    repaired: str | None = None  # the repair that made this revision
 
 
 # Interpretations.

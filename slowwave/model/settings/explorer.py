@@ -7,6 +7,7 @@ class Explore(Strict):
     """The [explore] section."""
 
     chromium: str | None = Field(None, description="The browser to run. Default: Chromium or Chrome on PATH.")
+    sandbox: bool = Field(True, description="Whether Chromium runs in its sandbox. As root it cannot.")
     timeout_seconds: float = Field(45, gt=0, description="How long one page may take to load.")
     verify_tls: bool = Field(True, description="Whether the application's certificate must be valid.")
     sample_rows: int = Field(3, ge=0, le=100, description="Rows kept of each list at level 3; 0 keeps none.")

@@ -358,7 +358,7 @@ FROM (FROM app_records WHERE kind = 'app_round') r LEFT JOIN (
 --   app: The application's name.
 --   round: The round.
 --   name: The call, as a profile would name it.
---   judged: write, unknown, logout or foreign.
+--   judged: write, unknown, logout, foreign (another origin) or outside (another part of the site).
 --   subject: The menu entry in use when it was first made.
 CREATE VIEW app_blocked_requests AS
 SELECT app, body->>'round' AS round, body->>'name' AS name, body->>'judged' AS judged, body->>'subject' AS subject
@@ -410,6 +410,7 @@ WITH known AS (
 )
 SELECT id, app, body->>'$.contract.name' AS name, revision AS version, body->>'$.contract.purpose' AS purpose,
     CASE WHEN (body->>'retired')::BOOLEAN THEN 'retired' WHEN doubted AND (writes OR cases = 0) THEN 'needs_review'
+        WHEN (body->>'repaired') IS NOT NULL AND cases = 0 THEN 'needs_review'
         WHEN cases >= 2 THEN 'reusable' ELSE 'candidate' END AS status,
-    if(status = 'needs_review', reason, NULL) AS reason, cases, writes, body->'contract' AS contract
+    if(status = 'needs_review', if(doubted, reason, body->>'repaired'), NULL) AS reason, cases, writes, body->'contract' AS contract
 FROM judged;

@@ -1,0 +1,50 @@
+"""Links that are laid out like a menu and are none: dates, saved filters, a record's actions, and the user's name."""
+
+import re
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlsplit
+
+from slowwave.explorer.routes import ANY_RECORD, RECORD_ID, route_of, stem_of
+from slowwave.explorer.screen import Entry
+from slowwave.explorer.words import cue, holds, spaced, starts
+
+_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
+_USER = "(user)"
+
+
+def without_user(entries: list[Entry], user: str | None) -> list[Entry]:
+    """A link to the user's own record is left out. A menu that drops from their address stays, without the address."""
+    kept = [e for e in entries if not (e.href and not e.toggle and (e.label == user or _ADDRESS.search(e.label)))]
+    return [replace(e, path=[_USER if _ADDRESS.search(label) else label for label in e.path]) for e in kept]
+
+
+def menu_entries(entries: list[Entry], here: str) -> list[Entry]:
+    """Of the entries that came with the page at `here`. A heading goes when all that was under it does."""
+    kept = [entry for entry in entries if not (_is_date(entry.label) or _slices(entry, here) or _acts(entry))]
+    return [e for e in kept if not e.inert or any(k.path[: len(e.path)] == e.path and not k.inert for k in kept)]
+
+
+def _is_date(label: str) -> bool:
+    words = re.findall(r"\d+|[^\W\d]+", label.casefold())
+    return any(map(str.isdigit, words)) and all(word.isdigit() or word in cue("labels.dates") for word in words)
+
+
+def _slices(entry: Entry, here: str) -> bool:
+    """Another order or selection of some records, or a step onward or back."""
+    if entry.label == "+":
+        return False
+    if not spaced(entry.label) or starts(entry.label, [*cue("labels.paging"), *cue("labels.filters")]):
+        return True
+    if not entry.href or "?" not in entry.href or entry.href == here:
+        return False
+    names = " ".join(name for name, _ in parse_qsl(entry.href.partition("?")[2]))
+    if holds(names, cue("requests.selecting")) or route_of(entry.href) == route_of(here):
+        return True
+    return stem_of(route_of(entry.href)) == stem_of(route_of(here)) and not holds(names, cue("requests.sections"))
+
+
+def _acts(entry: Entry) -> bool:
+    segments = urlsplit(entry.href or "").path.split("/")
+    on_record = any(RECORD_ID.fullmatch(segment) and segment != ANY_RECORD for segment in segments)
+    verbs = [*cue("labels.row_actions"), *cue("labels.destructive"), *cue("labels.acting"), *cue("labels.new")]
+    return on_record and starts(entry.label, verbs)

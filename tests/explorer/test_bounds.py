@@ -1,0 +1,93 @@
+"""What belongs to an application and to its menu, and what only looks as if it did."""
+
+import pytest
+from support import column
+
+from slowwave.explorer.area import area_of
+from slowwave.explorer.lookalikes import menu_entries, without_user
+from slowwave.explorer.screen import Entry
+from slowwave.model.settings.explorer import Explore
+
+SITE = "http://shop.test"
+TOP = """<nav><a href="/static/app/">Projects</a> <a href="/static/app/hours">Hours</a>
+<a href="/static/site">Return to site</a> <button onclick="location = '/static/site'">Shop</button>
+<a href="/static/app/me">kim@example.com</a>
+<form action="/static/app/found"><input name=q><button>Go</button></form></nav>"""
+PROJECT = f"""{TOP}<div class=subnav><ul>
+<li><a href="#" onclick="nextSibling.hidden ^= 1; return false">+</a><ul hidden>
+<li><a href="/static/app/kiln/new">New task</a></ul><li><a href="/static/app/kiln">Overview</a>
+<li><a href="/static/app/kiln/hours">Hours</a><li><a href="/static/app/kiln/files">Files</a></ul></div>"""
+TRACKER = {
+    "/static/app/": f"""{TOP}<h1>Projects</h1><table><thead><tr><th>Name<th></thead>
+        <tr><td><a href="kiln">Kiln</a><td><ul class=row-menu><li><a href="kiln/share">Share</a></ul>
+        <tr><td><a href="wheel">Wheel</a><td></table>""",
+    "/static/app/hours": f'{TOP}<h1>Hours</h1><iframe src="/static/sheet" width=600 height=400></iframe>',
+    "/static/sheet": """<table><tr><th>Day<th>Hours</table><button onclick="d.showModal()">New entry</button>
+        <dialog id=d><iframe src="/static/entry"></iframe></dialog>""",
+    "/static/entry": "<label>Minutes <input></label>",
+    "/static/app/kiln": f"{PROJECT}<h1>Kiln</h1>",
+    "/static/app/kiln/hours": f"{PROJECT}<h1>Hours of Kiln</h1>",
+    "/static/app/kiln/files": f"{PROJECT}<h1>Files</h1>",
+    "/static/app/kiln/new": f"{PROJECT}<h1>New task</h1><label>Subject <input></label>",
+}
+
+
+def test_a_records_menu_and_framed_pages_are_explored_and_ways_out_are_not(shop, memory):
+    asked = []
+    shop.extra, shop.before = TRACKER, lambda method, path: asked.append(path)
+    report = memory.explore(f"{shop.url}static/app/", app="tracker", domains=["hours"], direct=True)
+    found = {"/".join(row["path"]): row["type"] for row in memory.sql("FROM menu_nodes").rows}
+    assert found == {
+        "Projects": "list",
+        "Hours": "list",
+        "Return to site": "external",
+        "Shop": "external",
+        "Projects/Project": "group",
+        "Projects/Project/+": "group",
+        "Projects/Project/+/New task": "form",
+        "Projects/Project/Overview": "page",
+        "Projects/Project/Hours": "page",
+        "Projects/Project/Files": "page",
+    }
+    assert not {"/static/site", "/static/app/found", "/static/app/wheel"} & set(asked)
+    assert all('"paths"' in obstacle.reason for obstacle in report.obstacles)
+    assert "Minutes" in column(memory, "SELECT label FROM app_controls WHERE control = 'field'")
+    assert column(memory, "SELECT kind FROM items WHERE contains(lower(text || body), 'kiln')") == []
+
+
+@pytest.mark.parametrize(
+    ("named", "landed", "links", "area"),
+    [
+        ("/office/", "/office/", ["/", "/office/a", "/office/b"], "/office/"),
+        ("/office", "/office/", ["/", "/office/a", "/office/b"], "/office/"),
+        ("/office/login/", "/office/home", ["/", "/office/a", "/office/b"], "/office/"),
+        ("/orders/", "/orders/", ["/orders/1", "/orders/2", "/orders/3", "/stock", "/people"], "/"),
+        ("/office/", "/office/#home", [], "/office/"),
+    ],
+)
+def test_the_application_is_the_folder_that_was_named(named, landed, links, area):
+    assert area_of(SITE + named, SITE + landed, [SITE + link for link in links]) == area
+
+
+def entry(path, href=None, **more):
+    return Entry(None, path.split("/"), href and SITE + href, "menu", **more)
+
+
+def test_dates_saved_filters_and_a_records_actions_are_no_entries():
+    real = [entry("Mail", "/issues?tab=mail"), entry("Plan 2026", "/plan"), entry("Edit roles", "/roles/edit")]
+    others = [entry("‹ 2026", "/log/2026"), entry("December 2026", "/log/2026/12"), entry("2026年12月", "/log/x")]
+    others += [entry("Saved", inert=True), entry("Saved/Mine", "/issues?owner=me"), entry("Late", "/tasks?query_id=3")]
+    assert menu_entries([*real, *others, entry("Edit", "/issues/7/edit")], f"{SITE}/issues") == real
+
+
+def test_the_users_own_name_and_address_are_not_kept():
+    shown = [entry("admin", "/users/1"), entry("Admin", "/admin"), entry("kim@example.com/Profile", "/me")]
+    assert [kept.path for kept in without_user(shown, "admin")] == [["Admin"], ["(user)", "Profile"]]
+
+
+def test_chromium_is_sandboxed_except_as_root(monkeypatch):
+    browser = pytest.importorskip("slowwave.explorer.browser")
+    monkeypatch.setattr("os.geteuid", lambda: 1000, raising=False)
+    assert browser.sandboxed(Explore()) and not browser.sandboxed(Explore(sandbox=False))
+    monkeypatch.setattr("os.geteuid", lambda: 0)
+    assert not browser.sandboxed(Explore())
