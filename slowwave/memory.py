@@ -198,6 +198,7 @@ class Memory:
     run_capability = _method(capabilities_api.run_capability)
     import_capability = _method(capabilities_api.import_capability)
     export_capability = _method(capabilities_api.export_capability)
+    repair_capability = _method(capabilities_api.repair_capability)
     retire_capability = _method(capabilities_api.retire_capability)
     app_approve = _method(capabilities_api.app_approve)
     app_settle = _method(capabilities_api.app_settle)
