@@ -105,6 +105,7 @@ class MenuTree:
     def _add(self, entry: Entry, path: Path, section: int, trail: Path) -> Body:
         ref = self._refs.get(path) or self._new_ref(path)
         unopened: Body = {"type": None, "page": None, "former": [], "place": len(self.seen)}
+        sample: Body = {"sample": True} if entry.region == "record" else {}
         self.seen[path] = self.ledger.put(
             MENU,
             ref,
@@ -114,7 +115,7 @@ class MenuTree:
             shown_by=trail,
             href=_route(entry),
             loose=entry.region == "loose",
-            **({"sample": True} if entry.region == "record" else {}),
+            **sample,
             present=True,
             merged=False,
             **({} if self.ledger.get(MENU, ref) else unopened),
