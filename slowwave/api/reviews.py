@@ -8,6 +8,7 @@ from pydantic import Field
 
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.report import Basis, Record, Report, counted, one_line
+from slowwave.review.agenda import reminders
 from slowwave.review.decisions import Ruling, records_of
 from slowwave.review.entries import GROUPS, Waiting, awaiting_review
 from slowwave.session import Session
@@ -30,6 +31,7 @@ class Review(Report):
     items: list[Entry]
     groups: dict[str, int]  # how many wait in each, shown or not
     basis: Basis
+    reminders: int = Field(0, exclude=True)  # overdue promises and fired watches, which `resolve` closes
     options: str = Field("", exclude=True)  # for the commands that it prints
 
     def __str__(self) -> str:
@@ -44,9 +46,12 @@ class Review(Report):
                     + self.options
                 )
             lines.append("")
-        if not lines:
-            return "Nothing awaits review."
-        return "\n".join([*lines, f"Decide with: slowwave review accept|reject ID... or --group NAME{self.options}"])
+        if lines:
+            lines.append(f"Decide with: slowwave review accept|reject ID... or --group NAME{self.options}")
+        if self.reminders:
+            waiting = counted(self.reminders, "overdue promise or fired watch", "overdue promises and fired watches")
+            lines.append(f"To see and close {waiting}, run this in a terminal: slowwave review{self.options}")
+        return "\n".join(lines) or "Nothing awaits review."
 
 
 class Decided(Report):
@@ -66,7 +71,13 @@ def review(session: Session, *, group: str | None = None, contains: str | None =
             counts[waiting.group] += 1
             if counts[waiting.group] <= limit:
                 shown.append(_entry(waiting))
-        return Review(items=shown, groups=dict(counts), basis=snapshot.basis(), options=session.space.options())
+        return Review(
+            items=shown,
+            groups=dict(counts),
+            basis=snapshot.basis(),
+            reminders=0 if group or contains else len(reminders(snapshot)),
+            options=session.space.options(),
+        )
 
 
 def review_accept(

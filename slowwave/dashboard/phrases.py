@@ -38,7 +38,7 @@ def spaced(name: str) -> str:
 
 def file_name(path: str) -> str:
     """Without its folder. A session's id is cut to its first part, which is enough to find the file."""
-    return one_line(_UUID.sub(r"\1…", path.replace("\\", "/").rpartition("/")[2]), 50)
+    return one_line(_UUID.sub(r"\1", path.replace("\\", "/").rpartition("/")[2]), 50)
 
 
 def code_spans(text: str) -> list[str]:

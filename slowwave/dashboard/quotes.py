@@ -11,6 +11,7 @@ from slowwave.model.item import Item, to_json
 from slowwave.model.kinds.evidence import ToolCall
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.recall.entries import text_of
+from slowwave.text.shell import script_in
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -28,8 +29,7 @@ class Quote:
         if self.withheld or self.item.kind != "tool_call":
             return ""
         call = ToolCall.of(self.item)
-        command = call.arguments.get("command")
-        return f"{call.tool}: {command if isinstance(command, str) else to_json(call.arguments)}"
+        return f"{call.tool}: {script_in(call.tool, call.arguments) or to_json(call.arguments)}"
 
 
 def quotes(snapshot: Snapshot, items: Iterable[Item]) -> dict[str, Quote]:

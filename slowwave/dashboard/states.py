@@ -7,10 +7,12 @@ from slowwave.knowledge.facts.standing import standings
 from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import ToolCall
 from slowwave.model.kinds.skills import Revision
+from slowwave.playbook.errors import error_lines
 from slowwave.promises import commitments, watches
 from slowwave.queue import tasks
 from slowwave.review.entries import settled_tasks
 from slowwave.skills import records
+from slowwave.text.shell import script_in
 from slowwave.warehouse.snapshot import Snapshot
 
 
@@ -20,7 +22,7 @@ def own_states(snapshot: Snapshot, items: Sequence[Item]) -> dict[str, str]:
     def of(kind: str) -> list[Item]:
         return [item for item in items if item.kind == kind]
 
-    found: dict[str, str] = {call.id: "failed" for call in of("tool_call") if ToolCall.of(call).failed}
+    found: dict[str, str] = {call.id: trouble for call in of("tool_call") if (trouble := _trouble(call))}
     found |= {skill.id: records.status_of(snapshot, Revision.of(skill).digest) for skill in of("revision")}
     if facts := of("fact"):
         found |= {id: each.status for id, each in standings(snapshot, facts).items() if each.status != "current"}
@@ -36,3 +38,12 @@ def own_states(snapshot: Snapshot, items: Sequence[Item]) -> dict[str, str]:
         found |= {task.id: task.status for task in tasks.described(snapshot, filed)}
         found |= {id: "settled" for id in settled_tasks(snapshot) if id in found}
     return found
+
+
+def _trouble(item: Item) -> str | None:
+    """A pipe hides a command's exit status, so its output is read as well."""
+    call = ToolCall.of(item)
+    if call.failed:
+        return "failed"
+    complained = script_in(call.tool, call.arguments) and error_lines(item.text, flagged=False)
+    return "printed_an_error" if complained else None

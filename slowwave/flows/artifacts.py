@@ -41,7 +41,8 @@ def report_refusals(space: Space, stage: StageRecord) -> None:
     with Snapshot(space, with_inbox=False) as snapshot:
         rows = snapshot.sql(_REFUSED, "drain" if stage.name == "assess" else stage.name)
     for row in rows:
-        row["reason"] = reasons.get(row["check"], "")
+        ids = row.pop("ids")  # last, or the UI pushes the reason out of sight
+        row |= {"reason": reasons.get(row["check"], ""), "ids": ids}
     named = ", ".join(row["check"] for row in rows) or "all were in the quarantine already"
     get_run_logger().warning(
         "The gate refused %s in %s: %s", counted(stage.figures["refused"], "row"), stage.name, named

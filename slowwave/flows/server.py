@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,8 @@ import httpx
 
 from slowwave.flows.guard import guarded
 from slowwave.model.errors import SlowwaveError
-from slowwave.warehouse.locks import held, is_held
+from slowwave.operations.serving import announced, served_api
+from slowwave.warehouse.locks import held
 
 FLUSH_SECONDS = 0.25  # how often the server writes the task runs that it has been told of
 _START_SECONDS = 300
@@ -82,20 +83,14 @@ def prefect_server(home: Path, port: int = 0, *, full: bool = False) -> Iterator
     """Yields the API's address. While a `full` one runs, `sleep` uses it instead of starting another."""
     with launched(home, port, full=full) as starting:
         url = starting.wait()
-        with ExitStack() as serving:
-            if full and not is_held(home / "prefect" / "serve.lock"):
-                serving.enter_context(held(home / "prefect" / "serve.lock"))
-                _note(home).write_text(url, encoding="utf-8")
+        with announced(home, url) if full else nullcontext():
             yield url
 
 
 def running_server(home: Path) -> str | None:
-    """The address of this home's `serve`, if one is up. After a crash its port may be another program's."""
-    with suppress(OSError):
-        url = _note(home).read_text(encoding="utf-8")
-        if is_held(home / "prefect" / "serve.lock") and _answers(url):
-            return url
-    return None
+    """The address of this home's `serve`, if one is up."""
+    url = served_api(home)
+    return url if url and _answers(url) else None
 
 
 @contextmanager
@@ -105,10 +100,6 @@ def launched_if_needed(home: Path) -> Iterator[Starting | None]:
     else:
         with launched(home) as starting:
             yield starting
-
-
-def _note(home: Path) -> Path:
-    return home / "prefect" / "serve.url"
 
 
 @cache

@@ -29,6 +29,7 @@ from slowwave.flows.think import think
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.settings.schedule import Schedule
 from slowwave.model.times import parse_span
+from slowwave.operations.serving import ui_of
 
 
 def deployments(home: Path, schedule: Schedule, dask: str | None) -> list[RunnerDeployment]:
@@ -72,7 +73,7 @@ def serve(home: Path, schedule: Schedule, port: int, dask: str | None, ready: Ca
         runner = Runner("slowwave", query_seconds=2, limit=max(2, os.cpu_count() or 1))
         for deployment in deployments(home, schedule, dask):
             runner.add_deployment(deployment)
-        ready(url.removesuffix("api") + "v2/")
+        ready(ui_of(url))
         stop = threading.Event()
         checker = threading.Thread(target=copy_context().run, args=(_keep_checking, home, schedule, stop), daemon=True)
         checker.start()

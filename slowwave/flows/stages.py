@@ -80,7 +80,7 @@ class _Tasks:
         )
         def stage(follows: StageRecord | None) -> StageRecord:  # Prefect draws the order from this argument
             record = work()
-            get_run_logger().info(figures_of(record) or "Nothing to do")
+            get_run_logger().info("%s: %s", name, figures_of(record) or "nothing to do")
             if "refused" in record.figures:
                 report_refusals(self._space, record)
             return record

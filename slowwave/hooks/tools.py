@@ -47,10 +47,10 @@ def after(call: Call, snapshot: Snapshot) -> str | None:
     if call.payload.get("is_interrupt"):
         return None
     command, output = _command(call), call.field("error") or _output(call)
-    failed = "error" in call.payload or bool(error_lines(output))
+    flagged = "error" in call.payload
     if call.log.awaited and set(call.log.awaited) & set(_names(call)):
-        call.log.add({"worked": not failed})
-    if not failed:
+        call.log.add({"worked": not flagged and not error_lines(output, flagged=False)})
+    if not flagged and not error_lines(output):
         return None
     shown = call.log.shown
     found = advise(snapshot, command, output, call.contexts(snapshot))

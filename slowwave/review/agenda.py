@@ -45,7 +45,9 @@ SORTS = {
     "stale": Sort("Stale items", "Something that these rest on no longer holds.", "Keep", "Retract"),
     "merge": Sort("Suggested merges", "These names may mean the same person or thing.", "Merge", "Keep apart"),
     "unmerged": Sort("Written during a withdrawn merge", "These may be about the wrong name.", "Keep", "Retract"),
-    "recommendation": Sort("Recommendations", "The next cycle acts on your decision.", "Accept", "Reject"),
+    "recommendation": Sort(
+        "Recommendations", "If one proposes a change and you accept, the next cycle makes it.", "Accept", "Reject"
+    ),
     "question": Sort("Open questions", "The memory could not answer these.", None, "Drop", "Answer"),
 }
 # What awaits nobody, but can be changed where it is listed.
@@ -87,13 +89,16 @@ class Choice:
 
 
 def agenda(snapshot: Snapshot) -> list[Matter]:
+    matters = [*map(_matter, awaiting_review(snapshot)), *reminders(snapshot)]
+    return sorted(matters, key=lambda matter: list(SORTS).index(matter.sort))
+
+
+def reminders(snapshot: Snapshot) -> list[Matter]:
     late = [promise for promise in open_commitments(snapshot) if promise.overdue]
     fired = fired_watches(snapshot)
     items = snapshot.fetch([*(promise.id for promise in late), *(watch.watch_id for watch in fired)])
-    matters = [_matter(waiting) for waiting in awaiting_review(snapshot)]
-    matters += [Matter(items[p.id], "promise", p.text, f"due {p.day(p.due_at or p.made_at)}") for p in late]
-    matters += [Matter(items[w.watch_id], "watch", prose(w.text), match=w.event) for w in fired]
-    return sorted(matters, key=lambda matter: list(SORTS).index(matter.sort))
+    matters = [Matter(items[p.id], "promise", p.text, f"due {p.day(p.due_at or p.made_at)}") for p in late]
+    return matters + [Matter(items[w.watch_id], "watch", prose(w.text), match=w.event) for w in fired]
 
 
 def _matter(waiting: Waiting) -> Matter:

@@ -9,7 +9,7 @@ from support import a_month, claimed, column, event, said, sleep, snapshot_of, s
 
 from slowwave.cycle import step
 from slowwave.dashboard.pages import SECTIONS
-from slowwave.dashboard.pages.overview import _run_url
+from slowwave.dashboard.pages.overview import prefect_ui
 from slowwave.dashboard.phrases import excerpt
 from slowwave.hooks.call import Call
 from slowwave.hooks.context import briefing
@@ -149,7 +149,7 @@ def test_a_tombstoned_message_is_quoted_nowhere(memory, serve, tmp_path):
 @pytest.mark.parametrize(
     ("variables", "front"),
     [
-        ({}, "http://127.0.0.1:4200"),
+        ({}, None),
         ({"PREFECT_API_URL": "https://me:secret@prefect.example/ops/api/"}, "https://prefect.example/ops"),
         (
             {"PREFECT_API_URL": "https://a.example/api/accounts/1", "PREFECT_UI_URL": "https://b.example/"},
@@ -159,11 +159,11 @@ def test_a_tombstoned_message_is_quoted_nowhere(memory, serve, tmp_path):
         ({"PREFECT_UI_URL": "javascript:alert(1)"}, None),
     ],
 )
-def test_a_run_links_to_the_prefect_that_is_configured(monkeypatch, variables, front):
+def test_a_run_links_to_the_prefect_that_is_configured(home, monkeypatch, variables, front):
     monkeypatch.delenv("PREFECT_UI_URL", raising=False)
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    assert _run_url("abc") == (front and f"{front}/runs/flow-run/abc")
+    assert prefect_ui(home) == front
 
 
 def test_a_failed_cycle_shows_its_cause_and_links_to_its_run(memory, serve, monkeypatch):
@@ -173,7 +173,7 @@ def test_a_failed_cycle_shows_its_cause_and_links_to_its_run(memory, serve, monk
     def full_disk(snapshot, cycle):
         raise OSError("No space left on device")
 
-    monkeypatch.delenv("PREFECT_UI_URL", raising=False)
+    monkeypatch.setenv("PREFECT_UI_URL", "http://127.0.0.1:4200")
     monkeypatch.setitem(STAGES, "claim", (step()(full_disk),))
     Runner(space_of(memory), flow_run="1234").run(None)
     html = serve(memory).get("/").text
@@ -211,6 +211,7 @@ def test_the_overview_has_the_figures_of_sleep_and_each_leads_to_its_items(memor
 def test_a_projects_page_shows_just_what_the_hook_tells_its_agent(memory, serve, tmp_path):
     refused = "psycopg.OperationalError: connection refused on port 5432"
     work = [asks("Mend the export."), fails("pytest", refused), sh("docker compose up -d db"), sh("pytest")]
+    work.append(sh("mypy . | tail", "error: Cannot find module named 'shop.orders'"))
     for day in "12":
         memory.ingest(write_lines(tmp_path / f"s{day}.jsonl", session(f"s{day}", f"01-0{day}", *work)))
     sleep(memory, "01-09", event("constraint", "c1", "01-07", text="Never push to main.", context=["shop"]))
@@ -226,4 +227,15 @@ def test_a_projects_page_shows_just_what_the_hook_tells_its_agent(memory, serve,
     assert "Bash: pytest" in call and "State failed" in call
     turns = read(client, "/conversation?id=" + column(memory, "select min(id) from tool_calls")[0])
     assert turns.index("Mend the export") < turns.index(refused) < turns.index("docker compose")
+    assert turns.count("printed an error") == 1
+    assert f'Keeps meeting pytest failed with "{refused}" in 2 of 2 sessions' in read(client, "/awareness")
     assert client.get("/project?name=shp").status_code == 404
+
+
+def test_a_nomination_leaves_the_review_once_its_rule_is_in_force(memory, serve):
+    words = "don't use exclamation marks in the newsletter."
+    first = sleep(memory, "01-07", said("m1", "01-06", f"No, {words}", actor="owner"))
+    assert first.awaiting_review == 1 and "1 entry awaits your review" in str(first)
+    second = sleep(memory, "01-09", said("m2", "01-08", f"I told you before: {words}", actor="owner"))
+    assert (second.awaiting_review, memory.review().items, memory.status().health.waiting_tasks) == (0, [], 0)
+    assert words in read(serve(memory), "/rules")

@@ -45,13 +45,16 @@ def cycles(memory):
     return memory.sql("select scope, flow_run from cycles where status = 'completed' order by number").rows
 
 
-def test_the_embedded_servers_history_shows_in_the_ui(served, page):
-    _, address, flow_run = served
+def test_the_dashboard_leads_to_the_embedded_servers_history_in_the_ui(served, page, tmp_path):
+    memory, address, flow_run = served
     tasks = httpx.post(f"{address}/api/task_runs/filter", json={"flow_runs": {"id": {"any_": [flow_run]}}}).json()
     assert sorted((task["name"], task["state_name"]) for task in tasks) == sorted(
         (name, "Completed") for name in STAGES
     )
-    page.goto(f"{address}/v2/runs/flow-run/{flow_run}")
+    memory.report(tmp_path / "r.html")
+    page.goto((tmp_path / "r.html").as_uri())
+    page.get_by_role("link", name="Prefect ↗", exact=True).last.click()
+    page.wait_for_url(f"{address}/v2/runs/flow-run/{flow_run}*")
     page.get_by_text("default: full cycle as of 2025-01-07 12:00").first.wait_for()
     page.get_by_text("Artifacts", exact=True).last.click()
     page.get_by_text("report-default").locator("visible=true").first.wait_for()

@@ -1,5 +1,7 @@
 """How far each teacher is trusted, the agent's record in each project, and its story in phases."""
 
+from functools import partial
+
 from slowwave.awareness.body import Body
 from slowwave.awareness.story import tell
 from slowwave.awareness.track_record import TrackRecord, track_records
@@ -7,6 +9,7 @@ from slowwave.dashboard.visit import Context, Visit
 from slowwave.knowledge.archive import tombstoned
 from slowwave.text.citations import Statement, cited, prose
 from slowwave.warehouse.listings import narrowed
+from slowwave.warehouse.snapshot import Snapshot
 
 _KINDS = ("teacher_call", "assessment", "outcome", "experience")
 _TEACHERS = """
@@ -25,7 +28,7 @@ def read(visit: Visit) -> Context:
         "teachers": visit.listed("teachers", 20, teachers),
         "uncalled": sorted(visit.session.settings.teachers.keys() - {teacher["name"] for teacher in teachers}),
         "records": visit.listed("projects", 5, list(track_records(visit.snapshot))),
-        "lines_of": _lines_of,
+        "lines_of": partial(_lines_of, visit.snapshot),
         "all_phases": story.phases,
         "phases": visit.listed("phases", 6, story.phases[::-1]),
         "withheld": tombstoned(visit.snapshot, (episode.id for phase in story.phases for episode in phase.episodes)),
@@ -33,7 +36,9 @@ def read(visit: Visit) -> Context:
     }
 
 
-def _lines_of(record: TrackRecord) -> list[Statement]:
+def _lines_of(snapshot: Snapshot, record: TrackRecord) -> list[Statement]:
     """As `self` prints them, less the project's own line. One that cites nothing is a heading."""
     _, *lines = filter(None, record.lines())
-    return [Statement(prose(line).strip(), tuple(cited(line)[-1:])) for line in lines]
+    found = [Statement(prose(line).strip(), tuple(cited(line)[-1:])) for line in lines]
+    withheld = tombstoned(snapshot, (id for line in found for id in line.sources))
+    return [line for line in found if not any(id in withheld for id in line.sources)]

@@ -3,7 +3,8 @@
 import os
 from collections import Counter
 from dataclasses import dataclass
-from urllib.parse import quote, urlsplit
+from pathlib import Path
+from urllib.parse import urlsplit
 
 from slowwave.dashboard.pages.review import undecided
 from slowwave.dashboard.quotes import Quote, quotes
@@ -13,6 +14,7 @@ from slowwave.model.kinds import traits
 from slowwave.model.kinds.kind import Kind
 from slowwave.model.kinds.skills import Move
 from slowwave.operations.alarms import stalled
+from slowwave.operations.serving import served_api, ui_of
 from slowwave.review.health import Health, health
 from slowwave.tasks.history import CycleRecord
 from slowwave.tasks.news import learned_in
@@ -20,7 +22,6 @@ from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
 
 _PLOTTED = 60  # cycles
-_SERVED_AT = "http://127.0.0.1:4200"  # by `slowwave serve`
 _GONE = {"retracted", "superseded", "rejected", "archived"}
 # The figures that are plotted, and the section that explains each.
 _FIGURES = {
@@ -63,7 +64,7 @@ def read(visit: Visit) -> Context:
         "moved": _moved(snapshot, cycle) if cycle else [],
         "trends": _trends(health(snapshot), recent[::-1]),
         "cycles": visit.paged("cycles", 10, lambda n: recent if n <= _PLOTTED else _cycles(snapshot, n)),
-        "run_url": _run_url,
+        "prefect_ui": prefect_ui(snapshot.space.home),
     }
 
 
@@ -121,10 +122,13 @@ def _trends(now: Health, cycles: list[CycleRecord]) -> list[Trend]:
     ]
 
 
-def _run_url(flow_run: str) -> str | None:
+def prefect_ui(home: Path) -> str | None:
     """From Prefect's variables and not its settings, which take seconds to import."""
-    api = os.environ.get("PREFECT_API_URL") or f"{_SERVED_AT}/api"
-    front = api.rstrip("/").removesuffix("/api") if api.rstrip("/").endswith("/api") else ""
+    api = os.environ.get("PREFECT_API_URL", "").rstrip("/")
+    if api:
+        front = api.removesuffix("/api") if api.endswith("/api") else ""
+    else:
+        front = ui_of(served) if (served := served_api(home)) else ""
     try:
         parts = urlsplit(os.environ.get("PREFECT_UI_URL") or front)
     except ValueError:
@@ -132,4 +136,4 @@ def _run_url(flow_run: str) -> str | None:
     if parts.scheme not in ("http", "https"):
         return None
     host = parts.netloc.rpartition("@")[2]  # a password must not end up in a report
-    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}/runs/flow-run/{quote(flow_run, safe='')}"
+    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
