@@ -1,19 +1,20 @@
-"""What an agent tried after an error, and whether that got past it."""
+"""What an agent tried after an error in the shell, and whether that got past it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
-from slowwave.model.item import to_json
 from slowwave.model.report import one_line
-from slowwave.playbook.errors import endpoint, signature, without_homes
+from slowwave.playbook.errors import cue, endpoint, signature, without_homes
 from slowwave.playbook.turns import Turn
-from slowwave.text.shell import Command, script_in, tool_is
+from slowwave.text.shell import Command, is_one_of, script_in
 
 _JUDGES = ("test", "lint", "types", "check")  # they change nothing, so they mend nothing
 ROUTINE = ("git add", "git commit", "git push")
 _LONGEST_COMMAND = 200
+_IN_A_SUBFOLDER = "The shell was still in a subfolder, after an earlier `cd`. Use absolute paths, or `cd` to the root."
 _DOTTED = re.compile(
     r"\b[A-Za-z_]\w*\.[A-Za-z_]\w+(?=\()|\b(?:nolint|noqa|eslint-disable[\w-]*|biome-ignore)\b:?[\w/]*"
 )
@@ -32,6 +33,12 @@ class Attempt:
 
 
 def in_the_shell(call: Turn, failed: Command, line: str, after: Sequence[Turn]) -> Iterator[Attempt]:
+    if _repeats_its_folder(call, line):
+        yield Attempt("from the root", "change", _IN_A_SUBFOLDER, call.item.id, True, True)
+        return
+    if completed := _completed_address(failed, after):
+        yield completed
+        return
     steps: list[tuple[Command, str]] = []
     edits: list[Turn] = []
     already = {command.name for command in call.commands}
@@ -44,7 +51,7 @@ def in_the_shell(call: Turn, failed: Command, line: str, after: Sequence[Turn]) 
         steps += [(each, turn.item.id) for each in before if each.name not in already and _could_mend(each)]
         if retry is None or _is_narrower(retry, failed):
             continue
-        gone, same = _is_gone(line, turn), _gist(retry) == _gist(failed)
+        gone, same = is_gone(line, turn), _gist(retry) == _gist(failed)
         # Beside an edit, a step is mere habit, unless the error asks for it.
         steps = [step for step in steps if not edited or _is_asked_for(step[0], line)]
         if steps:
@@ -55,7 +62,7 @@ def in_the_shell(call: Turn, failed: Command, line: str, after: Sequence[Turn]) 
             yield _step(*steps[-1], worked=gone, plain=plain and (turn.worked or steps[-1][0].purpose == "install"))
         elif not same and not edited:
             yield _changed(call, failed, line, retry, turn, soon=distance < 3)
-            gone &= turn.worked
+            gone &= _got_further(failed, retry, turn)
         elif gone and failed.purpose in ("lint", "check"):
             yield from _edited(line, edits)
         if gone:
@@ -63,24 +70,52 @@ def in_the_shell(call: Turn, failed: Command, line: str, after: Sequence[Turn]) 
         steps, edits = [], []
 
 
-def _is_gone(line: str, turn: Turn) -> bool:
-    return signature(line) not in dict(turn.errors) and (turn.worked or bool(turn.errors))
+def _repeats_its_folder(call: Turn, line: str) -> bool:
+    """It named a path from the root while standing in that very path, which needs no retry to explain."""
+    paths = [word.removeprefix("./") for command in call.commands for word in command.words[1:]]
+    repeated = call.began and any(f"{path}/".startswith(f"{call.began}/") for path in paths)
+    return bool(repeated and not call.began.startswith("/") and cue("errors", "missing").search(line))
+
+
+def _got_further(failed: Command, retry: Command, turn: Turn) -> bool:
+    """Tests that could not start, and with one more option run and fail, have got past their error."""
+    return turn.worked or (failed.purpose == "test" and bool(_added_options(failed, retry)))
+
+
+def is_gone(line: str, turn: Turn) -> bool:
+    told = turn.worked or turn.errors or cue("errors", "red").search(turn.item.text)
+    return signature(line) not in dict(turn.errors) and bool(told)
 
 
 def _retry(failed: Command, turn: Turn, distance: int) -> Command | None:
     """The same command, or another way to do the same."""
+    paths = {word for word in _operands(failed) if "/" in word}
     for command in (command for command in turn.commands if command.role == failed.role):
+        same_target = command.words[0] == failed.words[0] and failed.purpose and not paths.isdisjoint(command.words)
         same_job = failed.purpose is not None and command.purpose == failed.purpose
         wider = failed.purpose in _JUDGES and command.purpose == "check"
         other_program = command.words[0] != failed.words[0] and command.words[1:][-1:] == failed.words[1:][-1:] != ()
-        if command.name == failed.name or same_job or wider or (other_program and distance < 2):
+        if command.name == failed.name or same_job or wider or ((other_program or same_target) and distance < 2):
             return command
     return None
 
 
 def _is_narrower(retry: Command, failed: Command) -> bool:
     """One test passing says nothing of why another failed."""
-    return failed.purpose in _JUDGES and not set(_operands(retry)) <= set(_operands(failed))
+    return failed.purpose in _JUDGES and not (
+        set(_operands(retry)) <= set(_operands(failed)) or _added_options(failed, retry)
+    )
+
+
+def _added_options(failed: Command, retry: Command) -> str:
+    """The options, with their values, if they are all that the retry adds and none of them only picks some tests."""
+    if retry.name != failed.name or not set(_operands(failed)) <= set(retry.words):
+        return ""
+    new = [(before, word) for before, word in pairwise(retry.words) if word not in failed.words]
+    options = {word for _, word in new if word.startswith("-")}
+    if any(is_one_of("selecting", option.partition("=")[0]) for option in options) or failed.flags - retry.flags:
+        return ""
+    return " ".join(word for _, word in new) if all({before, word} & options for before, word in new) else ""
 
 
 def _could_mend(command: Command) -> bool:
@@ -117,10 +152,30 @@ def _changed(call: Turn, failed: Command, line: str, retry: Command, turn: Turn,
     fewer = bool(asked) and asked < had and failed.purpose is None and retry.folder == failed.folder
     plain = soon and (bool(blamed) or listing or asked == had or fewer) and retry.name == failed.name
     plain |= soon and key.startswith("use") and retry.words[-1] == failed.words[-1] and bool(turn.item.text.strip())
+    plain |= soon and key.startswith("add")
+    scripted = retry.purpose and retry.purpose == failed.purpose and is_one_of("runners", retry.words[0])
+    plain |= soon and key.startswith("use") and bool(scripted)
     script = script_in(turn.tool, turn.arguments) or ""
     if retry.piped and key.startswith("arguments") and len(script) <= _LONGEST_COMMAND and "`" not in script:
         words = f"This worked: `{one_line(script, _LONGEST_COMMAND)}`."  # what it was piped into did part of the job
-    return Attempt(key, "change", words, turn.item.id, turn.worked and _is_gone(line, turn), plain, dropped, added)
+    worked = _got_further(failed, retry, turn) and is_gone(line, turn)
+    return Attempt(key, "change", words, turn.item.id, worked, plain, dropped, added)
+
+
+def _completed_address(failed: Command, after: Sequence[Turn]) -> Attempt | None:
+    """A service was asked for the same things again, at an address with a part that the first one lacked."""
+    for turn in (turn for turn in after if turn.worked and endpoint(failed.words)):
+        for retry in turn.commands:
+            asked, again = _parts(failed), _parts(retry)
+            if retry.name == failed.name and set(asked) < set(again) and asked[-1] == again[-1]:
+                key = f"arguments {endpoint(retry.words)}"
+                return Attempt(key, "change", f"This worked: `{shown(retry)}`.", turn.item.id, True, True)
+    return None
+
+
+def _parts(command: Command) -> list[str]:
+    address = next((word for word in command.words[1:] if endpoint(["", word])), "")
+    return address.strip("\"'").split("/")
 
 
 def _change(call: Turn, failed: Command, line: str, retry: Command) -> tuple[str, str]:
@@ -128,74 +183,23 @@ def _change(call: Turn, failed: Command, line: str, retry: Command) -> tuple[str
     if _opening(retry) != _opening(failed):
         return f"use {_opening(retry)}", f"Use `{shown(retry)}` instead."
     if blamed := _blamed(failed, retry, line):
-        return f"without {blamed}", f"Leave out {_listed(blamed)}, as in `{shown(retry)}`."
+        return f"without {blamed}", f"Leave out {in_ticks(blamed)}, as in `{shown(retry)}`."
     if retry.words == failed.words and call.began and not call.began.startswith("/"):
-        return (
-            "from the root",
-            "The shell was still in a subfolder, after an earlier `cd`. Use absolute paths, or `cd` to the root.",
-        )
+        return "from the root", _IN_A_SUBFOLDER
     if retry.words == failed.words:
         where = f"`{retry.folder}`" if retry.folder else "the repository root"
         return f"from {retry.folder}", f"Run it from {where}."
     if (address := endpoint(retry.words)) != endpoint(failed.words):
         return f"arguments {address}", f"This worked: `{shown(retry)}`."
     options = sorted(retry.flags ^ failed.flags)
+    if options and (added := _added_options(failed, retry)) and len(added) <= 60:
+        return f"add {options}", f"Add `{added}`, as in `{shown(retry)}`."
     return f"options {options}" if options else f"arguments {_gist(retry)}", f"This worked: `{shown(retry)}`."
 
 
 def _blamed(failed: Command, retry: Command, line: str) -> list[str]:
     """The options that the error names, and that the retry did without."""
     return sorted((failed.flags - retry.flags) & set(re.findall(r"[\w-]+", line)))
-
-
-def with_a_tool(failed: Turn, line: str, after: Sequence[Turn]) -> Iterator[Attempt]:
-    between: list[Turn] = []
-    for turn in after[:6]:
-        if turn.tool != failed.tool:
-            if turn.worked and not tool_is("bookkeeping", turn.tool):
-                between.append(turn)
-            continue
-        names = sorted({*failed.arguments, *turn.arguments})
-        changed = [name for name in names if failed.arguments.get(name) != turn.arguments.get(name)]
-        values = to_json([turn.arguments.get(name) for name in changed])
-        feeding = [step for step in between if not changed or _feeds(step, values)]
-        if feeding and not tool_is("reading", feeding[-1].tool):
-            step = feeding[-1]
-            fed = [name for name in changed if _feeds(step, to_json(turn.arguments.get(name)))]
-            taken = f", and take {_listed(fed)} from its result" if fed else ""
-            words = f"Run `{shown(step.commands[-1])}` first." if step.commands else f"Call `{step.tool}` first{taken}."
-            yield Attempt(f"first {step.tool}", "step", words, step.item.id, turn.worked, False)
-        elif 0 < len(changed) <= 2:
-            gone = [name for name in changed if name not in turn.arguments]
-            how = f"without {_listed(gone)}" if gone == changed else f"with another {_listed(changed)}"
-            yield Attempt(how, "change", f"It worked {how}.", turn.item.id, turn.worked, False)
-        if _is_gone(line, turn):
-            return
-        between = []
-
-
-def with_another_tool(failed: Turn, after: Sequence[Turn]) -> Iterator[Attempt]:
-    """One of the host's tools is itself out of order, and the agent gives the same arguments to the shell."""
-    given = [value for value in failed.arguments.values() if isinstance(value, str) and len(value) > 3]
-    if not tool_is("reading", failed.tool) or any(value in failed.item.text for value in given):
-        return  # it complains of what it was given
-    for turn in after[:5]:
-        if turn.tool == failed.tool and turn.worked:
-            return
-        for command in turn.commands if turn.worked else ():
-            if _searches(command, failed):
-                words = f"Use the shell instead, as in `{shown(command)}`."
-                yield Attempt("use the shell", "change", words, turn.item.id, True, True)
-                return
-
-
-def _searches(command: Command, failed: Turn) -> bool:
-    pattern = str(failed.arguments.get("pattern", "")).split("|")[0]
-    return command.role == "looks" and len(pattern) > 3 and pattern in command.text
-
-
-def _feeds(step: Turn, values: str) -> bool:
-    return any(value in step.item.text for value in re.findall(r'"([^"]{6,80})"', values))
 
 
 def _gist(command: Command) -> str:
@@ -219,5 +223,5 @@ def shown(command: Command) -> str:
     return one_line(without_homes(" ".join(words).replace("`", "'")), _LONGEST_COMMAND)
 
 
-def _listed(names: Sequence[str]) -> str:
+def in_ticks(names: Sequence[str]) -> str:
     return " and ".join(f"`{name}`" for name in names)

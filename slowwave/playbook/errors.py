@@ -12,8 +12,9 @@ _PREFIX = re.compile(r"^(?:\[[\w:@/. -]+\] |@?[\w/.-]+:[\w:-]*: |@[\w/.-]+ [\w:-
 _PATH = re.compile(r"(?<![\w-])(?:[\w.~@:…-]*[/\\])+[\w.@~*-]*|\b[\w-]+\.[a-z]{1,4}\b(?!\()")
 _PARTICULAR = re.compile(r"\b(?=[a-f-]*\d)[\da-f-]{6,}\b|\d+")
 _HOME_PATH = re.compile(r"(?<![\w.])/(?:[\w.@+-]+/){3,}([\w.@+-]*)")
-_ENDPOINT = re.compile(r"""["']?((?:https?://)?[\w.:/-]+/\d+(?:/[\w/-]*)?)(?:$|[?"'])""")
+_ENDPOINT = re.compile(r"""["']?(?!/(?:Users|home|tmp)/)((?:https?://)?[\w.:/-]+/\d+(?:/[\w/-]*)?)(?:$|[?"'])""")
 _WORDS = re.compile(r"--?[a-z][\w-]*|[^\W\d]+")
+_SHORT_OUTPUT = 10  # lines
 _MOST, _LONGEST_LINE, _SHOWN = 4, 400, 160
 
 
@@ -28,12 +29,13 @@ def error_lines(output: str, *, flagged: bool = True, most: int = _MOST) -> dict
         return {}
     lines = [_bare(line) for line in _DECORATION.sub("", output).splitlines() if line.strip()]
     telling = cue("errors", "line" if flagged else "unflagged")
-    stated = [line for line in lines if telling.search(line)]
-    if flagged and not stated and len(lines) <= 3:
-        stated = lines
+    plain = [line for line in lines if not cue("errors", "ordinary").search(line)]
+    stated = [line for line in plain if telling.search(line)]
+    if flagged and not stated and len(set(lines)) <= _SHORT_OUTPUT:  # it can only be the complaint
+        stated = plain[:2]
     found: dict[str, str] = {}
     for line in stated:
-        if not cue("errors", "ordinary").search(line) and _says_something(signature(line)):
+        if _says_something(signature(line)):
             shown = _shortened(without_homes(line))
             found.setdefault(signature(shown), shown)
     return dict(list(found.items())[:most])

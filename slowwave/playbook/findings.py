@@ -110,6 +110,8 @@ def _committed(turn: Turn) -> Iterator[Stated]:
 def _stands_alone(text: str) -> bool:
     if not _SHORTEST <= width(text) <= _LONGEST or text.endswith((":", "：")) or not _NAMED.search(text):
         return False
+    if re.search(r"\.\w+:\d|#\d", text):  # a line's number soon moves, and a bare "#172" says nothing
+        return False
     plain = re.sub(r"`[^`]*`", "X", text)
     return not any(cue("findings", name).search(plain) for name in ("unsure", "leaning", "passing", "obvious"))
 

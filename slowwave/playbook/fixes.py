@@ -17,6 +17,7 @@ from slowwave.text.shell import is_one_of
 Meetings = list[tuple[Session, Trouble]]
 
 _FEWEST_UNMENDED = 2  # sessions, for a failure that has an explanation and no remedy
+_FEWEST_LINTED = 2  # sessions
 _SELDOM = 5  # sessions; if an error was met in more, what got past it only once was luck
 _LATEST_USES = 5
 _KEPT_FAILING = 0.75  # the share of a command's runs that must have failed before it is warned about
@@ -53,7 +54,7 @@ def fix_drafts(sessions: Sequence[Session]) -> Iterator[Draft]:
     by_error: defaultdict[str, Meetings] = defaultdict(list)
     for session in sessions:
         for trouble in session.troubles:
-            by_error[f"{trouble.signature}\t{trouble.endpoint}".strip()].append((session, trouble))
+            by_error[trouble.guessed or f"{trouble.signature}\t{trouble.endpoint}".strip()].append((session, trouble))
     # One failure often prints several lines. The commonest speaks for those that only ever come with it.
     leading: dict[str, set[str]] = {}
     companions = defaultdict(list)
@@ -70,15 +71,17 @@ def fix_drafts(sessions: Sequence[Session]) -> Iterator[Draft]:
 
 def _draft(met: Meetings, keys: list[str], sessions: Sequence[Session]) -> Draft | None:
     name, signatures = keys[0], [key.partition("\t")[0] for key in keys]
+    if met[0][1].guessed:
+        signatures = sorted({trouble.signature for _, trouble in met})
     spread, ways = _spread(met), _trusted_ways(met)
     told = [_usual(way) for way in ways]
     trouble = told[0][0] if told else min((trouble for _, trouble in met), key=lambda each: len(each.command))
     traps = _traps(met, told[0][1] if told else None, sessions) if spread > 1 and not trouble.endpoint else []
-    worked = len({attempt.call for way in ways for _, _, attempt in way.worked})
-    failed = len({attempt.call for way in ways for _, _, attempt in way.uses}) - worked
+    worked = len({attempt.call for way in ways[:1] for _, _, attempt in way.worked})
+    failed = len({attempt.call for way in ways[:1] for _, _, attempt in way.uses}) - worked
     if told:
         parts = [(f"{'Or else: ' if place else ''}{each.words}", each.call) for place, (_, each) in enumerate(told)]
-    elif not (parts := _without_a_remedy(met, sessions)) or not (trouble.error or traps):
+    elif not (parts := _without_a_remedy(met, sessions) or _linters_rule(met)) or not (trouble.error or traps):
         return None
     remedy = " ".join(words for words, _ in parts)
     record = f"met in {counted(spread, 'session')}" + (
@@ -135,6 +138,16 @@ def _without_a_remedy(met: Meetings, sessions: Sequence[Session]) -> list[tuple[
     return parts
 
 
+def _linters_rule(met: Meetings) -> list[tuple[str, str]]:
+    """A rule that new code keeps breaking is worth knowing before the code is written."""
+    mended = [(session, trouble) for session, trouble in met if trouble.linted and trouble.edited]
+    explained = [trouble for _, trouble in mended if trouble.explanation]
+    if _spread(mended) < _FEWEST_LINTED or not explained:
+        return []
+    said = min(explained, key=lambda trouble: len(trouble.explanation))
+    return [(f'The agent explained: "{said.explanation}"', said.explained_in)]
+
+
 def _alternative(failing: set[str], sessions: Sequence[Session]) -> Run | None:
     """A script of the project's own for the same job, or for all checks, that has mostly worked."""
     runs = [run for session in sessions for run in session.runs]
@@ -155,12 +168,10 @@ def _trusted_ways(met: Meetings) -> list[_Way]:
     for session, trouble in met:
         for attempt in trouble.attempts:
             ways[attempt.key].uses.append((session, trouble, attempt))
-    seldom = _spread(met) <= _SELDOM
+    seldom = _spread(met) <= _SELDOM and not met[0][1].linted  # a finding also goes when other files are linted
     holding = [
         way for way in ways.values() if not way.keeps_failing and (way.sessions > 1 or (way.is_plain and seldom))
     ]
-    # With another tool than the shell, a changed argument may only mean that the agent asked for something else.
-    holding = [way for way in holding if not way.worked[0][2].key.startswith("with ") or way.sessions > 2]
     holding.sort(key=lambda way: (way.sessions, way.is_plain, way.worked[-1][0].at), reverse=True)
     return [way for way in holding[:2] if way is holding[0] or way.sessions > 1]
 

@@ -12,9 +12,11 @@ from slowwave.playbook.drafts import Draft
 from slowwave.playbook.errors import cue
 from slowwave.playbook.turns import Turn, relative, root_of, typed
 from slowwave.text.passages import Passage, passages, width
+from slowwave.text.shell import Command
 
 _COMMIT = re.compile(r"^\[(\S+) (?:\(root-commit\) )?([0-9a-f]{7,40})\] (.+)$", re.MULTILINE)
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)$", re.MULTILINE)
+_PASTED_DATA = re.compile(r'[{\[]"|\t|\d\d:\d\d:\d\d')
 _ROOM, _SHORTEST = 240, 24  # for what was asked, and for how it ended
 _MOST_OPEN, _MOST_FILES, _MOST_COMMITS = 3, 4, 3
 _FINISHED = ("completed", "deleted", "cancelled")
@@ -56,7 +58,7 @@ def _text(handoff: Handoff, day: str) -> str:
         "Later": f'"{handoff.lately}"' if handoff.lately else "",
         "Ended": f'"{handoff.ended}"' if handoff.ended else "",
         "Open": " ".join(words if words[-1] in ".?!。？" else f"{words}." for words in handoff.open),
-        "Commits": f"{'; '.join(handoff.commits)}." if handoff.commits else "",
+        "Commits": f"{'; '.join(handoff.commits).rstrip('.')}." if handoff.commits else "",
         "Files": listed(handoff.files, _MOST_FILES),
     }
     head = f"Left off on `{handoff.branch}`, {day}." if handoff.branch else f"Left off on {day}."
@@ -94,9 +96,14 @@ def commits_in(turns: Sequence[Turn]) -> list[Quoted]:
     return [
         (f"{found[2][:7]} {found[3].strip()[:100]}", turn.item.id)
         for turn in turns
-        if any(command.name == "git commit" for command in turn.commands)
+        if any(command.name == "git commit" and not _is_scratch(command) for command in turn.commands)
         for found in _COMMIT.finditer(turn.item.text)
     ]
+
+
+def _is_scratch(commit: Command) -> bool:
+    """It was made in a repository that the agent set up to try something."""
+    return bool(re.match(r"(?:/private)?/(?:tmp|var/folders)\b", commit.folder) or "$" in commit.folder)
 
 
 def _main_work(turns: Sequence[Turn]) -> list[Turn]:
@@ -117,7 +124,7 @@ def _asked(turns: Sequence[Turn]) -> Quoted | None:
         found = passages(text)
         title = [each for each in found[:3] if each.form == "heading" and len(text) > 2 * _ROOM][:1]
         words = _lead(title or [each for each in found if each.form == "prose"])
-        if words and (title or not _is_formal(words)):
+        if words and (title or not _is_formal(words)) and not _PASTED_DATA.search(words):
             return words, prompt.id
     return None
 
@@ -138,7 +145,7 @@ def _ended(work: Sequence[Turn]) -> Quoted | None:
 
 def _tells(sentence: str) -> bool:
     introduces = sentence.endswith((":", "：", "?", "？")) or cue("handoff", "narration").search(sentence)
-    return not introduces and width(sentence) >= _SHORTEST
+    return not introduces and width(sentence) >= _SHORTEST and not re.fullmatch(r"`[^`]*`\W*", sentence)
 
 
 def _lead(found: Sequence[Passage]) -> str:

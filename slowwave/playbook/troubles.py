@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from slowwave.model.item import Item
-from slowwave.playbook.attempts import ROUTINE, Attempt, in_the_shell, shown, with_a_tool, with_another_tool
+from slowwave.playbook.attempts import ROUTINE, Attempt, in_the_shell, shown
 from slowwave.playbook.errors import cue, endpoint
+from slowwave.playbook.tool_attempts import with_a_tool, with_another_path, with_the_shell
 from slowwave.playbook.turns import Turn
 from slowwave.text.passages import passages
 from slowwave.text.shell import Command, is_a_hosts
@@ -29,6 +30,8 @@ class Trouble:
     endpoint: str  # what it asked a service for, since one service gives the same error for many things
     explanation: str = ""
     explained_in: str = ""
+    guessed: str = ""  # a path that does not exist, of which tools complain in several ways
+    linted: bool = False  # the error is a finding under one of a linter's rules
 
 
 def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
@@ -43,8 +46,13 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
             if turn.commands and subject is None:
                 continue
             attempts: list[Attempt] = []
-            if _is_the_hosts(turn):
-                if not (attempts := list(with_another_tool(turn, after)) if line else []):
+            guessed = ""
+            if not subject and (found := with_another_path(turn, line, after)):
+                guessed, attempts = found[0], [found[1]]
+                if not any(name.rpartition("/")[2] in line for name in names_in(found[1].words)):
+                    key = ""  # "File does not exist" alone would match every missing file
+            elif _is_the_hosts(turn):
+                if not (attempts := list(with_the_shell(turn, after)) if line else []):
                     continue
             elif line:
                 attempts += in_the_shell(turn, subject, line, after) if subject else with_a_tool(turn, line, after)
@@ -61,6 +69,8 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
                 any(later.edits for later in unprompted),
                 endpoint(subject.words) if subject else "",
                 *_explanation(line, said),
+                guessed,
+                bool(subject and subject.purpose in ("lint", "check") and cue("errors", "rule").search(line)),
             )
 
 
@@ -76,7 +86,9 @@ def _subject(turn: Turn, line: str) -> Command | None:
     named = [command for command in doing if said & {command.name.split()[-1], *command.flags}]
     named = named or [command for command in doing if any(len(word) > 5 and word in line for word in command.words[1:])]
     acting = [command for command in doing if command.role == "acts" and command.name not in ROUTINE]
-    return next(iter(named or acting or doing[-1:]), None)
+    # A task runner announces each task as it starts it, and stops at the one that fails.
+    begun = [command for command in acting if f"[{command.name.split()[-1]}" in turn.item.text]
+    return next(iter(named or begun[-1:] or acting or doing[-1:]), None)
 
 
 def _told(turn: Turn, subject: Command, line: str) -> str:

@@ -95,6 +95,8 @@ def _call(item: Item, root: str) -> Turn:
     )
     errors = error_lines(item.text) if body.failed else _hidden_errors(item.text, found, script)
     hidden = not body.failed and _hides_status(found, script) and _complains(item.text)
+    if hidden and not errors:
+        errors = error_lines(item.text)
     return Turn(
         item, tool, found, tuple(errors.items()), body.failed or hidden or bool(errors), ran, relative(began, root)
     )

@@ -2,6 +2,7 @@
 
 import subprocess
 from dataclasses import replace
+from datetime import UTC
 from itertools import count
 
 import pytest
@@ -63,6 +64,8 @@ def test_a_command_must_work_in_several_sessions_and_gives_way(take, sessions, t
 HOOK = "PreToolUse:Bash hook error: npm is not allowed in this repository"
 LISTED = ("mcp__desk__list_teams", {}, '[{"id": "team-4711"}]', False)
 AWARE = ("Edit", {"file_path": "a.py", "old_string": "datetime.now()", "new_string": "clock.now()"}, "Updated.", False)
+GATED = "error: target `firing` requires the features: `kiln`"
+NO_PRINT = "The rule `print_found` needs a logger in place of each print."
 UNSET = "The suite needs `KILN_TOKEN`, which is missing on laptops."
 
 
@@ -86,6 +89,39 @@ UNSET = "The suite needs `KILN_TOKEN`, which is missing on laptops."
         ([sh("gh api a/7/notes/12 | jq .", "gh: Not Found (HTTP 404)"), sh("gh api a/7/notes")], "`gh api a/7/notes`"),
         ([("Grep", {"pattern": "glaze"}, "ENOENT: cannot spawn rg", True), sh("grep -r glaze .")], "Use the shell"),
         ([fails("just lint", "a.py:3: naive time is not allowed"), AWARE, sh("just lint")], "used `clock.now` mended"),
+        (
+            [
+                ("Read", {"file_path": "/srv/shop/compose.yml"}, "File does not exist.", True),
+                ("Read", {"file_path": "/srv/shop/compose.yaml"}, "services:", False),
+            ],
+            "There is no `compose.yml`. Read `compose.yaml` instead.",
+        ),
+        (
+            [
+                ("Read", {"file_path": "/srv/shop/orders.py"}, "File does not exist.", True),
+                ("Read", {"file_path": "/srv/shop/prices.py"}, "import csv", False),
+            ],
+            None,
+        ),
+        ([("Skill", {"skill": "rebase"}, "Unknown skill: rebase", True), sh("git rebase main")], "Use the shell"),
+        ([fails("cargo test", GATED), fails("cargo test --features kiln", "3 failed")], "Add `--features kiln`"),
+        ([fails("pytest", REFUSED), sh("pytest -k rounding")], None),
+        ([fails("just build", "glaze.c: undefined symbol kiln"), sh("just build --static")], "Add `--static`"),
+        (
+            [fails("gh api a/notes/12/likes", "gh: Not Found (HTTP 404)"), sh("gh api a/7/notes/12/likes")],
+            "This worked: `gh api a/7/notes/12/likes`",
+        ),
+        (
+            [
+                ("mcp__desk__file", {"team": "Web"}, "Unknown team", True),
+                ("mcp__desk__file", {"team": "Shop"}, "", False),
+            ],
+            "Give `team` as `Shop`.",
+        ),
+        (
+            [fails("just lint", "a.py:3: T201 print_found is not allowed"), NO_PRINT, edit("a.py"), sh("just lint")],
+            f'The agent explained: "{NO_PRINT}"',
+        ),
         ([fails("pytest", "KeyError: KILN_TOKEN is not set"), UNSET], f'The agent explained: "{UNSET}"'),
         (
             [fails("pytest", "ValueError: invalid glaze code"), edit("/srv/shop/a.py"), sh("just fmt"), sh("pytest")],
@@ -100,6 +136,11 @@ UNSET = "The suite needs `KILN_TOKEN`, which is missing on laptops."
 def test_a_recurring_failure_gets_what_then_worked(take, steps, remedy):
     found = told(fix_drafts, take(steps, steps))
     assert [remedy in text for text in found] == [True] if remedy else found == []
+
+
+def test_a_commit_in_a_scratch_repository_is_no_work(take):
+    trial = sh("cd /tmp/trial && git init && git commit -m init", "[main (root-commit) 1a2b3c4] init")
+    assert list(handoff_drafts(take([trial])[0], UTC)) == []
 
 
 def test_a_fix_that_keeps_failing_is_withdrawn(take):
