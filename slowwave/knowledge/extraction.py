@@ -78,7 +78,7 @@ def _as_rule(rule: Item, statement: Statement, evidence: Item, policy: Policy) -
     direct = rule.origin != "teacher" and evidence.kind == "message"
     owners = direct and speaks_with_authority(evidence, policy.beliefs.owners)
     if evidence.kind == "note":
-        if grounds not in ("", "pasted") or len(rule.text) > _RULE_IN_A_NOTE:
+        if grounds not in ("", "pasted") or len(rule.text) > _RULE_IN_A_NOTE or _only_narrates(rule.text):
             return []
     elif grounds and not owners:
         return []
@@ -90,6 +90,12 @@ def _as_rule(rule: Item, statement: Statement, evidence: Item, policy: Policy) -
         return [rule]
     task = nomination(rule, evidence, grounds if direct else "")
     return [task, request(rule, evidence, task)]
+
+
+def _only_narrates(wording: str) -> bool:
+    """In Chinese, a journal uses "next time" and "every time" mostly to tell what happened or what was put off."""
+    plain = fold(wording)
+    return bool(re.search("[\u3400-\u9fff]", plain)) and not pattern("instructions", "zobliging").match(plain)
 
 
 def _fill_fact(fact: Item, statement: Statement, stated: Sequence[Statement]) -> None:

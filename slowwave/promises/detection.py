@@ -132,6 +132,8 @@ def _in_english(sentence: str, said: datetime, zone: tzinfo) -> Promise | None:
         # "I'll send them" hands over things as often as it names people.
         recipient = named and (named[1] or named[2])
         addressed = recipient and recipient != "them" and not re.search(r"\bif\b", rest)
+        if verb in cues("promises")["english"]["only_in_touch"] and not _english("matter").search(rest):
+            addressed = False  # "I'll get back to you" is how people take their leave
         if deadline or (addressed and not found["offer"] and not _english("at_once").search(before[-12:] + rest)):
             about = _content(undated.replace(recipient or "", "", 1))
             return Promise(

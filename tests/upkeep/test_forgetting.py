@@ -68,7 +68,7 @@ def test_forgetting_reaches_every_copy_and_rebuilds_from_what_remains(slept, hom
     [digest] = slept.sql("SELECT text, validity FROM digests WHERE period = '2025-W02'").rows
     assert ("1240 degrees" in digest["text"], digest["validity"]) == (True, "current")
     assert (slept.belief("mei", "uses").accepted, slept.belief("mei", "lives_in").accepted) == (["stoneware"], [])
-    assert "kiln" in [item.id for item in slept.recall("kiln").items]
+    assert any("kiln" in item.sources for item in slept.recall("kiln").items)
     assert column(slept, "SELECT status FROM watches UNION ALL SELECT status FROM erasures") == ["fired", "completed"]
     [marker] = slept.sql("SELECT kind, text, digest, actor, conversation, source FROM events WHERE id = 'm'").rows
     assert set(marker.values()) == {"erased", "", None}

@@ -120,6 +120,7 @@ def test_a_promise_has_a_recipient_or_a_deadline(text, recipient, dated):
         "如果有空，我明天會寄給你。",
         "我明天不會寄給你。",
         "請你明天寄給我。",
+        "I'll get back to you soon.",
         "我今天整理報告。",
     ],
 )

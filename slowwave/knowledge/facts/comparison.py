@@ -44,7 +44,7 @@ class Telling:
 
     @cached_property
     def cues(self) -> set[str]:
-        names = ("change", "switch", "besides", "ended", "never", "denied", "event", "wish")
+        names = ("change", "switch", "besides", "ended", "never", "denied", "event", "wish", "pondering")
         return {name for name in names if _cue(name).search(self.plain)}
 
     @cached_property
@@ -139,6 +139,8 @@ def _claim_ended(earlier: Fact, later: Fact, one_value: list[str]) -> bool:
 def _belies(denial: Telling, other: Telling) -> bool:
     """Whether one says that the speaker has never done what the other tells of."""
     if "never" not in denial.cues or other.cues & {"never", "wish"} or not other.body.personal:
+        return False
+    if "pondering" in other.cues and not any(other.figures):  # "...my score of 80%" does tell of a deed
         return False
     scope = denial.scopes.get("never", set())
     if len(scope) == 1:

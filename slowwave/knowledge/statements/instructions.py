@@ -36,6 +36,8 @@ def instructions_in(text: str, plain: str, said: Sequence[Sentence], *, refusing
         if any(sentence.offset in places for places in lists) or _is_plainly_lasting(sentence, terse):
             yield from _rules(sentence, "" if _is_typed(plain, said, place, lists) else "pasted")
         elif grounds := _grounds(sentence, refusing, brief):
+            if place and _says_only_where(sentence, grounds) and _is_plainly_lasting(said[place - 1], terse):
+                continue  # it asks to record a rule that has been found already
             yield from _nomination(text, said, place, grounds)
 
 
@@ -142,13 +144,15 @@ def _rules(sentence: Sentence, doubt: Grounds) -> Iterator[Statement]:
 def _nomination(text: str, said: Sequence[Sentence], place: int, grounds: Grounds) -> Iterator[Statement]:
     """A sentence that does not read on its own is quoted with its neighbour, or left out if it has none."""
     first = last = sentence = said[place]
-    says_only_where = grounds == "remember" and len(re.findall(r"[a-z.']+|\w\w?", sentence.plain)) < _FEWEST_WORDS
+    says_only_where = _says_only_where(sentence, grounds)
     if (says_only_where and place == 0) or sentence.plain.endswith((":", "：")):
         last = said[min(place + 1, len(said) - 1)]
     elif says_only_where or (_leans(sentence) and grounds != "request"):
         first = said[max(place - 1, 0)]
     if first is last and (says_only_where or (_leans(sentence) and len(sentence.plain) < _TERSE / 2)):
         return
+    if says_only_where:  # "Add this to CLAUDE.md" is no part of the rule
+        first = last = last if first is sentence else first
     quote, start = text[first.offset : last.end], _skip_filler(first.plain, 0)
     if len(quote) <= _LONGEST_RULE and (wording := quote[start:].strip(" *\\")):
         everywhere = bool(_cue("everywhere").search(sentence.plain))
@@ -156,6 +160,10 @@ def _nomination(text: str, said: Sequence[Sentence], place: int, grounds: Ground
         yield Statement(
             kind="constraint", quote=quote, offset=offset, value=wording, everywhere=everywhere, grounds=grounds
         )
+
+
+def _says_only_where(sentence: Sentence, grounds: Grounds) -> bool:
+    return grounds == "remember" and len(re.findall(r"[a-z.']+|\w\w?", sentence.plain)) < _FEWEST_WORDS
 
 
 def _skip_filler(plain: str, start: int) -> int:

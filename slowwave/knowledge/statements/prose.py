@@ -88,10 +88,17 @@ def _blank(block: re.Match[str]) -> str:
     return "\n" * len(block[0])
 
 
+def _pieces(plain: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Dictated text runs on with commas alone, so a very long sentence is cut where a new clause opens."""
+    joints = list(pattern("tellings", "joint").finditer(plain, start, end)) if end - start > _LONGEST_SENTENCE else []
+    return list(zip([start, *(j.end() for j in joints)], [*(j.start() for j in joints), end], strict=True))
+
+
 def sentences(text: str, plain: str) -> Iterator[Sentence]:
     """`plain` is the text's `own_words`."""
     squeezed = [(run.start(), run[0]) for run in re.finditer("[^\n]+", plain)]  # blanked blocks are long
     spans = [(at + start, at + end) for at, line in squeezed for start, end in sentence_spans(line)]
+    spans = [piece for span in spans for piece in _pieces(plain, *span)]
     for (start, end), (_, following) in pairwise([*spans, (0, len(plain))]):
         words = plain[start:end]
         if (closed := words.rstrip(CLOSERS)).endswith(tuple(".!?。！？")):

@@ -31,7 +31,8 @@ def tellings_in(
     runs: list[list[Sentence]] = []
     for place, clause in enumerate(clauses):
         claimed = _makes(clause, claims)
-        odds = 1.0 if claimed else clause.odds.fact
+        # What one has never done is seldom said in passing, and a later fact may contradict it.
+        odds = 1.0 if claimed else max(clause.odds.fact, _OF_ONESELF if _cue("never").search(clause.plain) else 0)
         if odds < _GOING_ON or not (claimed or _is_told(clause)):
             continue
         own = least == LIKELY and pattern("facts", "first_person").search(clause.plain) and not _addresses(clause)
@@ -48,7 +49,7 @@ def tellings_in(
     for run in runs:
         quote = text[run[0].offset : run[-1].end]
         if len(quote) <= _LONGEST:
-            wording = _dated(" ".join(quote.split()).rstrip(",;，；\\"), said_at.date())
+            wording = _dated(" ".join(quote.replace("**", " ").split()).rstrip(",;，；\\"), said_at.date())
             yield Statement(
                 kind="fact", quote=quote, offset=run[0].offset, value=wording, vague=_is_vague(run[0], claims)
             )
