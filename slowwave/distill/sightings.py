@@ -49,7 +49,10 @@ def teaches(wording: str, reason: str, entry: Item, at_work: Collection[str | No
         return False
     if reason == "marked":
         # Under a heading of lessons, a journal also lists what merely happened. A maxim is short, and has no figures.
-        return _tells(wording) or entry.kind == "message" or _is_a_maxim(wording)
+        # And in the midst of work, an agent heads any list "Rules" or "Key takeaways".
+        if entry.kind == "message":
+            return _tells(wording) or entry.origin == "person" or entry.conversation not in at_work
+        return _tells(wording) or _is_a_maxim(wording)
     return _tells(wording) and not (entry.kind == "message" and entry.conversation in at_work)
 
 

@@ -17,12 +17,12 @@ from slowwave.skills.procedures.descriptions import (
     request_of,
 )
 from slowwave.skills.procedures.miner import SAMPLE, Procedure, find_procedures
-from slowwave.skills.procedures.runs import Run, is_the_hosts, run_of
+from slowwave.skills.procedures.runs import Run, run_of
 from slowwave.skills.revisions import newest_revisions, searchable
 from slowwave.skills.teacher import reworded
 from slowwave.skills.trials.lifecycle import checksum_of
 from slowwave.teachers import Teacher, TeacherError
-from slowwave.text.shell import script_in
+from slowwave.text.shell import is_a_hosts, script_in
 from slowwave.warehouse.filters import Range
 from slowwave.warehouse.inbox import scrub
 from slowwave.warehouse.snapshot import Snapshot
@@ -127,7 +127,7 @@ def lapses(snapshot: Snapshot, stored: Sequence[Item]) -> list[Item]:
         body = Revision.of(item)
         if not body.mined or body.mined.method >= METHOD or body.mined.given is not None:
             return False
-        coding = any(is_the_hosts(tool) or script_in(tool, {"command": ""}) is not None for tool in body.tools)
+        coding = any(is_a_hosts(tool) or script_in(tool, {"command": ""}) is not None for tool in body.tools)
         untried = records.status_of(snapshot, body.digest) == "proposed"
         return coding and untried and not snapshot.exists(kind="attempt", key=body.family)
 

@@ -1,5 +1,6 @@
 """What is nominated, what joins, and who makes a lesson permanent."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -285,3 +286,9 @@ def test_only_a_maintainer_decides(memory, home):
     with pytest.raises(NotFoundError):
         memory.lessons(accept=[id, "a"])
     assert lessons(memory)[0][1] == "nominated"
+
+
+def test_a_list_that_an_agent_heads_as_rules_in_the_midst_of_work_is_no_lesson():
+    said = replace(entry("Rules:\n- Active session: thick green line", kind="message"), origin="agent")
+    assert not teaches("Active session: thick green line", "marked", said, {said.conversation})
+    assert teaches("Pin the lock file, because builds drift", "marked", said, {said.conversation})

@@ -107,7 +107,8 @@ def find_procedures(runs: Sequence[Run], least: int, known: Collection[str] = ()
         procedure = Procedure(anchor, acts, steps, members, failures)
         if procedure.is_in_the_shell:
             procedure.failures = []  # the playbook has them, with their fixes
-        if (len(steps) > 1 or procedure.failures) and not contained:
+        # One call is a procedure only if its runs were judged. Otherwise its failures are fixes of the playbook.
+        if (len(steps) > 1 or (procedure.failures and any(run.outcome for run in members))) and not contained:
             found.append(procedure)
     for procedure in found:
         _set_apart(procedure, {other.anchor for other in found if other.acts and other is not procedure}, least)

@@ -10,10 +10,11 @@ from typing import Any, Literal
 from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import Experience, ToolCall
 from slowwave.model.report import one_line
+from slowwave.playbook.errors import cue
 from slowwave.playbook.turns import typed
 from slowwave.skills.procedures.words import cue_words, parts, words
 from slowwave.text.cues import cues
-from slowwave.text.shell import commands, script_in, tool_is
+from slowwave.text.shell import commands, is_a_hosts, script_in
 from slowwave.text.terms import simplified
 
 Role = Literal["looks", "acts"]
@@ -102,15 +103,13 @@ def _strings(value: object) -> Iterator[str]:
 def _actions(call: Item) -> list[Action]:
     """Looking around, editing and the host's bookkeeping are part of every task, and so are no step of any one."""
     body, tool = ToolCall.of(call), call.key or ""
+    if body.failed and cue("errors", "stopped").search(call.text[:300]):  # the person refused it, so it never ran
+        return []
     if (script := script_in(tool, body.arguments)) is None:
-        return [Action(tool, _role(tool), call, None, body.failed)] if parts(tool) and not is_the_hosts(tool) else []
+        return [Action(tool, _role(tool), call, None, body.failed)] if parts(tool) and not is_a_hosts(tool) else []
     acting = [command for command in commands(script) if command.role == "acts" and "slowwave" not in command.name]
     # Which of several commands failed is not recorded; the last is the likeliest.
     return [Action(each.name, "acts", call, each.text, body.failed and each is acting[-1]) for each in acting]
-
-
-def is_the_hosts(tool: str) -> bool:
-    return any(tool_is(group, tool) for group in ("editing", "reading", "bookkeeping"))
 
 
 @lru_cache(maxsize=1024)
