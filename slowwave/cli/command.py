@@ -11,7 +11,7 @@ import typer
 
 from slowwave.cli.output import ProgressLine, print_error, print_report
 from slowwave.memory import Memory
-from slowwave.model.errors import SlowwaveError
+from slowwave.model.errors import NotFoundError, SlowwaveError
 from slowwave.model.report import Report
 from slowwave.session import Session
 
@@ -34,7 +34,9 @@ AsOf = Annotated[
 ]
 _READS_THE_PAST = ("sql", "recall", "belief", "wake", "why", "history", "about", "show")
 _ON_A_KNOWN_SPACE = ("Ask", "Correct", "Skills", "Upkeep", "Inspect")
-_SPAN_SPACES = ("ui", "diff")
+_SPAN_SPACES = ("diff",)
+# The others only warn, because a program may read a space before it first writes to it.
+_NEED_AN_EXISTING_SPACE = ("ui", "report", "review")
 _AS_OF = inspect.Parameter("shared_as_of", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=AsOf)
 _SHARED = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
@@ -76,6 +78,8 @@ def command(job: Job, name: str | None = None, *, example: str = "", under: type
                 memory = Memory(home, space, progress=progress)
                 spans = options.get("all_spaces") or (title in ("status", "sql") and options.get("match"))
                 if needs_its_space and not spans and (note := session_of(memory).other_spaces()):
+                    if title in _NEED_AN_EXISTING_SPACE and session_of(memory).space.name != "default":
+                        raise NotFoundError(note)
                     print_error(note, as_json=False)
                 return function(memory.as_of(as_of) if as_of else memory, **options)
 

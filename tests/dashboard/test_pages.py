@@ -13,6 +13,7 @@ from slowwave.dashboard.pages.overview import prefect_ui
 from slowwave.dashboard.phrases import excerpt
 from slowwave.hooks.call import Call
 from slowwave.hooks.context import briefing
+from slowwave.hooks.tools import after
 from slowwave.knowledge.archive import stated_mark
 from slowwave.model.times import now
 from slowwave.warehouse import keyed
@@ -229,6 +230,10 @@ def test_a_projects_page_shows_just_what_the_hook_tells_its_agent(memory, serve,
     assert turns.index("Mend the export") < turns.index(refused) < turns.index("docker compose")
     assert turns.count("printed an error") == 1
     assert f'Keeps meeting pytest failed with "{refused}" in 2 of 2 sessions' in read(client, "/awareness")
+    ran = {"session_id": "s1", "cwd": "/srv/shop", "tool_name": "Bash", "tool_input": {"command": "pytest"}}
+    for result in ({"error": refused}, {"tool_response": {"stdout": "Done. All checks passed!"}}):
+        after(Call(space_of(memory), None, ran | result), snapshot_of(memory))
+    assert "A fix was offered 1 time 1 of 1 next tries worked" in read(client, "/project?name=shop")
     assert client.get("/project?name=shp").status_code == 404
 
 

@@ -111,7 +111,7 @@ def test_the_command_says_where_it_serves_and_stops_quietly(cli, monkeypatch):
 
 
 def test_a_mistyped_space_is_an_error(noted, cli, tmp_path):
-    for command in (["ui", "--port", 0], ["report", "r.html"]):
+    for command in (["ui", "--port", 0], ["review"], ["report", "r.html"]):
         assert 'no space "defualt"' in cli(*command, "--space", "defualt", exits=1).stderr
     assert not (tmp_path / "r.html").exists()
 

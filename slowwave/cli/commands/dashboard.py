@@ -7,7 +7,6 @@ import typer
 
 from slowwave.cli.command import command, session_of
 from slowwave.memory import Memory
-from slowwave.model.errors import NotFoundError
 from slowwave.model.report import Report
 
 
@@ -23,8 +22,6 @@ def ui(
     from slowwave.dashboard.server import Dashboard
 
     session = session_of(memory)
-    if session.space.name != "default" and (mistyped := session.other_spaces()):
-        raise NotFoundError(mistyped)
     with Dashboard(session, port, None if read_only else store_choice) as server, suppress(KeyboardInterrupt):
         # Ending it in any of these ways stores the decisions that are still held for undoing.
         for ending in {"SIGTERM", "SIGHUP"} & set(signal.Signals.__members__):
