@@ -11,7 +11,7 @@ from slowwave.playbook.errors import error_lines
 from slowwave.promises import commitments, watches
 from slowwave.queue import tasks
 from slowwave.review.entries import settled_tasks
-from slowwave.skills import records
+from slowwave.skills.status import standing
 from slowwave.text.shell import script_in
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -23,7 +23,7 @@ def own_states(snapshot: Snapshot, items: Sequence[Item]) -> dict[str, str]:
         return [item for item in items if item.kind == kind]
 
     found: dict[str, str] = {call.id: trouble for call in of("tool_call") if (trouble := _trouble(call))}
-    found |= {skill.id: records.status_of(snapshot, Revision.of(skill).digest) for skill in of("revision")}
+    found |= {skill.id: standing(snapshot, Revision.of(skill).digest) for skill in of("revision")}
     if facts := of("fact"):
         found |= {id: each.status for id, each in standings(snapshot, facts).items() if each.status != "current"}
     if lessons := of("lesson"):

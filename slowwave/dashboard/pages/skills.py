@@ -10,6 +10,7 @@ from slowwave.model.trials import Trial
 from slowwave.skills import records
 from slowwave.skills.progress import Progress, progress_of
 from slowwave.skills.revisions import newest_revisions
+from slowwave.skills.status import standing
 from slowwave.warehouse.snapshot import Snapshot
 
 _ORDER = ("trialed", "adopted", "proposed", "revoked")
@@ -33,9 +34,7 @@ class SkillCard:
 
 def read(visit: Visit) -> Context:
     snapshot = visit.snapshot
-    ranked = sorted(
-        newest_revisions(snapshot), key=lambda r: _ORDER.index(records.status_of(snapshot, Revision.of(r).digest))
-    )
+    ranked = sorted(newest_revisions(snapshot), key=lambda r: _ORDER.index(standing(snapshot, Revision.of(r).digest)))
     revisions = visit.listed("skills", 10, ranked)
     return {"revisions": revisions, "skills": [_card(snapshot, r) for r in quotes(snapshot, revisions).values()]}
 
