@@ -1,6 +1,7 @@
 """Runs checks as a Great Expectations suite."""
 
 import os
+import sys
 import threading
 import warnings
 from collections import defaultdict
@@ -8,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from typing import Any
 
 import pandas as pd
@@ -94,7 +96,17 @@ def library() -> Any:
     os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
+        _load_when_used("scipy", "stats")
         return import_module("great_expectations")
+
+
+def _load_when_used(package: str, name: str) -> None:
+    """A quarter of Great Expectations' start goes to statistics that only a few of its expectations use."""
+    if (spec := find_spec(f"{package}.{name}")) and spec.loader and spec.name not in sys.modules:
+        spec.loader = LazyLoader(spec.loader)
+        sys.modules[spec.name] = module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        setattr(sys.modules[package], name, module)
 
 
 @cache

@@ -19,6 +19,7 @@ from slowwave.skills.revisions import searchable
 from slowwave.text.dates import YEAR, Span, date_words, find_dates
 from slowwave.text.languages import is_stop_word, language_of, stem_in
 from slowwave.text.names import name_key
+from slowwave.text.shell import tool_is
 from slowwave.text.stems import CHINESE, english, folded, listed, pattern, stems, words
 from slowwave.warehouse.filters import Not
 from slowwave.warehouse.snapshot import Snapshot
@@ -131,6 +132,10 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date
     text = folded(f"{_heading(item)} {whole[start:end]}".lstrip())
     found = words(text)
     stemmed = stems(found)
+    if item.kind == "tool_call" and tool_is("reading", item.key or ""):
+        # File listings are most of a coding session's text. Their words are found, but only the call is read for more.
+        text = folded(_heading(item))
+        found = words(text)
     if language := language_of(found, english()):
         own = (stem_in(word, language) for word in found if not is_stop_word(word, language))
         stemmed = " ".join([stemmed, *(each for each in own if f" {each} " not in f" {stemmed} ")])
