@@ -40,6 +40,7 @@ WITH lived AS (
 )
 SELECT arg_min(id, place) AS id, type, subject, NULL AS run, count(*) AS weight
 FROM named GROUP BY type, subject
+QUALIFY type <> 'first_project' OR 20 * weight >= max(weight) OVER (PARTITION BY type)  -- not a passing checkout
 """
 _TURNS = """
 WITH numbered AS (

@@ -84,7 +84,8 @@ class Story(Report):
         lines = [] if self.phases else ["I have no story yet. A cycle writes it: slowwave sleep"]
         lines += [line for project in self.projects for line in project.lines()]
         for phase in self.phases:
-            lines += ["", phase.title, *(f"  {episode}" for episode in phase.episodes)]
+            # The first phase's title already says when the memory began.
+            lines += ["", phase.title, *(f"  {each}" for each in phase.episodes if each.episode != "began")]
         for title, abilities in (
             ("Strengths", self.strengths),
             ("Limits", self.limits),

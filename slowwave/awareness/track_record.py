@@ -115,6 +115,8 @@ def _setback(item: Item, learned: datetime, sessions: Sequence[Session]) -> Setb
     names = Counter(each.name for session in sessions for each in session.troubles if each.signature in fix.signatures)
     name = max(names, key=names.__getitem__, default=fix.names[0])
 
+    in_the_shell = any(run.name == name for session in sessions for run in session.runs)
+
     def tally(some: Sequence[Session]) -> tuple[int, int]:
         met = [
             any(
@@ -123,6 +125,8 @@ def _setback(item: Item, learned: datetime, sessions: Sequence[Session]) -> Setb
             )
             for s in some
         ]
+        if not in_the_shell:  # a session's record lists no other tools
+            return sum(met), len(some)
         return sum(met), sum(hit or any(run.name == name for run in s.runs) for hit, s in zip(met, some, strict=True))
 
     before, since = [s for s in sessions if s.at <= learned], [s for s in sessions if s.at > learned]

@@ -28,7 +28,7 @@ class ProgressLine:
         if self._live:
             print(f"\r\x1b[K{printable(message)[:78]} …", end="", file=sys.stderr, flush=True)
         elif time.monotonic() - self._last > 5:
-            print(printable(message), file=sys.stderr, flush=True)
+            print(f"Still working ({printable(message)})", file=sys.stderr, flush=True)
             self._last = time.monotonic()
 
     def clear(self) -> None:

@@ -11,7 +11,7 @@ from slowwave.model.kinds.playbook import SessionRecord
 from slowwave.playbook.attempts import Attempt
 from slowwave.playbook.entries import latest
 from slowwave.playbook.errors import cue
-from slowwave.playbook.troubles import Trouble, troubles_in
+from slowwave.playbook.troubles import Trouble, blamed_in, troubles_in
 from slowwave.playbook.turns import Turn
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -53,7 +53,10 @@ def record_of(turns: Sequence[Turn]) -> tuple[SessionRecord, list[str]]:
     firsts = []
     for turn in (turn for turn in turns if turn.ran):
         doing = [command for command in turn.commands if command.role != "aside"]
+        blamed = [blamed_in(turn, line) for _, line in turn.errors]
         for command in doing:
+            if blamed and command not in blamed:
+                continue  # it worked before the one that failed, or never ran
             form = (command.name, command.flags)
             if form not in runs:
                 runs[form] = Run(command.name, sorted(command.flags), command.purpose)

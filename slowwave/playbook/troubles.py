@@ -42,7 +42,7 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
         unprompted = list(takewhile(lambda later: later.item.origin != "person", turns[place + 1 : place + 7]))
         said = [later.item for later in turns[place + 1 : place + 3] if not later.tool and later.item.origin == "agent"]
         for key, line in turn.errors or [("", "")]:
-            subject = _subject(turn, line)
+            subject = blamed_in(turn, line)
             if turn.commands and subject is None:
                 continue
             attempts: list[Attempt] = []
@@ -79,7 +79,7 @@ def _is_the_hosts(turn: Turn) -> bool:
     return is_a_hosts(turn.tool) and not re.search(r"\bhook\b", turn.item.text[:200], re.IGNORECASE)
 
 
-def _subject(turn: Turn, line: str) -> Command | None:
+def blamed_in(turn: Turn, line: str) -> Command | None:
     """Which command of a script failed is not recorded. The one that the error names is likeliest, then the first."""
     doing = [command for command in turn.commands if command.role != "aside"]
     said = set(re.findall(r"[\w-]+", line))

@@ -142,3 +142,13 @@ def test_a_question_dismissed_a_moment_ago_is_not_sent(memory):
     assert (mind := Awareness(memory, teachers={"chemist": asked.append})).questions()
     memory.review_reject(id)
     assert mind.step().answer is None and not asked
+
+
+def test_two_facts_that_contradict_each_other_are_put_to_the_person(memory):
+    memory.ingest(
+        said("a", "01-06", "I wrote a sourdough cookbook."),
+        said("b", "01-07", "I've never written a sourdough cookbook."),
+    )
+    sleep(memory, "01-08")
+    [question] = memory.think(steps=1).questions
+    assert question.gap == "contested_fact" and "never written" in question.text
