@@ -12,6 +12,7 @@ from slowwave.api import (
     awareness,
     backups,
     beliefs,
+    conversations,
     cycles,
     enforcement,
     erasure,
@@ -139,6 +140,7 @@ class Memory:
 
     # Summaries
     distill = _method(summaries.distill)
+    study = _method(conversations.study)
     expand = _method(summaries.expand)
     lessons = _method(summaries.lessons)
     export = _method(exports.export)

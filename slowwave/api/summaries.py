@@ -1,7 +1,6 @@
 """`distill`, `expand` and `lessons`."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from slowwave.distill.due import Due, periods_due
@@ -19,7 +18,7 @@ from slowwave.warehouse.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from slowwave.distill.candidates import Candidates
-    from slowwave.distill.judgements import Judgement, RefusedError
+    from slowwave.distill.judgements import Judgement
 
 _NEEDS_MAINTAIN = "decides a lesson, which needs the maintain permission"
 
@@ -33,11 +32,13 @@ class Submitted(Report):
     undecided: list[str]  # lessons that it judged without the maintain permission
     due: Due
     verified: bool = False  # a teacher found that the sources support each line
+    dropped: list[str] = []  # the faults of the lines that were left out
 
     def __str__(self) -> str:
         done = {"made permanent": self.accepted, "rejected": self.rejected, "nominated": self.nominated}
         lessons = ", ".join(f"{len(ids)} {what}" for what, ids in done.items() if ids)
         lines = [f"Stored {self.stored}. Lessons: {lessons}." if lessons else f"Stored {self.stored}."]
+        lines += [f"Left out: {fault}" for fault in self.dropped]
         if not self.verified:
             lines.append("Its names, numbers and quotations agree with its sources. Its meaning was not verified.")
         if self.undecided:
@@ -71,12 +72,18 @@ def _described(lesson: Lesson) -> list[str]:
 
 
 def distill(
-    session: Session, *, week: str | None = None, month: str | None = None, submit: str | None = None, at: When = None
+    session: Session,
+    *,
+    week: str | None = None,
+    month: str | None = None,
+    submit: str | None = None,
+    drop_faulty: bool = False,
+    at: When = None,
 ) -> "Due | Candidates | Submitted":
     """With no period, what is due. With one, the candidates for its summary; or, given `submit`, stores that text.
 
-    A summary that the gate refuses raises an error that names each faulty line. Submitting needs `read` and `observe`;
-    its decisions about lessons count only with `maintain`.
+    A summary that the gate refuses raises an error that names each faulty line. With `drop_faulty`, the rest is
+    stored instead. Submitting needs `read` and `observe`; its decisions about lessons count only with `maintain`.
     """
     if week is not None and month is not None:
         raise BadInputError("Name a week or a month, not both.")
@@ -84,7 +91,7 @@ def distill(
     if submit is not None:
         if not period:
             raise BadInputError("Say which period the summary is of, with --week or --month.")
-        return _submit(session, period, submit, at)
+        return _submit(session, period, submit, drop_faulty, at)
     with session.read(at) as snapshot:
         if not period:
             return periods_due(snapshot)
@@ -93,15 +100,15 @@ def distill(
         return candidates_of(snapshot, period)
 
 
-def _submit(session: Session, period: str, text: str, at: When) -> Submitted:
+def _submit(session: Session, period: str, text: str, drop_faulty: bool, at: When) -> Submitted:
     from slowwave.distill.judgements import RefusedError, read_judgement, set_aside
     from slowwave.export.folders import cycle_folders, export_to
 
-    # A refusal tells of the sources, so whoever submits must be allowed to read them.
-    permission, reading = ("maintain", "maintain") if session.caller.can("maintain") else ("observe", "read")
+    permission, reading = _permissions(session)
     caller = session.require(permission)
     if session.time(at) > now():
         raise BadInputError("A summary cannot be stored with a clock in the future.")
+    text, verified, dropped = _checked(session, period, text, drop_faulty, at)
     attempts: list[tuple[Judgement, list[Item]]] = []
 
     def propose(snapshot: Snapshot) -> Changes:
@@ -113,13 +120,6 @@ def _submit(session: Session, period: str, text: str, at: When) -> Submitted:
         undecided = [set_aside(snapshot, period, cite([id]), _NEEDS_MAINTAIN) for id in judgement.undecided]
         return Changes().derive(attempts[-1][1], unit=period).derive(undecided)
 
-    try:
-        with session.read(at, reading) as snapshot:
-            read_judgement(snapshot, period, text, caller.name)
-            verified = _verify(session, snapshot, period, text)
-    except RefusedError as refused:
-        session.store(permission, "distill", partial(_refusals, period, text, refused), at)
-        raise
     stored = session.store(permission, "distill", propose, at)
     if refusals := [refusal for refusal in stored.refusals if refusal.reason != _NEEDS_MAINTAIN]:
         raise RefusedError(period, refusals[0].reason.split("\n"))
@@ -130,6 +130,7 @@ def _submit(session: Session, period: str, text: str, at: When) -> Submitted:
         export_to(snapshot, cycle_folders(snapshot.space, session.settings))
         return Submitted(
             verified=verified,
+            dropped=dropped,
             stored=judgement.summary.id,
             period=period,
             accepted=[lesson.id for lesson, decision in decided if decision == "accept"],
@@ -140,30 +141,27 @@ def _submit(session: Session, period: str, text: str, at: When) -> Submitted:
         )
 
 
-def _verify(session: Session, snapshot: Snapshot, period: str, text: str) -> bool:
-    """False if there is no teacher to ask, or it fails. Raises RefusedError if it finds a line unsupported."""
-    from slowwave.distill.judgements import RefusedError, lines_of
-    from slowwave.distill.support import unsupported
-    from slowwave.teachers import TeacherError, chat_teacher
+def _checked(session: Session, period: str, text: str, drop_faulty: bool, at: When) -> tuple[str, bool, list[str]]:
+    """The text to store, whether a teacher verified it, and the faults of what was dropped. Each is quarantined."""
+    from slowwave.distill.judgements import set_aside
+    from slowwave.distill.submissions import Submission
 
-    settings = session.settings
-    if not (teacher := chat_teacher(snapshot, settings, settings.distill.teacher, purpose="distill")):
-        return False
+    permission, reading = _permissions(session)
+    submission = Submission(period, text, drop_faulty)
     try:
-        faults = unsupported(snapshot, teacher, dict(enumerate(lines_of(text), 1)))
-    except TeacherError:
-        return False
-    if faults:
-        raise RefusedError(period, [f"line {number} {fault}" for number, fault in faults.items()], faults)
-    return True
+        with session.read(at, reading) as snapshot:
+            verified = submission.check(snapshot, session.settings)
+    finally:
+        if faults := submission.faults:
+            session.store(
+                permission, "distill", lambda s: Changes().derive(set_aside(s, period, *f) for f in faults), at
+            )
+    return "\n".join(submission.lines), verified, submission.reasons
 
 
-def _refusals(period: str, text: str, refused: "RefusedError", snapshot: Snapshot) -> Changes:
-    from slowwave.distill.judgements import lines_of, set_aside
-
-    lines = lines_of(text)
-    faults = [(lines[number - 1], fault) for number, fault in refused.lines.items()] or [("", refused.reasons[0])]
-    return Changes().derive(set_aside(snapshot, period, line, fault) for line, fault in faults)
+def _permissions(session: Session) -> tuple[str, str]:
+    """To write and to read. A refusal tells of the sources, so whoever submits must be allowed to read them."""
+    return ("maintain", "maintain") if session.caller.can("maintain") else ("observe", "read")
 
 
 def _record_decisions(session: Session, decided: Sequence[tuple[Lesson, str]], at: When) -> None:

@@ -15,12 +15,13 @@ from slowwave.distill.notes import notes_between
 from slowwave.distill.quotations import dated, day_of, quoted, run_on
 from slowwave.distill.selection import ranked, reads_alone, shortlist
 from slowwave.distill.summaries import entries_between, latest_summary
+from slowwave.distill.work import talk_in, work_digest
 from slowwave.model.errors import BadInputError
 from slowwave.model.kinds.teachers import TeacherNote
 from slowwave.model.periods import day_name, span_of, tier_of
 from slowwave.model.report import Record, Report, counted, one_line
 from slowwave.model.times import minute_in
-from slowwave.text.citations import cite
+from slowwave.text.citations import cite, cited, prose
 from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -115,16 +116,21 @@ def candidates_of(snapshot: Snapshot, period: str) -> Candidates:
     tier, zone = tier_of(period), snapshot.policy.zone
     room = int(_OFFERED * snapshot.policy.distill.digest_length)
     routine: list[Candidate] = []
+    work: list[Candidate] = []
     if tier == "week":
-        extract = read(entries_between(snapshot, *span_of(period, zone)), room)
+        span, coding = span_of(period, zone), set[str | None]()
+        extract = read(talk_in(snapshot, entries_between(snapshot, *span), coding, keep_people=True), room)
         lines, size = extract.lines, extract.tally.characters
+        if coding:
+            size = sum(len(entry.text) for chunk in entries_between(snapshot, *span) for entry in chunk)
+            work = _work(work_digest(snapshot, coding, span, room // 2))
         strands, routine = strands_of(lines, zone), _routine(quotable(extract.entries))
     else:
         month = read_month(snapshot, period)
         lines, size, strands = month.lines, 0, month.strands
     offered = set(_offered(lines, room))
     stories = Telling([strand for strand in strands if not offered.isdisjoint(strand.lines)], zone)
-    if not lines and not routine:
+    if not lines and not routine and not work:
         raise BadInputError(f"{period} holds nothing to summarise. See what is due with: slowwave distill --check")
     limit, longest = limits(snapshot, period, size)
     chinese = f" With each Chinese character as two, it must not pass {longest:,}." if 2 * limit > longest else ""
@@ -133,12 +139,14 @@ def candidates_of(snapshot: Snapshot, period: str) -> Candidates:
         Candidate(action="nominate", text=lesson.text, sources=[lesson.id], why=lesson.reasons, count=lesson.roots)
         for lesson, _ in lessons_within(snapshot, period, _LESSONS_SHOWN, "nominated")
     ]
+    noted = _noted(snapshot, period, limit)
+    work = [each for each in work if all(each.sources != note.sources for note in noted)]
     return Candidates(
         period=period,
         tier=tier,
         limit=limit,
         instructions=_HOW.format(name=name, period=period, limit=limit, chinese=chinese, shape=_SHAPES[tier]),
-        candidates=[*_noted(snapshot, period, limit), *_kept(stories, offered), *routine, *nominated],
+        candidates=[*noted, *work, *_kept(stories, offered), *routine, *nominated],
         left_out=len(lines) - len(offered),
         current=current.id if current else None,
     )
@@ -155,6 +163,16 @@ def _noted(snapshot: Snapshot, period: str, limit: int) -> list[Candidate]:
             Candidate(action="keep", text=text, sources=note.needs_all, why=[TeacherNote.of(note).sort], arc="Notes")
         )
     return found
+
+
+def _work(digest: str) -> list[Candidate]:
+    """What coding sessions built, fixed and decided, in place of the agent's running talk and its logs."""
+    return [
+        Candidate(action="keep", text=prose(line).removeprefix("- ").strip(), sources=cited(line), why=[], arc=title)
+        for section in digest.split("\n\n")
+        for title, *lines in [section.removeprefix("## ").split("\n")]
+        for line in lines
+    ]
 
 
 def _offered(lines: Sequence[Line], room: int) -> Sequence[Line]:

@@ -9,6 +9,17 @@ from slowwave.warehouse.filters import Range
 from slowwave.warehouse.snapshot import Snapshot
 
 _SORTS = ("decision", "cause", "handoff", "rule", "lesson", "fix", "fact")
+_UNREAD = """
+    SELECT 1 FROM events WHERE kind = 'message' AND origin = 'person' AND occurred_at >= ? AND occurred_at < ?
+        AND seq NOT IN (
+            SELECT unnest((body->'events')::BIGINT[]) FROM derived
+            WHERE kind = 'reading' AND (body->>'unanswered') IS DISTINCT FROM 'true')
+    LIMIT 1"""
+
+
+def awaits_reading(snapshot: Snapshot, start: datetime, end: datetime) -> bool:
+    """Whether a person said something in the span that no teacher has answered about."""
+    return bool(snapshot.sql(_UNREAD, start, end))
 
 
 def notes_between(snapshot: Snapshot, start: datetime, end: datetime) -> list[Item]:

@@ -8,10 +8,11 @@ from slowwave.distill.digests import digest_week
 from slowwave.distill.essentials import essential_of
 from slowwave.distill.nominations import lessons_from, nominate
 from slowwave.distill.staleness import stale_periods
-from slowwave.distill.summaries import keys_ahead, latest_summaries
+from slowwave.distill.summaries import EXTRACTIVE, keys_ahead, latest_summaries, latest_summary
 from slowwave.distill.teacher import judge_due
 from slowwave.model.item import Item
-from slowwave.model.periods import Tier, tier_of
+from slowwave.model.kinds.distill import Summary
+from slowwave.model.periods import Tier, period_of, tier_of
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -34,6 +35,20 @@ def reconsider_lessons(snapshot: Snapshot, cycle: Cycle) -> Changes:
 @step(rederives=True)
 def digest_weeks(snapshot: Snapshot, cycle: Cycle) -> Changes:
     return _summarise(snapshot, cycle, "week", "digests", digest_week)
+
+
+@step()
+def digest_notes(snapshot: Snapshot, cycle: Cycle) -> Changes:
+    """A teacher may read a conversation long after its week was digested."""
+    batch, changes = snapshot.pending("notes_digested", ("teacher_note",), derived=True), Changes()
+    newest = {period_of("week", note.occurred_at, snapshot.policy.zone): note.seq for note in batch.items}
+    for week in sorted(newest.keys() - keys_ahead(snapshot, "digest")):
+        earlier = latest_summary(snapshot, week)
+        if not earlier or earlier.seq > newest[week] or Summary.of(earlier).method != EXTRACTIVE:
+            continue
+        if (digest := digest_week(snapshot, week)).text != earlier.text:
+            changes.derive([digest]).count(digests=1)
+    return changes.processed(batch)
 
 
 @step("teacher", in_backfill=False)
@@ -73,4 +88,12 @@ def _judge(snapshot: Snapshot, cycle: Cycle, tier: Tier) -> Changes:
     return judge_due(snapshot, cycle.settings, tier, cycle.deadline)
 
 
-STEPS: tuple[Step, ...] = (reconsider_lessons, nominate_lessons, digest_weeks, judge_weeks, distil_months, judge_months)
+STEPS: tuple[Step, ...] = (
+    reconsider_lessons,
+    nominate_lessons,
+    digest_weeks,
+    digest_notes,
+    judge_weeks,
+    distil_months,
+    judge_months,
+)

@@ -6,12 +6,13 @@ from dataclasses import replace
 from slowwave.distill.candidates import candidates_of
 from slowwave.distill.due import periods_due
 from slowwave.distill.judgements import Judgement, RefusedError, lines_of, read_judgement, set_aside
+from slowwave.distill.notes import awaits_reading
 from slowwave.distill.summaries import keys_ahead, latest_summary
 from slowwave.distill.support import unsupported
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import Item, make_id, to_json
 from slowwave.model.kinds.distill import SummaryRefusal
-from slowwave.model.periods import Tier
+from slowwave.model.periods import Tier, span_of
 from slowwave.model.report import Record
 from slowwave.model.settings import Settings
 from slowwave.teachers import Teacher, TeacherError, chat_teacher
@@ -53,6 +54,8 @@ def judge_due(snapshot: Snapshot, settings: Settings, tier: Tier, deadline: floa
         id = make_id("refusal", current and current.id, teacher.name, teacher.settings.model_dump())
         if current is None or period in ahead or snapshot.fetch([id]):
             continue
+        if settings.consolidate.teacher and awaits_reading(snapshot, *span_of(period, snapshot.policy.zone)):
+            continue  # it is summarised from the notes, once there are some
         refusal = Item(id=id, kind=SummaryRefusal.KIND.name, occurred_at=snapshot.clock, target=current.id)
         asked += 1
         try:

@@ -40,11 +40,15 @@ def uses_tools(snapshot: Snapshot, entries: Iterable[Item]) -> set[str | None]:
     return {each for each in conversations if snapshot.exists(conversation=each, kind="tool_call", derived=False)}
 
 
-def talk_in(snapshot: Snapshot, chunks: Iterable[Sequence[Item]], coding: set[str | None]) -> Iterator[list[Item]]:
+def talk_in(
+    snapshot: Snapshot, chunks: Iterable[Sequence[Item]], coding: set[str | None], *, keep_people: bool = False
+) -> Iterator[list[Item]]:
     """The entries, less those of sessions that used tools in a project. Those sessions are added to `coding`."""
     for chunk in chunks:
         coding |= uses_tools(snapshot, (entry for entry in chunk if entry.context))
-        yield [entry for entry in chunk if entry.conversation not in coding]
+        yield [
+            entry for entry in chunk if entry.conversation not in coding or (keep_people and entry.origin == "person")
+        ]
 
 
 def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[datetime, datetime], room: int) -> str:

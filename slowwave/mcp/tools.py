@@ -12,6 +12,7 @@ from slowwave.memory import Memory
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Report
 from slowwave.readers.checkouts import context_for_writing
+from slowwave.study.notes import Note
 
 F = TypeVar("F", bound=Callable[..., Report])
 T = TypeVar("T")
@@ -148,11 +149,20 @@ def distill(
     memory: Memory,
     period: Annotated[str | None, Field(description="A week such as 2026-W14, or a month such as 2026-04.")] = None,
     summary: Annotated[str | None, Field(description="Markdown in which every statement cites its [#id].")] = None,
+    drop_faulty: Annotated[bool, Field(description="Store the summary without its faulty lines.")] = False,
 ) -> Report:
     """Summarise finished weeks and months. With no period: which are due. With a period: its candidates. With a
     summary too: store it, if every statement agrees with the sources that it cites."""
     is_week = period is not None and "W" in period.upper()
-    return memory.distill(week=period if is_week else None, month=None if is_week else period, submit=summary)
+    week, month = (period, None) if is_week else (None, period)
+    return memory.distill(week=week, month=month, submit=summary, drop_faulty=drop_faulty)
+
+
+@tool(destroys=True)
+def study(memory: Memory, part: str | None = None, notes: list[Note] | None = None) -> Report:
+    """Take notes on finished conversations. With no arguments: the next unread part, and how to write notes. With that
+    part and your notes: store each that agrees with the turns it cites."""
+    return memory.study(part, notes)
 
 
 @tool()

@@ -1,7 +1,6 @@
 """The finished conversations that a teacher has yet to read."""
 
 from collections import Counter
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -33,20 +32,26 @@ class Unread(NamedTuple):
     events: list[int]
 
 
-def unread(snapshot: Snapshot, reader: str) -> Iterator[Unread]:
-    """The newest first. A part that this reader has twice made nothing of is not paid for again."""
+def unread(snapshot: Snapshot, reader: str) -> list[Unread]:
+    """The newest first, but those that got no reply before go last, so that they hold up no others.
+
+    A part that this reader has twice made nothing of is not paid for again.
+    """
     done: set[int] = set()
-    tries: Counter[int] = Counter()
+    useless: Counter[int] = Counter()
+    unanswered: Counter[int] = Counter()
     for reading in map(Reading.of, snapshot.find(kind=Reading.KIND.name, derived=True)):
         if reading.read:
             done.update(reading.events)
         elif reading.reader == reader:
-            tries.update(reading.events)
-    done |= {event for event, count in tries.items() if count >= _TRIES}
+            (unanswered if reading.unanswered else useless).update(reading.events)
+    done |= {event for event, count in useless.items() if count >= _TRIES}
+    found = []
     for row in snapshot.sql(_CONVERSATIONS):
         going_on = row["used_tools"] and row["ended"] > (snapshot.clock - _QUIET).timestamp()
         if not going_on and (events := sorted(set(row["events"]) - done)):
-            yield Unread(row["name"], events)
+            found.append(Unread(row["name"], events))
+    return sorted(found, key=lambda each: max(unanswered[event] for event in each.events))
 
 
 def lines_of(snapshot: Snapshot, conversation: Unread) -> list[tuple[Turn, str]]:
@@ -55,14 +60,14 @@ def lines_of(snapshot: Snapshot, conversation: Unread) -> list[tuple[Turn, str]]
     return shown(turns_of([event for event in events if states[event.id] == "active"]))
 
 
-def reading(name: str, events: list[int], reader: str, at: datetime, *, read: bool) -> Item:
-    body = Reading(events=events, read=read, reader=reader).as_dict()
-    return Item(id=make_id("reading", name, body, at), kind=Reading.KIND.name, occurred_at=at, body=body)
+def reading(name: str, body: Reading, at: datetime) -> Item:
+    id = make_id("reading", name, body.as_dict(), at)
+    return Item(id=id, kind=Reading.KIND.name, occurred_at=at, body=body.as_dict())
 
 
 def waiting(snapshot: Snapshot) -> tuple[int, int]:
     """How many conversations are unread, and roughly how many tokens they are, going by the newest few."""
-    found = list(unread(snapshot, ""))
+    found = unread(snapshot, "")
     sample = found[:_SAMPLE]
     tokens = sum(estimate_tokens(words) for each in sample for _, words in lines_of(snapshot, each))
     share = sum(len(each.events) for each in sample) / sum(len(each.events) for each in found) if found else 1

@@ -8,7 +8,7 @@ from slowwave.distill.sightings import Sighting
 from slowwave.knowledge.claims import said_order
 from slowwave.knowledge.extraction import as_items
 from slowwave.knowledge.facts.links import link
-from slowwave.knowledge.nominations import nomination
+from slowwave.knowledge.nominations import nomination, request
 from slowwave.knowledge.projects import canonical
 from slowwave.knowledge.statements import Statement
 from slowwave.knowledge.statements.positions import positions
@@ -20,7 +20,7 @@ from slowwave.model.kinds.knowledge import Claim, Constraint, Extracted
 from slowwave.model.kinds.playbook import Finding, Handoff, Remedy
 from slowwave.model.report import one_line
 from slowwave.playbook.entries import key_in, latest
-from slowwave.study.known import Known
+from slowwave.study.known import Known, wording
 from slowwave.study.proposals import Proposal, has_authority
 from slowwave.text.names import name_key
 from slowwave.warehouse.snapshot import Snapshot
@@ -33,9 +33,9 @@ def effects(snapshot: Snapshot, proposal: Proposal, known: Known) -> list[Item]:
         return corrected
     match proposal.sort:
         case "fact":
-            made = list(_fact(snapshot, proposal))
+            made = list(_fact(snapshot, proposal, known))
         case "claim":
-            made = _claim(snapshot, proposal)
+            made = _claim(snapshot, proposal, known)
         case "rule":
             made = _rule(snapshot, proposal, known)
         case "fix":
@@ -61,42 +61,42 @@ def _offset(proposal: Proposal) -> int:
     return proposal.evidence.text.find(proposal.quote)
 
 
-def _fact(snapshot: Snapshot, proposal: Proposal) -> Iterator[Item]:
+def _fact(snapshot: Snapshot, proposal: Proposal, known: Known) -> Iterator[Item]:
     text = proposal.text.removeprefix(f"{proposal.evidence.actor}: ")
     fact = _stated(
         proposal, Statement(kind="fact", quote=proposal.quote, offset=_offset(proposal), value=text), snapshot
     )
     body, target = Fact.of(fact), proposal.target
-    fact.id, body.personal = make_id("fact", "taught", fact.id), True
+    fact.id, body.personal = make_id("fact", "taught", fact.id, text), True
     if body.subject.lower() in text.lower():
         fact.text = text
     yield fact
-    if target is None or target.kind != "fact":
+    if target is None or target.kind != "fact" or target.id == fact.id:
         return
     earlier, later = sorted((target, fact), key=said_order)
     if proposal.op == "confirm":
         body.gist = Fact.of(target).gist
     elif proposal.op == "reword":
         body.claims, fact.context = Fact.of(target).claims, target.context
-        yield from _inherited_links(snapshot, target, fact)
+        yield from _inherited_links(known, target, fact)
     elif proposal.op == "contest" or (proposal.op != "add" and target.key != fact.key):
         # Nobody's word outdates another person's.
         yield from (link(earlier, "contested", later), link(later, "contested", earlier))
     elif proposal.op == "replace" or (proposal.op == "end" and later is fact):
         yield link(earlier, "outdated", later)
-        yield from _ended_claims(snapshot, earlier, later)
+        yield from _endings(known.resting_on(earlier.needs_all, "claim"), earlier, later)
 
 
-def _inherited_links(snapshot: Snapshot, old: Item, new: Item) -> Iterator[Item]:
-    for item in snapshot.dependents([old.id]):
-        if item.kind == "fact_link":
-            fact, by = (new if id == old.id else snapshot.get(id) for id in (item.target or "", FactLink.of(item).by))
-            yield link(fact, FactLink.of(item).status, by)
+def _inherited_links(known: Known, old: Item, new: Item) -> Iterator[Item]:
+    for item in known.resting_on([old.id], "fact_link"):
+        fact, by = (new if id == old.id else known.get(id) for id in (item.target or "", FactLink.of(item).by))
+        yield link(fact, FactLink.of(item).status, by)
 
 
-def _ended_claims(snapshot: Snapshot, earlier: Item, later: Item) -> Iterator[Item]:
+def _endings(claims: list[Item], earlier: Item, later: Item) -> Iterator[Item]:
+    """The typed claims of an outdated fact end with it."""
     told = Fact.of(later)
-    for claim in (item for item in snapshot.dependents(earlier.needs_all) if item.kind == "claim" and item.text):
+    for claim in (claim for claim in claims if claim.text):
         old = Claim.of(claim)
         if old.stance == "support" and name_key(old.value) in name_key(earlier.text):
             cited = Extracted(quote=told.quote, offset=told.offset, writer=told.writer).as_dict()
@@ -107,16 +107,22 @@ def _ended_claims(snapshot: Snapshot, earlier: Item, later: Item) -> Iterator[It
             yield replace(ended, id=make_id("claim", "ends", claim.id, later.id), needs_any=[claim.id])
 
 
-def _claim(snapshot: Snapshot, proposal: Proposal) -> list[Item]:
+def _claim(snapshot: Snapshot, proposal: Proposal, known: Known) -> list[Item]:
     """Where the cues have read the same value, their reading stands."""
-    value = name_key(proposal.value)
-    for item in snapshot.dependents([proposal.evidence.id]):
-        if item.kind == "claim" and ((own := name_key(Claim.of(item).value)) in value or value in own):
+    value, evidence = name_key(proposal.value), [proposal.evidence.id]
+    for item in known.resting_on(evidence, "claim"):
+        if (own := name_key(Claim.of(item).value)) in value or value in own:
             return []
     statement = Statement(
         kind="claim", quote=proposal.quote, offset=_offset(proposal), predicate=proposal.predicate, value=proposal.value
     )
-    return [_stated(proposal, statement, snapshot)]
+    made = [claim := _stated(proposal, statement, snapshot)]
+    # The newest conversations are read first, so its fact may be outdated already.
+    facts = {fact.id: fact for fact in known.resting_on(evidence, "fact")}
+    for item in known.resting_on(facts, "fact_link"):
+        if item.target in facts and FactLink.of(item).status == "outdated":
+            made += _endings([claim], facts[item.target], known.get(FactLink.of(item).by))
+    return made
 
 
 def _rule(snapshot: Snapshot, proposal: Proposal, known: Known) -> list[Item]:
@@ -125,26 +131,32 @@ def _rule(snapshot: Snapshot, proposal: Proposal, known: Known) -> list[Item]:
     body.positions = positions(proposal.text)
     rule = _worded(proposal, "constraint", proposal.text, body)
     rule.needs_all, rule.needs_any, rule.trusted = rule.needs_all[:1], rule.needs_all[1:], True
-    if not has_authority(snapshot, proposal):
-        return [nomination(rule, evidence)]
-    same_turn = [item for item in known.items.values() if item.sources[0] == evidence.id and item.origin != "teacher"]
-    nominated = [item for item in same_turn if item.kind == "task"]
-    if snapshot.targeting([item.id for item in nominated], "review", any_time=True):
+    if not (proposal.may_rule and has_authority(snapshot, proposal)):
+        return [task := nomination(rule, evidence), request(rule, evidence, task)]
+    earlier = [item for item in known.items.values() if _reads_the_same_words(item, proposal)]
+    if snapshot.targeting([item.id for item in earlier], "review", any_time=True):
         return []
-    made = [rule, *map(_retirement, nominated)] if len(nominated) == 1 else [rule]
-    if target and target.kind == "constraint":
-        if proposal.op == "reword":
-            rule.context = target.context
-        elif proposal.op == "confirm":
-            if target in same_turn:
-                return []
-            rule.text, body.positions = target.text, Constraint.of(target).positions
-        elif proposal.op in ("replace", "end"):
-            if said_order(target) > said_order(rule):
-                return []
-            if set(target.context) == set(rule.context):
-                rule.replaces = target.id
-    return made
+    if target and proposal.op in ("confirm", "reword"):
+        rule.context = target.context if proposal.op == "reword" and target.kind == "constraint" else rule.context
+        same = target if proposal.op == "confirm" and target.kind == "constraint" else known.rewording(target)
+        if same and same.kind == "constraint":  # one rule, said twice
+            rule.text, body.positions = same.text, Constraint.of(same).positions
+        if same in earlier or (proposal.op == "confirm" and not same and any(i.kind == "constraint" for i in earlier)):
+            return []
+    elif target and target.kind == "constraint" and proposal.op in ("replace", "end"):
+        if said_order(target) > said_order(rule):
+            return []
+        if set(target.context) == set(rule.context):
+            rule.replaces = target.id
+    return [rule, *(_retirement(item) for item in earlier if item.id != rule.id)]
+
+
+def _reads_the_same_words(item: Item, proposal: Proposal) -> bool:
+    """Whether it is an earlier reading of this rule, and not another rule of the same turn."""
+    if item.kind not in ("task", "constraint") or item.sources[0] != proposal.evidence.id or not item.derived:
+        return False
+    words = name_key(wording(item) if item.kind == "task" else Constraint.of(item).quote or "")
+    return bool(words) and (words in name_key(proposal.quote) or name_key(proposal.quote) in words)
 
 
 def _finding(snapshot: Snapshot, proposal: Proposal) -> list[Item]:
@@ -162,10 +174,10 @@ def _finding(snapshot: Snapshot, proposal: Proposal) -> list[Item]:
 
 def _fix(snapshot: Snapshot, proposal: Proposal) -> list[Item]:
     """It is offered when the same error comes back."""
-    if proposal.op == "confirm" or not (errors := proposal.turn.errors):
+    if proposal.op == "confirm":
         return []
     body = Remedy(error=proposal.quote, remedy=proposal.text, way="explanation", sessions=1, worked=1)
-    body.signatures = [signature for signature, _ in errors]
+    body.signatures = [signature for signature, _ in proposal.turn.errors]
     remedy = _worded(proposal, "remedy", f'After "{one_line(proposal.quote, 160)}": {proposal.text}', body)
     remedy.key = key_in(_project(snapshot, proposal), remedy.id)
     return [remedy]

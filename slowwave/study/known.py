@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import tzinfo
 
 from slowwave.knowledge.projects import canonical
@@ -15,8 +15,8 @@ from slowwave.warehouse.snapshot import Snapshot
 
 _SORTS = {"fact": "fact", "constraint": "rule", "task": "possible rule", "fix": "fix", "finding": "finding"}
 _MOST_OF_A_KIND = 3000  # the latest
-_MOST_OWN, _MOST_RELATED = 80, 25
-_FEWEST_SHARED = 3
+_MOST_OWN, _FEWEST_RELATED, _MOST_RELATED = 150, 15, 100
+_FEWEST_SHARED = 2
 
 
 def label(item: Item) -> str:
@@ -28,24 +28,45 @@ def wording(item: Item) -> str:
 
 
 class Known:
-    """What stands in the memory, by label. It grows as a teacher's notes are taken."""
+    """What stands in the memory, by label. It grows as a teacher's notes are taken, before they are stored."""
 
     def __init__(self, snapshot: Snapshot):
         self.snapshot = snapshot
         self.items: dict[str, Item] = {}
         self._words: dict[str, frozenset[str]] = {}
+        self._made: dict[str, Item] = {}
+        self._relabelled: dict[str, str] = {}
         found = [item for kind in _SORTS for item in snapshot.find(kind=kind, order="-seq", limit=_MOST_OF_A_KIND)]
         states = item_states(snapshot, found)
-        self.add(item for item in found if states[item.id] == "active")
+        self._list(item for item in found if states[item.id] == "active")
 
-    def add(self, items: Iterable[Item]) -> None:
+    def add(self, made: Sequence[Item]) -> None:
+        self._made |= {item.id: item for item in made}
+        if gone := {item.replaces for item in made if item.replaces}:
+            self.items = {name: item for name, item in self.items.items() if item.id not in gone}
+        self._list(made)
+
+    def _list(self, items: Iterable[Item]) -> None:
         for item in items:
-            self.items = self.items if item.replaces is None else self._without(item.replaces)
             if item.kind in _SORTS and wording(item):
                 self.items[label(item)], self._words[label(item)] = item, frozenset(topic(wording(item)))
 
-    def _without(self, id: str) -> dict[str, Item]:
-        return {name: item for name, item in self.items.items() if item.id != id}
+    def reworded(self, old: Item, new: Item) -> None:
+        """Later notes may still know it by its old label."""
+        self._relabelled[label(old)] = label(new)
+
+    def rewording(self, old: Item) -> Item | None:
+        return self.items.get(self._relabelled.get(label(old), ""))
+
+    def labelled(self, name: str) -> Item | None:
+        return self.items.get(name) or self.items.get(self._relabelled.get(name, ""))
+
+    def get(self, id: str) -> Item:
+        return self._made.get(id) or self.snapshot.get(id)
+
+    def resting_on(self, ids: Collection[str], kind: str) -> list[Item]:
+        made = (item for item in self._made.values() if any(id in ids for id in item.needs_all))
+        return [item for item in (*self.snapshot.dependents(ids), *made) if item.kind == kind]
 
     def written(self, evidence: Sequence[Item], zone: tzinfo) -> str:
         """What was already found in this evidence, then what shares most of its rarer words."""
@@ -66,15 +87,20 @@ class Known:
 
 
 def _related(known: dict[str, frozenset[str]], said: Sequence[frozenset[str]]) -> list[str]:
+    """The best match of each turn, then the second best of each, and so on."""
+    most = min(_FEWEST_RELATED + 2 * len(said), _MOST_RELATED)
+    if len(known) <= most:  # all of a small memory: "I sold it and bought a Volvo" shares no word with "I drive a Golf"
+        return sorted(known)
     having = Counter(word for words in known.values() for word in words)
-    scores = {}
-    for name, words in known.items():
-        if shared := [words & each for each in said if len(words & each) >= min(_FEWEST_SHARED, len(words) or 1)]:
-            rarity = max(sum(math.log(1 + len(known) / having[word]) for word in each) for each in shared)
-            scores[name] = rarity / math.sqrt(len(words))
-    # In a small memory everything is shown: "I sold it and bought a Volvo" shares no word with "I drive a Golf".
-    ranked = sorted(known, key=lambda name: (-round(scores.get(name, 0), 6), name))
-    return ranked if len(ranked) <= _MOST_RELATED else [name for name in ranked[:_MOST_RELATED] if name in scores]
+    ranked: list[tuple[int, tuple[float, str]]] = []
+    for turn in said:
+        scores = [
+            (-round(sum(math.log(1 + len(known) / having[word]) for word in shared) / math.sqrt(len(words)), 6), name)
+            for name, words in known.items()
+            if len(shared := words & turn) >= min(_FEWEST_SHARED, len(words) or 1)
+        ]
+        ranked += enumerate(sorted(scores)[:most])
+    return list(dict.fromkeys(name for _, (_, name) in sorted(ranked)))[:most]
 
 
 def _line(item: Item, origin: str) -> str:

@@ -17,6 +17,7 @@ from slowwave.text.shell import script_in
 from slowwave.warehouse.snapshot import Snapshot
 
 _PREDICATE = re.compile(r"[a-z][a-z0-9_]{1,40}")
+_CODE = re.compile(r"(?<!`)`([^`\n]{1,80})`(?!`)")
 _SORTS = {"fact": ("fact",), "rule": ("constraint", "task"), "fix": ("fix",)}
 _SORTS |= {"decision": ("finding",), "cause": ("finding",)}
 _LONGEST = 1000
@@ -31,10 +32,13 @@ class Proposal:
     turn: Turn
     sources: list[Item]  # the turn's item first
     target: Item | None = None
+    label: str = ""  # by which later notes of the same reply know it
+    aim: str = ""  # its target's label
     predicate: str = ""
     value: str = ""
     misuse: str | None = None
     objection: str | None = None
+    may_rule: bool = True  # false if nobody has checked its meaning
 
     @property
     def evidence(self) -> Item:
@@ -43,7 +47,7 @@ class Proposal:
     def as_item(self) -> Item:
         body = TeacherNote(op=self.op, sort=self.sort, words=self.quote, misuse=self.misuse, objection=self.objection)
         return Item(
-            id=make_id("teacher_note", self.evidence.id, self.op, self.text, self.target and self.target.id),
+            id=make_id("teacher_note", self.evidence.id, self.op, self.text, self.aim),
             kind=TeacherNote.KIND.name,
             occurred_at=self.evidence.occurred_at,
             text=self.text,
@@ -56,7 +60,7 @@ class Proposal:
 
 def proposals(snapshot: Snapshot, note: Note, turns: Sequence[Turn], known: Known) -> Iterator[Proposal]:
     """One for the note, and one more for the typed claim that a fact makes."""
-    target = known.items.get(note.target)
+    target = known.labelled(note.target)
     numbered = dict(enumerate(turns, 1))
     text, sort = " ".join(note.text.split()), note.kind
     if note.op == "reject":
@@ -68,8 +72,8 @@ def proposals(snapshot: Snapshot, note: Note, turns: Sequence[Turn], known: Know
         turn = next((each for each in (*likely, *turns) if located(note.quote, each.item)), next(iter(likely), None))
         quote = (turn and located(note.quote, turn.item)) or note.quote
         text = wording(target) if target and note.op == "confirm" and not text else text
-    if target and target.kind not in _SORTS.get(sort, ()) and note.op != "reword":
-        target = target if note.op == "reject" else None
+    if target and note.op not in ("reword", "reject") and not bears_on(sort, target):
+        target = None
     if turn is None:
         lost = "its turn or its target is not in what the teacher was shown"
         yield Proposal(note.op, sort, text, quote, turns[0], [each.item for each in turns], misuse=lost)
@@ -80,9 +84,11 @@ def proposals(snapshot: Snapshot, note: Note, turns: Sequence[Turn], known: Know
         turn, quote = failure, failure.errors[0][1]  # it quoted the remedy, but a fix is found by its error
     others = [each.item for each in cited if each is not turn]
     sources = _with_what_it_needs(snapshot, text, [turn.item, *others], turns)
-    proposal = Proposal(note.op, sort, text, quote, turn, sources, target)
-    if note.op == "reword" and target and target.sources[0] not in {item.id for item in sources}:
-        proposal.op, proposal.target = "add", None  # other words for another turn's line are a telling of their own
+    proposal = Proposal(note.op, sort, text, quote, turn, sources, target, note.label, note.target)
+    if note.op == "reword" and sort == "fix":
+        proposal.op, proposal.target = "add", None  # the known fix keeps its count of outcomes
+    elif note.op == "reword" and target and target.sources[0] not in {item.id for item in sources}:
+        proposal.op = "confirm"  # other words for another turn's line are a second telling
     proposal.misuse = _misuse(snapshot, proposal)
     yield proposal
     if sort == "fact" and note.op not in ("end", "reject") and _PREDICATE.fullmatch(note.predicate) and note.value:
@@ -90,7 +96,11 @@ def proposals(snapshot: Snapshot, note: Note, turns: Sequence[Turn], known: Know
         claim = {"subject": turn.item.actor, "predicate": note.predicate, "value": value, "stance": "support"}
         misuse = proposal.misuse or (None if value in quote else "its value is not in its quotation")
         typed = replace(proposal, op="add", sort="claim", text=claim_text(claim), target=None, misuse=misuse)
-        yield replace(typed, predicate=note.predicate, value=value)
+        yield replace(typed, label="", predicate=note.predicate, value=value)
+
+
+def bears_on(sort: str, target: Item) -> bool:
+    return target.kind in _SORTS.get(sort, ())
 
 
 def located(quote: str, evidence: Item) -> str | None:
@@ -131,7 +141,7 @@ def _misuse(snapshot: Snapshot, proposal: Proposal) -> str | None:
         return f"it needs a text, of at most {_LONGEST:,} characters"
     if proposal.sort in ("fact", "rule") and (evidence.origin != "person" or not evidence.actor):
         return f"a {proposal.sort} must quote a person"
-    if proposal.sort == "fix" and not proposal.turn.failed:
+    if proposal.sort == "fix" and not (proposal.turn.failed or proposal.turn.commands):
         return "a fix must quote the error of a failed call"
     return None
 
@@ -139,8 +149,10 @@ def _misuse(snapshot: Snapshot, proposal: Proposal) -> str | None:
 def has_authority(snapshot: Snapshot, proposal: Proposal) -> bool:
     """Whether it quotes the owner's own words, not something pasted, and draws on no tool's output or other person."""
     evidence, owners = proposal.evidence, snapshot.policy.beliefs.owners
-    own = evidence.kind == "message" and _found(proposal.quote, own_words(fold(evidence.text)))
-    return bool(own) and all(
+    # A command in backticks is part of its sentence, but a quotation that holds nothing else may have been pasted.
+    own = _found(fold(proposal.quote), own_words(fold(_CODE.sub(r" \1 ", evidence.text))))
+    only_code = any(_found(proposal.quote, code) for code in _CODE.findall(evidence.text))
+    return bool(own and not only_code and evidence.kind == "message") and all(
         speaks_with_authority(item, owners)
         or (item is not evidence and item.kind == "message" and item.origin == "agent")
         for item in proposal.sources

@@ -36,7 +36,7 @@ def consult_teacher(snapshot: Snapshot, cycle: Cycle) -> Changes:
     settings = cycle.settings.consolidate
     if not (teacher := chat_teacher(snapshot, cycle.settings, settings.teacher, max_tokens=settings.max_tokens)):
         return Changes()
-    reader, left = Reader(snapshot, teacher, settings.batch_characters), 0
+    reader, left = Reader(snapshot, teacher, settings), 0
     for conversation in unread(snapshot, reader.name):
         if reader.stopped or not reader.read(conversation):
             left += 1

@@ -11,6 +11,8 @@ from slowwave.text.shell import script_in
 # Characters shown of each. What a person says matters most, and an agent's conclusions more than its running talk.
 _PERSON, _CONCLUSION, _REMARK, _COMMAND, _ERROR, _OUTPUT = 6000, 900, 300, 200, 300, 100
 
+Part = list[tuple[Turn, str]]
+
 
 def shown(turns: Sequence[Turn]) -> list[tuple[Turn, str]]:
     """Each turn that is worth reading, with its words. Calls that only looked at something are left out."""
@@ -22,8 +24,8 @@ def shown(turns: Sequence[Turn]) -> list[tuple[Turn, str]]:
     return found
 
 
-def parts(lines: Sequence[tuple[Turn, str]], room: int) -> Iterator[list[tuple[Turn, str]]]:
-    part: list[tuple[Turn, str]] = []
+def parts(lines: Sequence[tuple[Turn, str]], room: int) -> Iterator[Part]:
+    part: Part = []
     size = 0
     for turn, words in lines:
         if part and size + len(words) > room:

@@ -57,4 +57,5 @@ def source_text(item: Item, zone: tzinfo) -> str:
     who = f"{item.key} {to_json(ToolCall.of(item).arguments)[:1000]}" if item.kind == "tool_call" else item.actor
     half = _LONGEST_SOURCE // 2
     text = item.text if len(item.text) <= _LONGEST_SOURCE else f"{item.text[:half]} […] {item.text[-half:]}"
-    return f"{item.occurred_at.astimezone(zone):%A %Y-%m-%d}, {who or item.role or item.kind}: {text}"
+    where = f" in {', '.join(item.context)}" if item.context else ""
+    return f"{item.occurred_at.astimezone(zone):%A %Y-%m-%d}{where}, {who or item.role or item.kind}: {text}"

@@ -72,6 +72,8 @@ class Teacher:
     caller: Caller = CYCLE
     purpose: str = "cycle"
     last_call: str | None = None  # the id of the latest call's record
+    sent: int = 0  # tokens, in all its calls
+    received: int = 0
 
     @property
     def kind(self) -> str:
@@ -106,6 +108,9 @@ class Teacher:
             output = self.tool.call(Request(prompt, system, shape, media, min(room, self.settings.max_output_tokens)))
             usage.sent = sent if output.input_tokens is None else output.input_tokens
             usage.received = estimate_tokens(output.text) if output.output_tokens is None else output.output_tokens
+            if output.stopped == "truncated" and room < self.settings.max_output_tokens and self.sent:
+                # Earlier calls left too little, which is no fault of this prompt.
+                raise BudgetError(f'Teacher "{self.name}" was cut off: the budget of tokens is spent.')
             text, parsed = self._checked(output, schema)
         if use_cache and not output.sources:  # what a look-up cites may change at any time
             reply_cache.keep(self.space, key, text)
@@ -158,12 +163,13 @@ class Teacher:
             yield usage
             status = "answered"
         except TeacherError as error:
-            status = error.status
+            status = "truncated" if error.status == "spent" else error.status
             if status == "failed" and not isinstance(error, TimedOutError):
                 usage.sent = 0  # turned away, and so not charged
             raise
         finally:
             self.budget.tokens -= usage.sent + usage.received
+            self.sent, self.received = self.sent + usage.sent, self.received + usage.received
             self._log(usage, at, time.monotonic() - began, status)
 
     def _log(self, usage: _Usage, at: datetime, seconds: float, status: str) -> None:

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -54,6 +55,11 @@ def test_an_agent_uses_its_memory_while_a_cycle_commits(memory):
         assert "1240" in await call(client, "distill", period="2025-W02")
         assert "900" in await call(client, "distill", fails=True, period="2025-W02", summary="- Fired at 900. [#m2]")
         await call(client, "distill", period="2025-W02", summary="- Chose to fire at 1240 degrees. [#m2]")
+
+        part = re.search(r'part "([\d-]+)"', await call(client, "study"))[1]
+        assert "Refused: its quotation" in await call(
+            client, "study", part=part, notes=[{"kind": "decision", "turn": 1, "quote": "zebra", "text": "A zebra."}]
+        )
 
         await call(client, "attempt", family="firing", skill="bisque-fire")
         await call(client, "tasks", action="add", text="order_clay")

@@ -115,6 +115,28 @@ def test_an_agent_without_maintain_submits_over_mcp_and_its_lessons_stay_nominat
         agent.distill(week="2025-W02", submit=answer)
 
 
+def test_a_submitted_line_is_checked_for_support_and_can_be_dropped_alone(memory, home):
+    def reply(prompt):
+        cases = map(json.loads, re.findall(r'(?m)^{"case".*', prompt))
+        return {"verdicts": [{"case": case["case"], "supported": "cache" not in case["line"]} for case in cases]}
+
+    answer = f"{GOOD}\n- A cache cut latency. [#m]"
+    with fake_teacher(home, reply):
+        add_settings(home, '[distill]\nteacher = "fake"')
+        with pytest.raises(SlowwaveError, match="line 6 is not supported"):
+            memory.distill(**WEEK, submit=answer)
+        with pytest.raises(SlowwaveError, match="line 1 states the number 63"):
+            memory.distill(**WEEK, submit="- By 63%. [#m]", drop_faulty=True)
+        stored = memory.distill(**WEEK, submit=f"{answer}\n- By 64%. [#m]", drop_faulty=True)
+    assert [fault[:6] for fault in stored.dropped] == ["line 7", "line 6"]
+    assert (digest(memory)["text"], digest(memory)["verified"]) == (GOOD, True)
+    assert len(column(memory, "select distinct reason from quarantine")) == 3
+    assert column(memory, "select distinct check_name from gate_results where status = 'failed'") == [
+        "judged_lines_are_supported"
+    ]
+    assert "We rent it." in next(home.rglob("MEMORY.md")).read_text(encoding="utf-8")
+
+
 def test_a_teacher_may_mend_its_summary_but_not_vouch_for_a_customer(memory, home):
     def reply(prompt):
         if "Judge each case" in prompt:

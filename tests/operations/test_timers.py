@@ -6,8 +6,10 @@ import sys
 from datetime import timedelta
 
 import pytest
+from fake_teacher import add_settings
 
 from slowwave.operations.timers import timer_for
+from slowwave.teachers.variables import variables_path
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the stand-in for systemctl is for Linux")
 
@@ -35,6 +37,16 @@ def test_a_timer_is_installed_catches_up_and_is_removed(cli, systemctl, tmp_path
     assert (tmp_path / "calls").read_text().splitlines()[-2:] == [
         f"--user {verb} --now {timer.name}" for verb in ("enable", "disable")
     ]
+
+
+def test_a_teachers_key_is_kept_for_the_timer_but_not_in_its_unit(cli, systemctl, home, monkeypatch):
+    monkeypatch.setenv("KILN_KEY", "made-up")
+    add_settings(home, '[teachers.own]\nbase_url = "http://127.0.0.1:1"\nmodel = "any"\napi_key_env = "KILN_KEY"')
+    cli("schedule", "install")
+    assert "made-up" in variables_path(home).read_text()
+    assert not any("made-up" in unit.read_text() for unit in systemctl.iterdir())
+    cli("schedule", "remove")
+    assert not variables_path(home).exists()
 
 
 def test_without_a_running_systemd_nothing_is_left_behind(cli, systemctl, tmp_path):

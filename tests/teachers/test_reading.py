@@ -100,6 +100,93 @@ def test_notes_change_what_is_known_and_each_bad_one_is_quarantined_alone(memory
     assert teach(memory, home, reply, "06-02") == []
 
 
+def test_a_change_is_followed_within_a_conversation_and_when_its_old_side_is_read_last(memory, home):
+    memory.ingest(
+        talk("a", "01-05", "My phone is a Pixel."),
+        talk("b", "02-05", "Ended up with an iPhone."),
+        talk("c", "02-05", "Rent: 950."),
+        talk("d", "02-05", "Scrap that, 1200."),
+    )
+
+    def reply(prompt):
+        if "# Conversation" not in prompt:
+            return verdicts(prompt, lambda line: True)
+        pixel = {"turn": 1, "target": label(prompt, "Pixel"), "predicate": "owns"}
+        if "Scrap" not in prompt.partition("# Conversation")[2]:
+            old = {"op": "reword", "quote": "is a Pixel", "text": "The owner has a Pixel.", "value": "Pixel"}
+            return {"notes": [pixel | old]}
+        notes = [
+            pixel | {"op": "replace", "quote": "an iPhone", "text": "The owner has an iPhone.", "value": "iPhone"},
+            {"turn": 2, "quote": "Rent: 950", "text": "The owner's rent is 950.", "label": "rent"},
+            {"op": "replace", "turn": 3, "quote": "1200", "text": "The owner's rent is 1200.", "target": "rent"},
+        ]
+        return {"notes": notes}
+
+    teach(memory, home, reply)
+    assert memory.belief("owner", "owns").accepted == ["iPhone"]
+    assert column(memory, "SELECT text FROM facts WHERE status = 'outdated' ORDER BY text") == [
+        "The owner has a Pixel.",
+        "The owner's rent is 950.",
+    ]
+
+
+def test_a_week_waits_for_its_reading_and_its_digest_gains_the_notes(memory, home):
+    memory.ingest(EXAMPLES / "sessions" / "teashop.jsonl")
+    memory.sleep(direct=True, at="2026-11-01")
+    down, asked = True, []
+
+    def reply(prompt):
+        if "# Candidates" in prompt:
+            asked.append(prompt)
+            return Raw(status=400)
+        if "# Conversation" not in prompt:
+            return verdicts(prompt, lambda line: True)
+        quote = re.search(r"\(person\): (.*)", prompt)[1]
+        return Raw(status=400) if down else {"notes": [{"kind": "decision", "quote": quote, "text": "It was settled."}]}
+
+    with fake_teacher(home, reply):
+        add_settings(home, '[consolidate]\nteacher = "fake"')
+        add_settings(home, '[distill]\nteacher = "fake"')
+        memory.sleep(direct=True, at="2026-11-02")
+        assert asked == []
+        down = False
+        memory.sleep(direct=True, at="2026-11-03")
+    assert "It was settled." in asked[0]
+    assert "It was settled." in column(memory, "SELECT text FROM digests WHERE period = '2026-W43'")[0]
+
+
+def test_conversations_that_keep_failing_go_last(memory, home):
+    memory.ingest(talk(str(n), f"01-0{n}", f"Day {n}.") for n in range(1, 5))
+    with fake_teacher(home, lambda prompt: {"notes": []} if "Day 1" in prompt else Raw(status=400)) as requests:
+        add_settings(home, '[consolidate]\nteacher = "fake"')
+        for date in ("06-01", "06-02"):
+            run_steps(memory, date, *STEPS)
+    assert [re.search(r"\): Day (\d)", request)[1] for request in requests] == list("4321432")
+
+
+def test_a_part_larger_than_the_whole_budget_is_read_in_halves(memory, home):
+    memory.ingest(talk(str(n), "01-05", f"Day {n}. " + "Hm. " * 1000) for n in (1, 2))
+    [first] = teach(memory, home, {"notes": []}, settings="max_tokens = 3500")
+    assert "Day 1" in first and "Day 2" not in first
+
+
+def test_a_reply_that_the_budget_cuts_off_is_not_held_against_its_conversation(memory, home):
+    memory.ingest(talk("a", "01-05", "Good morning."), talk("b", "01-06", "Good night."))
+    cut = Raw("{", truncated=True)
+    assert (
+        len(teach(memory, home, lambda r: cut if "morning" in r else {"notes": []}, settings="max_tokens = 5000")) == 2
+    )
+    assert "Warnings" not in memory.wake(at=noon("06-01")).text
+    assert column(memory, "SELECT body->>'read' FROM derived WHERE kind = 'reading'") == ["true"]
+
+
+def test_a_prompt_that_the_server_cut_short_is_not_taken_as_read(memory, home):
+    memory.ingest(talk(str(n), "01-05", "Hm. " * 1400) for n in (1, 2))
+    body = {"choices": [{"message": {"content": '{"notes": []}'}}], "usage": {"prompt_tokens": 1024}}
+    teach(memory, home, Raw(body=body))
+    assert "read only 1,024 tokens" in memory.wake(at=noon("06-01")).text
+
+
 def test_a_failure_keeps_its_cause_and_holds_up_no_other_conversation(memory, home):
     memory.ingest(talk("a", "01-05", "Good morning."), talk("b", "01-06", "Good night."))
     spent = Raw("insufficient_quota", status=429)

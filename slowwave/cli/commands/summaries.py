@@ -20,6 +20,7 @@ def distill(
     submit: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Check and store this summary of the period; - is stdin.")
     ] = None,
+    drop_faulty: Annotated[bool, typer.Option("--drop-faulty", help="Store it without its faulty lines.")] = False,
     at: At = None,
 ) -> Report:
     """Judge a week or a month: see what is due, read its candidates, submit a summary."""
@@ -27,7 +28,8 @@ def distill(
         raise typer.BadParameter("give only one of --check, --week and --month")
     if submit and not (week or month):
         raise typer.BadParameter("it needs --week or --month", param_hint="--submit")
-    return memory.distill(week=week, month=month, submit=_text_of(submit) if submit else None, at=at)
+    text = _text_of(submit) if submit else None
+    return memory.distill(week=week, month=month, submit=text, drop_faulty=drop_faulty, at=at)
 
 
 def _text_of(path: Path) -> str:

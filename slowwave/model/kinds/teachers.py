@@ -42,6 +42,9 @@ class Reading(Body):
     events: list[int]  # by their place in the order of arrival
     read: bool  # false if the reply was of no use
     reader: str  # stands for the teacher's settings
+    unanswered: bool = False  # there was no reply at all
+    sent: int = 0  # tokens
+    received: int = 0
 
 
 class TeacherNote(Body):
