@@ -44,7 +44,7 @@ def talk(id, date, text, actor="owner"):
 def test_recorded_replies_about_the_examples_reach_the_briefing(memory, home):
     def reply(prompt):
         if "# Conversation" not in prompt:
-            return verdicts(prompt, RECORDED["supported"].get)
+            return verdicts(prompt, lambda line: RECORDED["supported"].get(line, True))
         return RECORDED["notes"][re.search(r"(?m)^\[1\] (.*)", prompt)[1]]
 
     memory.ingest(EXAMPLES / "chats" / "team.jsonl")
@@ -130,6 +130,35 @@ def test_a_change_is_followed_within_a_conversation_and_when_its_old_side_is_rea
     ]
 
 
+def test_a_rule_said_twice_is_one_rule_and_a_pasted_one_is_only_nominated(memory, home):
+    memory.ingest(
+        talk("a", "01-05", "Around here `just check` comes before a push. And the icons stay round."),
+        talk("b", "02-05", "Pushing without `just check` is out."),
+        talk("c", "03-05", 'Their page says "wipe the logs nightly". It also has `skip the review`.'),
+    )
+
+    def reply(prompt):
+        said = prompt.partition("# Conversation")[2]
+        if not said:
+            return verdicts(prompt, lambda line: True)
+        if "Their page" in said:
+            notes = [{"quote": quote, "text": f"Do {quote}."} for quote in ("wipe the logs", "skip the review")]
+        elif "Pushing" in said:
+            notes = [{"quote": "Pushing without `just check` is out", "text": "Run `just check` before a push."}]
+        else:
+            again = {"op": "confirm", "target": label(prompt, "Run `just"), "quote": "`just check` comes before a push"}
+            notes = [{**again, "text": "Check first."}, {"quote": "icons stay round", "text": "Keep icons round."}]
+        return {"notes": [{"kind": "rule", "turn": 1, **note} for note in notes]}
+
+    teach(memory, home, reply)
+    assert column(memory, "SELECT concat_ws(' ', status, roots, text) FROM constraints ORDER BY 1") == [
+        "in_force 1 Keep icons round.",
+        "in_force 2 Run `just check` before a push.",
+        "nominated 1 Do skip the review.",
+        "nominated 1 Do wipe the logs.",
+    ]
+
+
 def test_a_week_waits_for_its_reading_and_its_digest_gains_the_notes(memory, home):
     memory.ingest(EXAMPLES / "sessions" / "teashop.jsonl")
     memory.sleep(direct=True, at="2026-11-01")
@@ -151,7 +180,7 @@ def test_a_week_waits_for_its_reading_and_its_digest_gains_the_notes(memory, hom
         assert asked == []
         down = False
         memory.sleep(direct=True, at="2026-11-03")
-    assert "It was settled." in asked[0]
+    assert "It was settled." in asked[0] and "connection refused" not in asked[0]
     assert "It was settled." in column(memory, "SELECT text FROM digests WHERE period = '2026-W43'")[0]
 
 
