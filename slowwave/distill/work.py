@@ -1,7 +1,7 @@
 """A week of coding sessions, told by what was built, fixed and decided rather than by what was said along the way."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from typing import NamedTuple
@@ -12,16 +12,15 @@ from slowwave.model.item import Item
 from slowwave.model.kinds.playbook import Finding
 from slowwave.model.kinds.teachers import TeacherNote
 from slowwave.model.periods import MONTHS
-from slowwave.playbook.errors import cue
-from slowwave.playbook.findings import findings_in
+from slowwave.playbook.findings import findings_in, sort_of_commit
 from slowwave.playbook.handoffs import commits_in
 from slowwave.playbook.turns import Turn, events_of, turns_of
 from slowwave.text.citations import cite
-from slowwave.text.cues import cues
 from slowwave.text.passages import width
 from slowwave.warehouse.snapshot import Snapshot
 
 _TITLES = ("Built", "Fixed", "Decided", "Causes found", "Reworked")
+_CHANGED = re.compile(r"(\d{1,9}) (?:insertion|deletion)s?\(")
 _NOTED = {"decision": "Decided", "cause": "Causes found"}
 
 
@@ -31,6 +30,7 @@ class _Line(NamedTuple):
     words: str
     source: str
     project: str
+    size: int  # the lines that a commit changed
     also: tuple[str, ...] = ()  # further sources
 
 
@@ -52,7 +52,7 @@ def talk_in(
 
 
 def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[datetime, datetime], room: int) -> str:
-    """The sections take turns, each with its latest line first, until the room is spent."""
+    """The sections take turns, each with its largest commit or latest finding first, until the room is spent."""
     zone = snapshot.policy.zone
     found: dict[str, _Line] = {}
     for conversation in sorted(filter(None, sessions)):
@@ -67,18 +67,20 @@ def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[
             found = {key: line for key, line in found.items() if (line.source, line.title) != (source, title)}
             found[note.text] = _Line(title, note.occurred_at, note.text, source, project, tuple(note.needs_all[1:]))
     by_title = defaultdict(list)
-    for line in sorted(found.values(), key=lambda line: line.at, reverse=True):
+    for line in sorted(found.values(), key=lambda line: (line.size, line.at), reverse=True):
         by_title[line.title].append(line)
     chosen = set()
     for line in sorted(found.values(), key=lambda line: (line.title == _TITLES[-1], by_title[line.title].index(line))):
         if (cost := width(line.words) + len(line.project) + 16) <= room:
             chosen.add(line)
             room -= cost
-    projects = len({line.project for line in chosen})
+    projects = Counter(line.project for line in chosen)
+    # The project that a week was nearly all about goes without saying.
+    usual = next((name for name, count in projects.items() if count > 0.8 * len(chosen)), None)
     return "\n\n".join(
-        "\n".join([f"## {title}", *(_written(line, zone, projects > 1) for line in lines)])
+        "\n".join([f"## {title}", *(_written(line, zone, line.project != usual) for line in lines)])
         for title in _TITLES
-        if (lines := [line for line in reversed(by_title[title]) if line in chosen])
+        if (lines := sorted(chosen.intersection(by_title[title]), key=lambda line: (line.at, line.words)))
     )
 
 
@@ -86,26 +88,19 @@ def _lines(turns: Sequence[Turn]) -> Iterator[_Line]:
     items = {turn.item.id: turn.item for turn in turns}
 
     def line(title: str, words: str, source: str) -> _Line:
-        return _Line(title, items[source].occurred_at, words, source, "".join(items[source].context[:1]))
+        item = items[source]
+        size = sum(map(int, _CHANGED.findall(item.text))) if title not in ("Decided", "Causes found") else 0
+        return _Line(title, item.occurred_at, words, source, "".join(item.context[:1]), size)
 
     for words, source in commits_in(turns):
         hash, _, subject = words.partition(" ")
-        if (title := _sort_of(subject)) in _TITLES:
+        if (title := sort_of_commit(subject)) in _TITLES:
             yield line(title, f"{subject} ({hash})", source)
     if not any(turn.item.origin == "person" for turn in turns):
         return
     for finding in findings_in(turns, ""):
         body = Finding.of(finding)
         yield line("Decided" if body.sort == "decision" else "Causes found", body.words, finding.needs_all[0])
-
-
-def _sort_of(subject: str) -> str:
-    """By the word with which a commit's subject opens."""
-    if cue("findings", "chore").search(subject):
-        return "Chores"
-    first = re.search(r"[a-z]+|[\u3400-\u9fff]{2}", subject.lower())
-    opens = {title: words.split() for title, words in cues("playbook")["commits"].items()}
-    return next((title for title, words in opens.items() if first and first[0] in words), "Built")
 
 
 def _written(line: _Line, zone: tzinfo, with_project: bool) -> str:

@@ -13,6 +13,7 @@ from slowwave.model.report import one_line
 from slowwave.playbook.entries import key_in
 from slowwave.playbook.errors import cue
 from slowwave.playbook.turns import Turn, typed
+from slowwave.text.cues import cues
 from slowwave.text.passages import passages, width
 from slowwave.text.stems import listed, stem, words
 
@@ -98,13 +99,24 @@ def _committed(turn: Turn) -> Iterator[Stated]:
     for command in (command for command in turn.commands if command.name == "git commit" and turn.worked):
         given = [word for before, word in pairwise(command.words) if re.fullmatch(r"-\w*m|--message", before)]
         subject, _, body = _HERE_DOCUMENT.sub("", "\n\n".join(word[1:-1] for word in given)).strip().partition("\n")
-        if cue("findings", "chore").search(subject):
+        if sort_of_commit(subject) == "Chores":
             continue
         paragraphs = re.sub(r"(?<=\S)\n *(?=[^\s*-])", " ", body)
         for sentence in (each.text for each in passages(paragraphs) if each.form == "prose"):
             if cue("findings", "explained").search(sentence) and _stands_alone(sentence):
                 chose = cue("findings", "decision").search(sentence) or cue("findings", "purposed").search(sentence)
-                yield "decision" if chose else "cause", sentence, f'behind the commit "{one_line(subject, 90)}"'
+                mends = sort_of_commit(subject) == "Fixed" or re.search(r"\bfix|\bcaus", f"{subject} {sentence}")
+                sort: Literal["decision", "cause"] = "cause" if mends and not chose else "decision"
+                yield sort, sentence, f'behind the commit "{one_line(subject, 90)}"'
+
+
+def sort_of_commit(subject: str) -> str:
+    """By the word with which its subject opens, after any ticket's number."""
+    if cue("findings", "chore").search(subject):
+        return "Chores"
+    first = re.search(r"[a-z]+\b(?!-\d)|[\u3400-\u9fff]{2}", subject.lower())
+    opens = {title: words.split() for title, words in cues("playbook")["commits"].items()}
+    return next((title for title, words in opens.items() if first and first[0] in words), "Built")
 
 
 def _stands_alone(text: str) -> bool:

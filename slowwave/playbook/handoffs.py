@@ -16,9 +16,11 @@ from slowwave.text.shell import Command
 
 _COMMIT = re.compile(r"^\[(\S+) (?:\(root-commit\) )?([0-9a-f]{7,40})\] (.+)$", re.MULTILINE)
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)$", re.MULTILINE)
-_PASTED_DATA = re.compile(r'[{\[]"|\t|\d\d:\d\d:\d\d')
+_PASTED_DATA = re.compile(r'[{\[]"|===|\t|\d\d:\d\d:\d\d|[ :]/(?:Users|home|var|tmp)/')
+_STOPS = (".", "!", "。", "！")
 _ROOM, _SHORTEST = 240, 24  # for what was asked, and for how it ended
 _MOST_OPEN, _MOST_FILES, _MOST_COMMITS = 3, 4, 3
+_EDITS_A_TASK = 2
 _FINISHED = ("completed", "deleted", "cancelled")
 
 Quoted = tuple[str, str]  # words, and the id of the evidence that holds them
@@ -28,13 +30,15 @@ def handoff_drafts(turns: Sequence[Turn], zone: tzinfo) -> Iterator[Draft]:
     """One for each branch on which the session changed something."""
     root = root_of([turn.item for turn in turns])
     for branch, own in _by_branch(turns).items():
-        files, commits = _files(own, root), commits_in(own)
+        files, commits = _files(own, root), _own_commits(own)
         if not files and not commits:
             continue
         work = _main_work(own)
         before = turns[: turns.index(work[0]) + 1]
-        lately, ended = _asked(before[::-1]), _ended(work)
+        lately, ended = _asked(before[::-1]), _ended(work, listing=not commits)
         asked = _asked(own[: own.index(work[0]) + 1]) or lately
+        if lately and cue("handoff", "follows_on").search(lately[0]):
+            lately = None
         open = _open(own)[:_MOST_OPEN]
         if not commits and not (asked and ended and (len(files) > 1 or open)):  # too slight to hand over
             continue
@@ -101,6 +105,12 @@ def commits_in(turns: Sequence[Turn]) -> list[Quoted]:
     ]
 
 
+def _own_commits(turns: Sequence[Turn]) -> list[Quoted]:
+    """Without merges, and with only the last version of an amended one."""
+    by_subject = {commit[0].partition(" ")[2]: commit for commit in commits_in(turns)}
+    return [commit for subject, commit in by_subject.items() if not subject.startswith("Merge ")]
+
+
 def _is_scratch(commit: Command) -> bool:
     """It was made in a repository that the agent set up to try something."""
     return bool(re.match(r"(?:/private)?/(?:tmp|var/folders)\b", commit.folder) or "$" in commit.folder)
@@ -129,13 +139,18 @@ def _asked(turns: Sequence[Turn]) -> Quoted | None:
     return None
 
 
-def _ended(work: Sequence[Turn]) -> Quoted | None:
-    """The opening of the report with which the agent handed back, or nothing if it made none."""
+def _ended(work: Sequence[Turn], *, listing: bool) -> Quoted | None:
+    """The opening of the report with which the agent handed back, or nothing if it made none.
+
+    The first items of a list say less than commits do, so they count only with `listing`.
+    """
     report = work[-1].item
     if work[-1].tool or report.origin != "agent":
         return None
     told = [each for each in passages(report.text[:3000]) if each.form == "prose" and _tells(each.text)]
-    plain = [each for each in told if not each.depth]
+    plain = [each for each in told if not each.depth and (each is told[0] or each.text.endswith(_STOPS))]
+    if told[:1] != plain[:1] and not listing:
+        return None
     items = [each for each in told if each.opens and (each.heading, each.lead) == (told[0].heading, told[0].lead)]
     words = _lead(plain if told[:1] == plain[:1] else items)
     if told[:1] != plain[:1] and 0 < len(told[0].lead) <= 40:
@@ -155,6 +170,8 @@ def _lead(found: Sequence[Passage]) -> str:
         if width(words + passage.text) > _ROOM:
             break
         joint = " " if not words or words[-1] in ".!?:。！？" else "; "
+        if passage.text.endswith((":", "：")):  # what follows was pasted
+            break
         words = f"{words}{joint}{passage.text}".strip()
     return words
 
@@ -172,7 +189,7 @@ def _open(turns: Sequence[Turn]) -> list[Quoted]:
     if said and not any(turn.edits for turn in turns if turn.item.seq > said[-1].seq):
         for passage in passages(said[-1].text[:6000]):
             under = any(cue("handoff", "open_heading").match(title) for title in (passage.heading, passage.lead))
-            stated = (under and passage.opens) or cue("handoff", "open").search(passage.text)
+            stated = (under and passage.opens) or (not passage.depth and cue("handoff", "open").search(passage.text))
             if stated and passage.form == "prose" and _tells(passage.text) and width(passage.text) <= 200:
                 found.append((passage.text, said[-1].id))
     return found
@@ -189,8 +206,10 @@ def _failing_check(turns: Sequence[Turn]) -> list[Quoted]:
 def _unfinished_tasks(turns: Sequence[Turn]) -> list[Quoted]:
     """From the agent's own list, which hosts keep either whole or task by task."""
     tasks: dict[str, Quoted] = {}
+    edits_since = 0
     for turn in (turn for turn in turns if turn.tool and turn.worked):
         given = turn.arguments
+        edits_since = 0 if given.keys() & {"todos", "plan", "subject", "taskId"} else edits_since + turn.edits
         if isinstance(whole := given.get("todos", given.get("plan")), list):
             left = [each for each in whole if isinstance(each, dict) and each.get("status") not in _FINISHED]
             tasks = {str(each): (str(each.get("content") or each.get("step") or ""), turn.item.id) for each in left}
@@ -198,4 +217,6 @@ def _unfinished_tasks(turns: Sequence[Turn]) -> list[Quoted]:
             tasks[number[1]] = (str(given["subject"]), turn.item.id)
         elif given.get("status") in _FINISHED:
             tasks.pop(str(given.get("taskId")), None)
+    if edits_since > _EDITS_A_TASK:  # the agent went on working and left its list behind
+        return []
     return [(words, id) for words, id in tasks.values() if 0 < len(words) <= 200]
