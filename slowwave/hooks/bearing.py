@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from slowwave.model.item import Item
 from slowwave.model.kinds import kinds, traits
 from slowwave.model.settings import Settings
+from slowwave.model.times import day_in
 from slowwave.recall.excerpts import CITATION, stems_of
 from slowwave.recall.search import find
 from slowwave.text.cues import cues
@@ -60,7 +61,8 @@ def bearing_on(
             passages.add(passage)  # what was shown keeps its place, or asking again would bring ever weaker matches
             if item.id not in without and not any(id in without or id in lines for id in item.sources):
                 who = item.actor if item.kind == "message" else traits(item.kind).label
-                lines[item.id] = f"- {item.occurred_at:%Y-%m-%d}, {who or 'someone'}: {passage} [#{item.id}]"
+                day = day_in(item.occurred_at, snapshot.policy.zone)
+                lines[item.id] = f"- {day}, {who or 'someone'}: {passage} [#{item.id}]"
     return lines
 
 

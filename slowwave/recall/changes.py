@@ -9,7 +9,7 @@ from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.kinds.promises import Resolve, WorkingState
 from slowwave.model.report import counted, one_line
-from slowwave.model.times import parse_time
+from slowwave.model.times import day_in, parse_time
 from slowwave.warehouse.selections import events_since
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -52,7 +52,8 @@ def _threads(snapshot: Snapshot, latest: list[Item]) -> list[str]:
     for item in _served(snapshot, latest):
         threads.setdefault(item.conversation or item.id, []).append(item)
     best = [max(said, key=lambda i: (len(i.text.encode()) > 24, i.origin == "person")) for said in threads.values()]
-    return [f"{item.occurred_at:%Y-%m-%d} {one_line(item.text, 160)} [#{item.id}]" for item in best[:_THREADS]]
+    zone = snapshot.policy.zone
+    return [f"{day_in(item.occurred_at, zone)} {one_line(item.text, 160)} [#{item.id}]" for item in best[:_THREADS]]
 
 
 def _latest_first(found: list[Item]) -> list[Item]:

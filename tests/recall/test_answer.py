@@ -222,7 +222,7 @@ def test_turns_are_printed_together_and_in_order_in_the_spaces_zone(memory):
     )
     heads = [line for line in str(memory.recall("teapot glaze", kinds=["message"])).splitlines() if "[#" in line]
     assert "2025-01-05 lin [#q]\n2025-01-05 mei [#a]" in "\n".join(heads)
-    assert "due 2025-03-05" in memory.wake().text
+    assert "due 2025-03-05" in memory.wake().text and "2025-01-05 The teapot glaze" in memory.wake().text
     assert "2025-01-05 17:00 PST" in str(memory.show("q"))
 
 
