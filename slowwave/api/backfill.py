@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from pydantic import Field
+
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.report import Report, counted, one_line, section
 from slowwave.model.times import parse_span
@@ -21,6 +23,7 @@ class BackfillReport(Report):
     ran: int
     error: str | None
     paused: bool = False
+    options: str = Field("", exclude=True)  # for the command that it prints
 
     @property
     def exit_code(self) -> int:
@@ -31,7 +34,7 @@ class BackfillReport(Report):
             return f"Stopped after {counted(self.ran, 'cycle')}, in {self.error}\nRun the same command to go on."
         earlier = f" ({self.cycles - self.ran:,} had run before)" if self.ran < self.cycles else ""
         done = f'Backfilled {counted(self.cycles, "cycle")} in space "{self.space}"{earlier}.'
-        release = f"slowwave policy --set enabled.cycles=true --space {self.space}"
+        release = f"slowwave policy --set enabled.cycles=true{self.options}"
         return f"{done}\nSchedules and triggers leave it alone until you run: {release}" if self.paused else done
 
 
@@ -104,6 +107,7 @@ def backfill(
         cycles=done.cycles,
         ran=done.ran,
         error=done.error,
+        options=space.options(),
         paused=not Snapshot(space).policy.enabled.cycles,
     )
 

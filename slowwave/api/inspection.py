@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from pydantic import Field
+
 from slowwave.knowledge.archive import held, latest_marks, tier_of
 from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, to_json
@@ -124,6 +126,7 @@ class Status(Dated, Report):
     paused: bool
     hooks: HookUse
     basis: Basis
+    options: str = Field("", exclude=True)  # for the commands that it prints
 
     def __str__(self) -> str:
         last = self.last_cycle
@@ -131,10 +134,10 @@ class Status(Dated, Report):
             f'Space "{self.space}" holds {counted(self.evidence, "piece", "pieces")} of evidence, in {self.folder}',
             f"Last cycle: {last.id} at {self.minute(last.started_at)}, {last.status}."
             if last
-            else "No cycle has run. Start one with: slowwave sleep PATH",
+            else f"No cycle has run. Start one with: slowwave sleep PATH{self.options}",
         ]
         if self.paused:
-            lines.append("It is paused. Release it with: slowwave policy --set enabled.cycles=true")
+            lines.append(f"It is paused. Release it with: slowwave policy --set enabled.cycles=true{self.options}")
         lines += section("Not healthy", self.problems)
         names = list(Health.model_fields)
         always, figures = names[: names.index("failed_operations") + 1], []
@@ -142,9 +145,8 @@ class Status(Dated, Report):
             if name != "backlog_age_seconds" and (value or name in always):
                 label = str(Health.model_fields[name].description)
                 label += f", for {_age(self.health.backlog_age_seconds)}" if name == "backlog" and value else ""
-                figures.append(
-                    f"{value:7,}  {label:44}  " + (f"slowwave {_NEXT[name]}" if value and name in _NEXT else "")
-                )
+                command = f"slowwave {_NEXT[name]}{self.options}" if value and name in _NEXT else ""
+                figures.append(f"{value:7,}  {label:44}  {command}")
         return "\n".join(
             lines + section("Health", [figure.rstrip() for figure in figures]) + section("Hooks", self.hooks.lines())
         )
@@ -206,7 +208,8 @@ def _hook_use(entries: list[Entry]) -> HookUse:
 def _problems(snapshot: Snapshot, figures: Health) -> list[str]:
     """What has failed or stopped. A backlog, a conflict or a refused row is ordinary work."""
     failed = [
-        f"{Health.model_fields[name].description}: {number:,}. Run: slowwave {_NEXT[name]}".capitalize()
+        f"{str(Health.model_fields[name].description).capitalize()}: {number:,}. "
+        f"Run: slowwave {_NEXT[name]}{snapshot.space.options()}"
         for name in ("parked_tasks", "failed_deliveries", "unfinished_erasures")
         if (number := getattr(figures, name))
     ]
@@ -219,6 +222,7 @@ def status(session: Session) -> Status:
         figures = health(snapshot)
         problems = _problems(snapshot, figures)
         return Status(
+            options=session.space.options(),
             space=session.space.name,
             folder=str(session.space.folder),
             evidence=snapshot.value("SELECT count(*) FROM evidence"),

@@ -80,7 +80,7 @@ class SleepReport(Dated, Report):
         notes += [f"{stage.name} left work for the next cycle." for stage in self.stages if stage.unfinished]
         if refused := sum(stage.figures.get("refused", 0) for stage in self.stages):
             notes.append(f"The gate refused {counted(refused, 'row')}: slowwave sql 'from quarantine'{self.options}")
-        if self.pending:
+        if self.pending and not self.error:
             notes.append(f"{counted(self.pending, 'event')} pending: dated after the clock, or past a budget.")
         return notes
 

@@ -1,19 +1,25 @@
 """Every space of a home, fanned out through a task runner. One space's failure leaves the others alone."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal
 
-from prefect import flow, get_run_logger, task
+from prefect import Task, flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
-from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner, ThreadPoolTaskRunner
+from prefect.settings import get_current_settings
+from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
+from slowwave.flows.host import hosted
 from slowwave.flows.sleep import sleep_cycle
 from slowwave.flows.watcher import watcher
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.extras import require_extra
 from slowwave.model.times import parse_time
 from slowwave.operations.fleet import existing_home, matching, plan_round
+from slowwave.operations.workers import Workers
 from slowwave.warehouse.space import find_home, storage_url
 
 Scope = Literal["full", "quick"]
@@ -28,6 +34,21 @@ def sleep_space(home: str, space: str, scope: Scope, at: datetime | None) -> str
 def sleep_space_elsewhere(home: str, space: str, scope: Scope, at: datetime | None) -> str:
     """A machine that shares only the bucket has a home of its own."""
     return sleep_cycle(space, scope, at, home=os.environ.get("SLOWWAVE_HOME") or home)
+
+
+def _in_processes(processes: Workers) -> Task[..., str]:
+    """Prefect's own process pool fails every space when one dies, and sends its events to a server of its own."""
+
+    @task(name="space", task_run_name="{space}", cache_policy=NO_CACHE, persist_result=False)
+    def sleep_space_apart(home: str, space: str, scope: Scope, at: datetime | None) -> str:
+        return processes.run(_sleep_in_worker, home, space, scope, at)
+
+    return sleep_space_apart
+
+
+def _sleep_in_worker(home: str, space: str, scope: Scope, at: datetime | None) -> str:
+    with hosted(Path(home)):
+        return sleep_cycle(space, scope, at, home=home)
 
 
 @flow(name="sleep-all", flow_run_name="all spaces: {scope} cycle", persist_result=False)
@@ -51,8 +72,7 @@ def sleep_all(
         get_run_logger().info("%d due, %d idle, %d paused", len(planned.due), len(planned.idle), len(planned.paused))
         spaces = planned.due
     errors: dict[str, str | None] = {}
-    each = sleep_space_elsewhere if dask and storage_url(folder) else sleep_space
-    with _task_runner(dask, workers) as runner:
+    with _each_space(folder, dask, workers) as each, _task_runner(dask, workers) as runner:
         given = {"home": str(folder), "scope": scope, "at": at}
         futures = {name: runner.submit(each, {**given, "space": name}) for name in spaces}
         for name, future in futures.items():
@@ -68,12 +88,21 @@ def sleep_all(
     return len(spaces)
 
 
+@contextmanager
+def _each_space(home: Path, dask: str | None, workers: int | None) -> Iterator[Task[..., str]]:
+    if dask:
+        yield sleep_space_elsewhere if storage_url(home) else sleep_space
+    elif workers and workers > 1:
+        with Workers(workers, get_current_settings().to_environment_variables(exclude_unset=True)) as processes:
+            yield _in_processes(processes)
+    else:
+        yield sleep_space
+
+
 def _task_runner(dask: str | None, workers: int | None) -> TaskRunner[Any]:
     if dask:
         require_extra("dask")
         from prefect_dask.task_runners import DaskTaskRunner
 
         return DaskTaskRunner(address=dask)
-    if workers and workers > 1:
-        return ProcessPoolTaskRunner(max_workers=workers)
     return ThreadPoolTaskRunner(max_workers=workers or min(4, os.cpu_count() or 1))

@@ -29,23 +29,22 @@ def _teachers(snapshot: Snapshot) -> list[str]:
 
 def _cycles(snapshot: Snapshot) -> str | None:
     space, last = snapshot.space, last_cycle(snapshot)
+    sleep = f"slowwave sleep{space.options()}"
     if cause := last_failure(space):
-        return f"The last sleep run did not finish: {one_line(cause, 300)} Run: slowwave sleep"
+        return f"The last sleep run did not finish: {one_line(cause, 300)} Run: {sleep}"
     if last and last.status == "failed":
-        return f"The last sleep cycle failed in {last.error}. Run: slowwave sleep"
+        return f"The last sleep cycle failed in {(last.error or '').rstrip('.!')}. Run: {sleep}"
     if not with_home_policy(space, snapshot.policy).enabled.cycles:
         return None
     request = open_request(space, last.number if last else 0)
     if request and request.repeated and not is_sleeping(space):
-        return "Sleep cycles are asked for, but none starts. Look at the runs in Prefect, or run: slowwave sleep"
+        return f"Sleep cycles are asked for, but none starts. Look at the runs in Prefect, or run: {sleep}"
     # Judged by how long events have waited: an idle space needs no cycle.
     oldest = next((i for i in snapshot.pending(CONSOLIDATED, limit=100).items if i.origin != "system"), None)
     waited = oldest and snapshot.clock - max(oldest.received_at, oldest.occurred_at)
     if waited and waited > 2 * parse_span(read_settings(snapshot.space).schedule.every):
         length = counted(waited.days, "day") if waited.days else counted(waited.seconds // 3600, "hour")
-        return (
-            f"Sleep cycles have stopped: events have waited {length}. Run: slowwave sleep, or slowwave schedule install"
-        )
+        return f"Sleep cycles have stopped: events have waited {length}. Run: {sleep}, or slowwave schedule install"
     return None
 
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
-from queue import SimpleQueue
 
-from slowwave.model.errors import NotFoundError
+from slowwave.model.errors import NotFoundError, SlowwaveError
 from slowwave.model.times import now
 from slowwave.operations.idleness import is_idle
 from slowwave.readers.sources import take_in_sources
@@ -90,28 +89,14 @@ def sleep_directly(space: Space, clock: datetime | None, scope: str, progress: P
 def sleep_in_processes(
     spaces: Sequence[Space], clock: datetime | None, scope: str, workers: int, progress: Progress
 ) -> list[str | None]:
-    """Each worker is a pool of its own, because a pool fails all its work when one of its processes is killed."""
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    free: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
-    for _ in range(workers):
-        free.put(ProcessPoolExecutor(1, get_context("spawn")))
+    from slowwave.operations.workers import Workers  # multiprocessing is slow to import
 
     def run(space: Space) -> str | None:
-        worker = free.get()
         progress(f"Sleeping on {space.name}")
         try:
-            return worker.submit(sleep_directly, space, clock, scope).result()
-        except BrokenProcessPool:
-            worker = ProcessPoolExecutor(1, get_context("spawn"))
-            return "Its worker process died, perhaps for lack of memory."
-        finally:
-            free.put(worker)
+            return processes.run(sleep_directly, space, clock, scope)
+        except SlowwaveError as error:
+            return str(error)
 
-    try:
-        with ThreadPoolExecutor(workers) as threads:
-            return list(threads.map(run, spaces))
-    finally:
-        while not free.empty():
-            free.get().shutdown()
+    with Workers(workers) as processes, ThreadPoolExecutor(workers) as threads:
+        return list(threads.map(run, spaces))

@@ -9,7 +9,10 @@ from pathlib import Path
 import httpx
 import psutil
 import pytest
-from support import a_month, column, contents, eventually, noon, space_of
+from support import a_month, column, contents, eventually, noon, said, space_of
+
+from slowwave import Memory
+from slowwave.tasks.stages import STAGES
 
 pytestmark = pytest.mark.services
 PREFECT = [sys.executable, "-m", "prefect", "--no-prompt"]
@@ -89,3 +92,16 @@ def test_a_round_spreads_over_processes_and_over_dask_workers_with_their_own_hom
         (cycle, "completed") for cycle in ("cycle-1", "cycle-2") for _ in spaces
     ]
     assert sorted(path.name for path in elsewhere.glob("spaces/*")) == ["a", "b"]
+
+
+def test_a_space_that_kills_its_worker_process_fails_alone(prefect_url, home):
+    for name in "abc":
+        Memory(home, name).ingest(said("m", "01-06", "I live in Ghent."))
+    (home / "slowwave.toml").write_text(
+        '[teachers.fatal]\ncommand = ["sh", "-c", "kill -9 $PPID"]\n[spaces.a]\nconsolidate.teacher = "fatal"\n'
+    )
+    found = Memory(home).sleep_all(workers=2).spaces
+    assert [(each.space, each.status) for each in found] == [("a", "failed"), ("b", "completed"), ("c", "completed")]
+    assert "worker process died" in found[0].error and not Memory(home, "a").status().healthy
+    run = {"flow_runs": {"id": {"any_": column(Memory(home, "c"), "select flow_run from cycles")}}}
+    eventually(lambda: httpx.post(f"{prefect_url}/task_runs/count", json=run).json() == len(STAGES))
