@@ -15,7 +15,7 @@ from slowwave.warehouse.files import write_text
 
 _CODEX_TOOLS = (
     *("shell_tool", "view_image", "multi_agent", "goals", "apps", "plugins", "hooks"),
-    *("browser_use", "computer_use", "image_generation", "model_catalog_lookup"),
+    *("browser_use", "computer_use", "image_generation"),
 )
 # No tools, no servers and no transcript: a prompt quotes tool output, and must not come back as the owner's words.
 _ARGUMENTS = {

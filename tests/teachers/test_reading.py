@@ -184,6 +184,17 @@ def test_a_week_waits_for_its_reading_and_its_digest_gains_the_notes(memory, hom
     assert "It was settled." in column(memory, "SELECT text FROM digests WHERE period = '2026-W43'")[0]
 
 
+def test_long_cases_are_checked_in_several_calls_and_each_keeps_its_verdict(memory, home):
+    memory.ingest(talk("a", "01-05", "Settled: " + " ".join(map(str, range(1000)))))
+    notes = [{"kind": "decision", "turn": 1, "quote": "Settled", "text": f"It is {n}."} for n in range(15)]
+
+    def reply(prompt):
+        return {"notes": notes} if "# Conversation" in prompt else verdicts(prompt, lambda line: line != "It is 12.")
+
+    assert len(teach(memory, home, reply)) == 3
+    assert column(memory, "SELECT content->>'text' FROM quarantine") == ["It is 12."]
+
+
 def test_conversations_that_keep_failing_go_last(memory, home):
     memory.ingest(talk(str(n), f"01-0{n}", f"Day {n}.") for n in range(1, 5))
     with fake_teacher(home, lambda prompt: {"notes": []} if "Day 1" in prompt else Raw(status=400)) as requests:
