@@ -17,7 +17,8 @@ from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
 WORK = "reading conversations"
-_OPENINGS = {"rule": "Standing rule: "}  # of a case for the second opinion
+# Of a case for the second opinion. A handoff says what is left, which no few turns can prove.
+_OPENINGS = {"rule": "Standing rule: ", "handoff": "(It may call undone whatever the sources do not show done.) "}
 _MOST_HALVINGS = 3
 
 
