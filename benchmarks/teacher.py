@@ -57,7 +57,8 @@ def slept(home: Path, given: list[Path], settings: str) -> Memory:
     memory = Memory(home)
     for path in given:
         memory.ingest(path)
-    memory.sleep(direct=True, at=CLOCK)
+    if (cycle := memory.sleep(direct=True, at=CLOCK)).status == "failed":
+        sys.exit(str(cycle))
     return memory
 
 

@@ -65,7 +65,7 @@ def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[
             source, project = note.needs_all[0], canonical(snapshot, note.context[0])
             # The teacher's wording takes the place of a sentence that was lifted from the same turn.
             found = {key: line for key, line in found.items() if (line.source, line.title) != (source, title)}
-            found[note.text] = _Line(title, note.occurred_at, note.text, source, project, tuple(note.needs_all[1:]))
+            found[note.text] = _Line(title, note.occurred_at, note.text, source, project, 0, tuple(note.needs_all[1:]))
     by_title = defaultdict(list)
     for line in sorted(found.values(), key=lambda line: (line.size, line.at), reverse=True):
         by_title[line.title].append(line)

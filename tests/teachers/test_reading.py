@@ -44,7 +44,7 @@ def talk(id, date, text, actor="owner"):
 def test_recorded_replies_about_the_examples_reach_the_briefing(memory, home):
     def reply(prompt):
         if "# Conversation" not in prompt:
-            return verdicts(prompt, lambda line: RECORDED["supported"].get(line, True))
+            return verdicts(prompt, RECORDED["supported"].get)
         return RECORDED["notes"][re.search(r"(?m)^\[1\] (.*)", prompt)[1]]
 
     memory.ingest(EXAMPLES / "chats" / "team.jsonl")
