@@ -49,8 +49,8 @@ class Review(Report):
         if lines:
             lines.append(f"Decide with: slowwave review accept|reject ID... or --group NAME{self.options}")
         if self.reminders:
-            waiting = counted(self.reminders, "overdue promise or fired watch", "overdue promises and fired watches")
-            lines.append(f"To see and close {waiting}, run this in a terminal: slowwave review{self.options}")
+            these = counted(self.reminders, "overdue promise or fired watch", "overdue promises and fired watches")
+            lines.append(f"To see and close {these}, run this in a terminal: slowwave review{self.options}")
         return "\n".join(lines) or "Nothing awaits review."
 
 
