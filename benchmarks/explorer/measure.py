@@ -38,9 +38,11 @@ def score(memory, truth):
     nodes, controls = memory.sql("SELECT path, page FROM menu_nodes").rows, memory.sql(FIELDS).rows
     paths = [node["path"] for node in nodes]
     true = [entry["path"] for entry in truth]
+    registered = [entry["path"] for entry in truth if not entry.get("unregistered")]
     figures = {
         "true paths found": f"{sum(entry['path'] in paths for entry in truth)} of {len(truth)}",
         "entries that are true": f"{sum(path in true for path in paths)} of {len(paths)}",
+        "entries that are in the registry": f"{sum(path in registered for path in paths)} of {len(paths)}",
         "paths missed": [" > ".join(path) for path in true if path not in paths],
         "other entries": [" > ".join(path) for path in paths if path not in true],
         "entries whose page was seen": sum(node["page"] is not None for node in nodes),
@@ -105,7 +107,8 @@ def main():
         # Comparing the tables takes time, so a timed run compares them only at its end.
         memory = Memory(given.home or scratch, **({} if given.peer else {"progress": watch}))
         began = time.monotonic()
-        report = memory.explore(given.url, app="app", user=given.user, level=given.level, profile=given.profile)
+        options = {"user": given.user, "level": given.level, "profile": given.profile, "direct": not given.peer}
+        report = memory.explore(given.url, app="app", **options)
         seconds = time.monotonic() - began
         watch()
         figures = {"status": report.status, "seconds": round(seconds), "tables changed": sorted(changed)}

@@ -19,10 +19,12 @@ FORMS = {
     "Attribute Option Groups": "catalogue/attribute-option-group/create/",
     "Partners": "partners/create/",
     "Offers": "offers/new/metadata/",
-    "Vouchers": "vouchers/create/",
+    "Coupons": "vouchers/create/",
     "Voucher Sets": "vouchers/sets/create/",
     "Pages": "pages/create/",
 }
+# These are written into the dashboard's template.
+HEADER = ["Return to site", "Account", "Log out"]
 
 
 def entries(nodes, client, above=()):
@@ -41,5 +43,6 @@ setup_test_environment()
 with transaction.atomic():
     user, client = User.objects.get(), Client()
     client.force_login(user)
-    print(json.dumps(list(entries(get_nodes(user), client)), indent=1))
+    header = [{"path": [label], "fields": [], "unregistered": True} for label in HEADER]
+    print(json.dumps([*entries(get_nodes(user), client), *header], indent=1))
     transaction.set_rollback(True)

@@ -2,9 +2,10 @@
 User.current = User.find_by_login("admin")
 
 def module_of(item)
-  controller = item.url.is_a?(Hash) ? item.url[:controller].to_s : ""
-  permissions = Redmine::AccessControl.permissions.select(&:project_module)
-  permissions.find { |permission| permission.actions.any? { |action| action.start_with?("#{controller}/") } }&.project_module
+  return unless item.url.is_a?(Hash)
+
+  action = "#{item.url[:controller]}/#{item.url[:action]}"
+  Redmine::AccessControl.permissions.find { |permission| permission.actions.include?(action) }&.project_module
 end
 
 def entries(items, above, project)

@@ -26,6 +26,8 @@ FORMS = {
     "Settings/Collections": "collections/add/",
     "Settings/Redirects": "redirects/add/",
 }
+# The sidebar adds these itself.
+USER_MENU = [["(user)"], ["(user)", "Account"], ["(user)", "Log out"]]
 
 
 def form_fields(client, address):
@@ -55,5 +57,6 @@ with transaction.atomic():
     request, client = RequestFactory().get("/"), Client()
     request.user = User.objects.filter(is_superuser=True).first()
     client.force_login(request.user)
-    print(json.dumps(list(entries(admin_menu, request, client)), indent=1))
+    own = [{"path": path, "fields": [], "unregistered": True} for path in USER_MENU]
+    print(json.dumps([*entries(admin_menu, request, client), *own], indent=1))
     transaction.set_rollback(True)

@@ -234,7 +234,7 @@ class Browser:
             screen.url = self.masked(screen.url)
             for sample, kind in self.samples.values():
                 if sample.contains(screen.url):
-                    screen.title = screen.title.replace(sample.name, kind)
+                    screen.title = "" if screen.title == sample.name else screen.title.replace(sample.name, kind)
         if dialog := next((screen for screen in screens if screen.dialog), None):
             for framed in (screen for screen in screens[1:] if screen is not dialog and _in_dialog(screen.frame)):
                 dialog.take_in(framed, "field", "tab", "button")

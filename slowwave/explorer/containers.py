@@ -49,7 +49,7 @@ def sample_on(screen: Screen) -> Sample | None:
     """The first record of a list: a row of its table, or else a card whose address lies under the list's own."""
     here = screen.url.partition("?")[0].rstrip("/") + "/"
     links = [(row.handle, row.link, row.href) for row in screen.table.rows] if screen.table else []
-    offers_new = any(starts(control.label, cue("labels.new")) for control in screen.of("button", "link"))
+    offers_new = any(control.makes for control in screen.of("button", "link"))
     if not links and (screen.type == "list" or screen.of("filter") or offers_new):
         cards = [link for link in screen.of("link") if (link.href or "").startswith(here) and not link.sends]
         links = [(card.handle, card.label, card.href) for card in cards]

@@ -44,13 +44,16 @@ def group_domains(evidence: Evidence, findings: Findings, common: set[str]) -> N
 def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> list[_Object]:
     found: dict[str, _Object] = {}
     vague = common | set(map(stem, words("generic")))
-    for root, concept in findings.objects.items():
-        page = evidence.page(root)
+    for root in evidence.families:
+        page, concept = evidence.page(root), findings.objects.get(root)
+        if not concept and page.type != "list":  # a list with no rows shows no columns, but its route still tells
+            continue
         # Within a project, the issues are about issues.
         route = stem_of(page.route).rpartition(f"{ANY_RECORD}/")[2]
         telling = [word for word in stem(route).split() if word not in vague and not word.isdigit()]
         module = telling[0] if telling and not page.dialog else None
-        thing = found.setdefault(concept.ref, _Object(stem(concept.name.partition(" (")[0]), module))
+        key, name = (concept.ref, concept.name.partition(" (")[0]) if concept else (root, page.title)
+        thing = found.setdefault(key, _Object(stem(name), module))
         thing.roots.append(root)
         thing.labels |= set(map(stem, evidence.labels_in(root))) - vague
     return list(found.values())

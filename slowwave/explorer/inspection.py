@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from slowwave.explorer.browser import StuckError
+from slowwave.explorer.containers import sample_on
 from slowwave.explorer.ledger import PAGE, Body
 from slowwave.explorer.login import asks_for_login
 from slowwave.explorer.navigation import Navigator
@@ -24,6 +25,7 @@ class Inspection:
         self.browser, self.ledger = navigator.browser, navigator.ledger
         self.page = self.ledger.items(PAGE)[node["page"]].body
         self._tab_with_rows: str | None = None
+        self._pressed: set[str] = set()  # on the page being surveyed
 
     def run(self) -> None:
         first = self._reopen()
@@ -32,7 +34,7 @@ class Inspection:
         if not first.dialog and self.page["type"] != "form":
             if self._new_button(first):
                 self._blank_form()
-            if (first.table and first.table.rows) or self._tab_with_rows:
+            if _first_record(first) or self._tab_with_rows:
                 self._one_record()
             elif not self._new_button(first) and self._switch(first):
                 self._form_view()
@@ -60,14 +62,13 @@ class Inspection:
         record_sample(self.ledger, page, screen, self.ledger.session.settings.explore.sample_rows)
 
     def _survey(self, page: Body, screen: Screen) -> None:
-        screen = self._unfold(screen)
-        controls = controls_of(screen)
-        screen = self._tabs(page, screen, controls)
-        if not screen.dialog:
-            self._overlays(page, screen, controls)
+        controls, self._pressed = controls_of(screen), set()
+        screen = self._tabs(page, self._unfold(page, screen, controls), controls)
+        self._overlays(page, screen, controls)
         record_controls(self.ledger, page, controls)
 
-    def _unfold(self, screen: Screen) -> Screen:
+    def _unfold(self, page: Body, screen: Screen, controls: Controls) -> Screen:
+        """Opening one panel may close another, so each is read while it shows."""
         done: set[str] = set()
         for _ in range(_MOST_SECTIONS if screen.of("field") else 0):
             folded = (b for b in screen.of("button") if b.opens == "section" and b.label not in done and self._safe(b))
@@ -78,7 +79,8 @@ class Inspection:
             if after.dialog and not screen.dialog:
                 self.navigator.dismiss(after)
                 after = self.browser.screen(_ROWS_READ)
-            screen = after
+            controls |= controls_of(after) | controls
+            screen = self._overlays(page, after, controls)
         return screen
 
     def _tabs(self, page: Body, screen: Screen, controls: Controls) -> Screen:
@@ -110,14 +112,14 @@ class Inspection:
                 alike += 1
         return screen
 
-    def _overlays(self, page: Body, screen: Screen, controls: Controls) -> None:
+    def _overlays(self, page: Body, screen: Screen, controls: Controls) -> Screen:
         """Filter panels, and buttons that say they open a dialog."""
-        done: set[str] = set()
-        for _ in range(_MOST_DIALOGS):
+        done = self._pressed
+        for _ in range(0 if screen.dialog else _MOST_DIALOGS):
             filters = [b for b in screen.of("button") if spaced(b.label) in cue("labels.filters")]
-            dialogs = [b for b in screen.of("button") if b.opens == "dialog" and not self._is_new(b)]
+            dialogs = [b for b in screen.of("button") if b.opens == "dialog" and not b.makes]
             if not (button := next((b for b in filters + dialogs if b.label not in done and self._safe(b)), None)):
-                return
+                break
             done.add(button.label)
             before, screen = controls_of(screen), self._click(button, screen)
             appeared = {key: control for key, control in controls_of(screen).items() if key not in before}
@@ -131,19 +133,15 @@ class Inspection:
             if screen.dialog:
                 self.navigator.dismiss(screen)
                 screen = self.browser.screen(_ROWS_READ)
+        return screen
 
     def _leaves(self, tab: Control, page: Body) -> bool:
         """Some tabs are links to the blank form, or back to the list."""
         others = {known["route"] for known in self.ledger.all(PAGE)} - {page["route"]}
-        return self._is_new(tab) or (tab.href is not None and route_of(tab.href) in others)
-
-    def _is_new(self, control: Control) -> bool:
-        return starts(control.label, cue("labels.new")) and not holds(control.label, cue("labels.filters"))
+        return tab.makes or (tab.href is not None and route_of(tab.href) in others)
 
     def _new_button(self, screen: Screen) -> Control | None:
-        offered = [c for c in screen.of("button", "tab", "link") if self._is_new(c) and self._safe(c)]
-        named = [control for control in offered if holds(control.label, spaced(self.page["title"]).split())]
-        return min(named or offered, key=lambda control: control.kind == "link", default=None)
+        return next(filter(self._safe, screen.makers(self.page["title"])), None)
 
     def _blank_form(self) -> None:
         listing = self._reopen()
@@ -170,12 +168,11 @@ class Inspection:
 
     def _one_record(self) -> None:
         listing = self._reopen()
-        if not (listing.table and listing.table.rows):
+        if not _first_record(listing):
             tab = next((tab for tab in listing.of("tab") if tab.label == self._tab_with_rows), None)
             listing = self._click(tab, listing) if tab else listing
-        if not (listing.table and listing.table.rows):
+        if not (row := _first_record(listing)):
             return
-        row = listing.table.rows[0]
         if row.href and objection(self.browser.guard.rules.judge("GET", row.href)):
             return
         if row.href and self.browser.guard.way_out(row.href):
@@ -203,6 +200,14 @@ class Inspection:
             route = "".join([route_of(screen.url, record=True), *route.partition(SLICED)[1:]])
         known: Body = {"type": type, "record": record, "opened_by": opened_by}
         self._survey(record_page(self.ledger, screen, opened_by, route=route, parent=self.page, **known), screen)
+
+
+def _first_record(listing: Screen) -> Row | None:
+    """A row of its table, or else a card."""
+    if listing.table and listing.table.rows:
+        return listing.table.rows[0]
+    card = sample_on(listing)
+    return Row(card.handle, [], card.href, card.name) if card else None
 
 
 def _new_fields(before: Screen, after: Screen) -> bool:

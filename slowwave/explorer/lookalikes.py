@@ -9,18 +9,22 @@ from slowwave.explorer.screen import Entry
 from slowwave.explorer.words import cue, holds, spaced, starts
 
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
-_USER = "(user)"
+USER = "(user)"
 
 
 def without_user(entries: list[Entry], user: str | None) -> list[Entry]:
-    """A link to the user's own record is left out. A menu that drops from their address stays, without the address."""
-    kept = [e for e in entries if not (e.href and not e.toggle and (e.label == user or _ADDRESS.search(e.label)))]
-    return [replace(e, path=[_USER if _ADDRESS.search(label) else label for label in e.path]) for e in kept]
+    """A link to the user's own record is left out. A menu that drops from their name stays, without the name."""
+
+    def is_user(label: str) -> bool:
+        return label == user or bool(_ADDRESS.search(label))
+
+    kept = [entry for entry in entries if not (entry.href and not entry.toggle and is_user(entry.label))]
+    return [replace(entry, path=[USER if is_user(label) else label for label in entry.path]) for entry in kept]
 
 
 def menu_entries(entries: list[Entry], here: str) -> list[Entry]:
     """Of the entries that came with the page at `here`. A heading goes when all that was under it does."""
-    kept = [entry for entry in entries if not (_is_date(entry.label) or _slices(entry, here) or _acts(entry))]
+    kept = [e for e in entries if not (e.incidental or _is_date(e.label) or _slices(e, here) or _acts(e))]
     return [e for e in kept if not e.inert or any(k.path[: len(e.path)] == e.path and not k.inert for k in kept)]
 
 

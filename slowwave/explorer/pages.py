@@ -31,12 +31,13 @@ def record_page(
         "tabs": _distinct(control.label for control in screen.of("tab")),
     }
     ref = ledger.ref("page", identity)
+    offer: Body = {} if parent else {"new_button": next((button.label for button in screen.makers(title)), "")}
     if (last := ledger.get(PAGE, ref)) and (record or last["parent"] is None):
         # Another record shows other fields, and an emptied list shows no columns: neither is a change.
         outline = {k: _distinct([*last[k], *v]) if record or not v else v for k, v in outline.items()}
         title, parent, known = title if not parent else last["title"], None, {}
     origin = {} if last and not parent else {"parent": parent and parent["ref"], "opened_by": None, "record": record}
-    return ledger.put(PAGE, ref, **identity, **outline, title=title, **(origin | known))
+    return ledger.put(PAGE, ref, **identity, **outline, **offer, title=title, **(origin | known))
 
 
 def controls_of(screen: Screen) -> dict[tuple[str, str], Body]:

@@ -6,12 +6,14 @@ from itertools import dropwhile, takewhile
 
 from slowwave.explorer.atlas import Atlas, Row
 from slowwave.explorer.findings import words
+from slowwave.explorer.lookalikes import USER
 from slowwave.explorer.reports import Place
+from slowwave.explorer.routes import stem_of
 from slowwave.explorer.words import cue, spaced, starts, stem
 from slowwave.text.key_stems import singular
 from slowwave.text.terms import terms
 
-_NAME, _FIELD, _CONTEXT = 3.0, 1.2, 1.0
+_NAME, _MENU, _FIELD, _BUTTON = 3.0, 1.5, 1.2, 1.0
 _QUALIFIER = 0.4
 
 
@@ -25,6 +27,7 @@ class _Question:
     verbs: set[str]
     head: set[str]
     rest: set[str]  # "a purchase for a supplier" is about a purchase
+    personal: bool  # "my password" is not in the list of users
 
 
 def _parsed(question: str) -> _Question:
@@ -38,9 +41,12 @@ def _parsed(question: str) -> _Question:
     while len(said) > 1 and (said[0] in verbs or said[0] in words("asking")):
         action = action or verbs.get(said[0])
         used |= _terms(said.pop(0))
-    head = list(takewhile(lambda word: word not in words("qualifying"), said)) or said
+    head = list(takewhile(lambda word: word not in words("qualifying"), said)) or said.copy()
+    if len(head) > 1 and head[-1] in words("showing") and action != "creating":
+        said.remove(head[-1])
+        head = head[:-1]
     plain = [_terms(*(word for word in part if word not in words("asking"))) for part in (head, said)]
-    return _Question(action, used, plain[0], plain[1] - plain[0])
+    return _Question(action, used, plain[0], plain[1] - plain[0], "my" in text.split())
 
 
 def where(atlas: Atlas, question: str) -> list[tuple[float, Place]]:
@@ -57,7 +63,7 @@ def _answer(atlas: Atlas, node: Row, asked: _Question) -> tuple[float, Place] | 
     buttons = [control["label"] for control in controls if control["control"] in ("button", "tab")]
     meanings = [each["meaning"] for each in [*atlas.linked(node["page"], "page shows object"), *controls]]
     context = _terms(*node["path"], *(part for path in node["former_paths"] for part in path))
-    weighted = [(_CONTEXT, context | _terms(*buttons)), (_FIELD, _terms(*fields)), (_NAME, _terms(*names))]
+    weighted = [(_BUTTON, _terms(*buttons)), (_FIELD, _terms(*fields)), (_MENU, context), (_NAME, _terms(*names))]
     weights = {term: weight for weight, found in weighted for term in found}
     named = asked.head & _terms(*names)
     # What the name and the menu leave open must be one field, one button or one meaning, not words from several.
@@ -69,15 +75,18 @@ def _answer(atlas: Atlas, node: Row, asked: _Question) -> tuple[float, Place] | 
         return None
 
     then = f'the field "{field}"' if field else f'press "{button}"' if button else None
-    score = sum(weights.get(term, _CONTEXT) for term in asked.head) / len(asked.head)
+    score = sum(weights.get(term, _BUTTON) for term in asked.head) / len(asked.head)
     score += _QUALIFIER * sum(weights.get(term, 0) for term in asked.rest) / max(1, len(asked.rest))
     own = _terms(label)
     score *= (1 + len(own & (asked.head | asked.rest | asked.verbs)) / max(1, len(own))) * 0.95 ** len(node["path"])
+    if asked.personal and (USER in node["path"] or any(starts(part, words("personal")) for part in node["path"])):
+        score *= 2
     if asked.action in ("creating", "entering"):
-        maker = atlas.maker(node["page"]) or next((b for b in buttons if starts(b, cue("labels.new"))), None)
+        offered = atlas.pages[family[0]]["new_button"] if family else None
+        maker = atlas.maker(node["page"]) or offered
         is_blank_form = starts(label, cue("labels.new"))
-        # A page whose controls are known, and that offers no way to make one, only shows them.
-        possible = maker or is_blank_form or (not controls and node["type"] in ("list", "form", "dialog"))
+        # A page that was seen to offer no way to make one only shows them.
+        possible = maker or is_blank_form or (offered is None and node["type"] in ("list", "form", "dialog"))
         if asked.action == "creating" and not (possible and not left and _is_about(names, asked.head)):
             return None
         score *= 1.2 if maker or is_blank_form else 1 if node["type"] in ("list", "form") else 0.5
@@ -90,8 +99,17 @@ def _answer(atlas: Atlas, node: Row, asked: _Question) -> tuple[float, Place] | 
 def _names(atlas: Atlas, node: Row) -> list[str]:
     names = [path[-1] for path in [node["path"], *node["former_paths"]]]
     names += [atlas.pages[id]["title"] for id in atlas.family(node["page"])[:1]]
+    names += [_folder(atlas.pages[id]["route"]) for id in atlas.family(node["page"])[:1]]
     names += [flow["name"] for flow in atlas.linked(node["id"], "menu starts flow")]
     return names + [thing["name"].partition(" (")[0] for thing in atlas.linked(node["page"], "page shows object")]
+
+
+def _folder(route: str) -> str:
+    """An address may keep the word that a translation or a theme replaced: "Coupons" at /vouchers/."""
+    last = stem_of(route).rpartition("/")[2]
+    return (
+        last if last.isalpha() and last not in words("generic") and not starts(last, cue("labels.row_actions")) else ""
+    )
 
 
 def _holding(labels: list[str], wanted: set[str]) -> str | None:

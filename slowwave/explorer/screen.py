@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from slowwave.explorer.words import cue, holds, starts
+from slowwave.explorer.words import cue, holds, starts, stem
 from slowwave.model.item import fingerprint
 
 
@@ -27,6 +27,7 @@ class Entry:
     inert: bool = False
     brand: bool = False
     in_tree: bool = False
+    incidental: bool = False
     toggle: bool = False
     sends: bool = False
     submits: bool = False
@@ -55,6 +56,11 @@ class Control:
     href: str | None = None
     opens: str | None = None
     options: list[str] = field(default_factory=list)
+
+    @property
+    def makes(self) -> bool:
+        """Its label offers a new record."""
+        return starts(self.label, cue("labels.new")) and not holds(self.label, cue("labels.filters"))
 
 
 @dataclass(slots=True)
@@ -108,6 +114,11 @@ class Screen:
 
     def of(self, *kinds: str) -> list[Control]:
         return [control for control in self.controls if control.kind in kinds]
+
+    def makers(self, title: str) -> list[Control]:
+        """What offers a new record, best first: one that names the page's subject, and a button before a link."""
+        offered = [control for control in self.of("button", "tab", "link") if control.makes and control.enabled]
+        return sorted(offered, key=lambda c: (not holds(stem(c.label), stem(title).split()), c.kind == "link"))
 
     @property
     def table(self) -> Table | None:

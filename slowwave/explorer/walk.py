@@ -139,6 +139,8 @@ class Walk:
             own = menu_entries(sample.own_menu(self.browser.entries()), sample.masked(self.browser.page.url))
             self._queue([container, *self.tree.adopt(own, container)])
             self.navigator.trail = container["path"]
+        else:
+            self.navigator.home()  # or the record's links would be taken for the next entry's
 
     def _check(self, before: Screen, screen: Screen) -> None:
         watch_for_side_effects(self.navigator, before, screen)

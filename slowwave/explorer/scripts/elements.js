@@ -103,11 +103,16 @@ const nameOf = element =>
       element.textContent,
   );
 
+// The place on this page that a link names.
+function anchorOf(element) {
+  const written = element.closest("a[href^='#']")?.getAttribute("href").slice(1);
+  return written ? (document.getElementById(written) ?? document.anchors.namedItem(written)) : null;
+}
+
 function destination(element) {
   const written = element.closest("a[href]")?.getAttribute("href")?.trim();
   if (!written || /^(javascript:|#!?$)/i.test(written)) return null;
-  const anchor = written.startsWith("#") && document.getElementById(written.slice(1));
-  return anchor ? null : (URL.parse(written, document.baseURI)?.href ?? null);
+  return anchorOf(element) ? null : (URL.parse(written, document.baseURI)?.href ?? null);
 }
 
 // Markup that says a click would send something.

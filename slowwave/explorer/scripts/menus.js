@@ -3,7 +3,9 @@ const LANDMARK = "nav, [role=navigation], [role=menu], [role=menubar], [role=tre
 const MENU = /\b((main|side|sub|top|left)?(menu|nav)(bar|s)?|navigation|sidebar|sider|topbar)\b/;
 const NOT_MENU = /\b(breadcrumbs?|crumbs|pagination|paginator|pager|filters?|skip|recent|toc|actions|object tools)\b/;
 const DATA_ROW = "thead ~ tbody > tr, [role=row]";
-const SEARCH_BOX = "form:has(input:is([type=text], [type=search], :not([type]))):not(:has(li a, nav))";
+const TEXT_INPUT = "input:is([type=text], [type=search], :not([type]))";
+const SEARCH_BOX = `form:has(${TEXT_INPUT}):not(:has(li a, nav))`;
+const FINDER = /\b(search|jump|switcher|picker|finder|omnibox)\b/;
 const ACTIVE = "a[href], button, summary, [role=menuitem], [role=treeitem], [role=link], [role=button], [role=tab]";
 const HEADING = "h1, h2, h3, h4, h5, h6, caption, dt, legend, summary, [role=heading]";
 const CAPTION = /\b(header|heading|title|caption|label)\b/;
@@ -52,9 +54,22 @@ function regionKind(element) {
   return named ? "menu" : element.closest("main, [role=main]") || window !== top ? null : "banner";
 }
 
+// A box for searching or for jumping to a record. What drops from it is data.
+const isFinder = element =>
+  (element.matches(SEARCH_BOX) ||
+    (FINDER.test(marks(element)) && element.querySelector(TEXT_INPUT) && ![...element.querySelectorAll("li")].some(shown))) &&
+  box(element).height < 100;
+
+// A link in the middle of a sentence, or one that only scrolls to a heading.
+function isIncidental(element) {
+  const paragraph = up(element).closest("p");
+  const outside = paragraph ? textNodes(paragraph, part => part.matches(ACTIVE)) : [];
+  return outside.some(node => /\p{L}/u.test(node.data)) || !!anchorOf(element)?.matches(`a, ${HEADING}`);
+}
+
 function barred(element) {
   if (element.matches("[role=toolbar], [role=search], thead, label, body > footer, [role=contentinfo]")) return true;
-  if (element.matches(SEARCH_BOX) && box(element).height < 100) return true;
+  if (isFinder(element)) return true;
   if (element.matches("a.disabled, a[aria-disabled=true]") && !destination(element)) return true;
   if (element.matches("[role=tab]") && closable(element)) return true;
   if (element.matches("[role=tablist], .nav-tabs") && !up(element).closest(`${LANDMARK}, header, aside`)) return true;
@@ -265,8 +280,10 @@ function menus(loose) {
   });
   const parents = new Set(entries.map(entry => entry.parent));
   const hides = e => [...e.row.querySelectorAll("a, li")].some(link => !shown(link)) && inside.get(e.row)?.length === 1;
+  // A script may listen for a list's items from above. A site's name and its version are only text.
+  const listed = e => !e.heading && e.row.matches("li") && !/\d\.\d/.test(e.label);
   const kept = entries.filter(
-    e => !e.echo && (e.active || parents.has(e) || hides(e) || (!e.heading && e.row.matches("li"))),
+    e => !e.echo && (e.active || parents.has(e) || (hides(e) && !e.element.matches("h1")) || listed(e)),
   );
   const before = lastSeen;
   lastSeen = new WeakMap(kept.map(entry => [entry.element, entry.path.join("\n")]));
@@ -284,6 +301,7 @@ function menus(loose) {
       inert: !entry.active && parents.has(entry) && !entry.row.matches("li"),
       brand: entry.brand,
       in_tree: entry.row.matches("tr, [role=treeitem]"),
+      incidental: isIncidental(entry.element),
       toggle: entry.element.matches(`${TOGGLE}, summary`),
       sends: sends(entry.element),
       submits: submits(entry.element),

@@ -11,7 +11,8 @@ const SEARCHING = startingWith(CUES.searching, "$");
 const ALERTS = "[role=alert], [role=status], .alert, .messages li, .messagelist li, .flash, .toast, .errornote, .error";
 
 function labelsOf(field) {
-  const labels = [...byIds(field, "aria-labelledby"), ...(field.labels ?? [])];
+  // What lies inside a drawn list is its present value.
+  const labels = [...byIds(field, "aria-labelledby").filter(label => !field.contains(label)), ...(field.labels ?? [])];
   if (labels.length || field.getAttribute("aria-label") || field.closest("th, [role=columnheader]")) return labels;
   // An untied label: the only one near a field that has no other company.
   for (let at = up(field), n = 0; at && n < 5 && !at.matches("form, tbody"); at = up(at), n++) {
@@ -49,6 +50,7 @@ function isFilter(field) {
   // A section of a form that is saved may be about searching, and still hold fields.
   if (form?.matches("[method=post i]")) return !!above(form, marked);
   if (above(field, marked)) return true;
+  if (SEARCHING.test(field.closest("fieldset")?.querySelector("legend")?.textContent.trim() ?? "")) return true;
   return !!form && !form.querySelector(TABLES) && [...form.querySelectorAll(BUTTONS)].some(searches);
 }
 
@@ -89,10 +91,18 @@ function readField(field, labels) {
   };
 }
 
+// A script's drawing of the hidden list before it. The list itself has the name, the label and the options.
+const standsIn = field =>
+  field.matches("[role=combobox], [role=textbox], [type=search]") &&
+  !!above(field, at => {
+    const list = at.previousElementSibling;
+    return list?.localName === "select" && !shown(list) && at.querySelectorAll("label, select").length === 0;
+  });
+
 function readFields(within, tables) {
   const used = new Set();
   const fields = [];
-  for (const field of within(FIELDS, false).filter(field => !field.matches(NOT_FIELDS))) {
+  for (const field of within(FIELDS, false).filter(field => !field.matches(NOT_FIELDS) && !standsIn(field))) {
     const labels = labelsOf(field);
     // Styled widgets hide the real input, and leave its label or its drop zone in sight.
     const visible = labels.some(shown) || (field.type === "file" && shown(up(field)));
@@ -102,6 +112,7 @@ function readFields(within, tables) {
   }
   for (const label of within("label, dt")) {
     if (used.has(label) || label.querySelector(FIELDS) || tables.some(table => table.contains(label))) continue;
+    if (label.matches("dt") && label.querySelector("a[href], time")) continue; // an item of a feed
     const value = label.nextElementSibling ? textOf(label.nextElementSibling) : "";
     fields.push({ ...readField(label, [label]), type: "display", enabled: false, value });
   }
@@ -237,7 +248,7 @@ function page(mostRows) {
             "[aria-haspopup=dialog], [data-toggle=modal], [data-bs-toggle=modal], [data-a11y-dialog-show], [command=show-modal]",
           )
             ? "dialog"
-            : button.matches("details:not([open]) > summary, [aria-expanded=false][aria-controls]:not([aria-haspopup])")
+            : button.matches("details:not([open]) > summary, [aria-expanded=false]:not([aria-haspopup], [data-toggle=dropdown], [data-bs-toggle=dropdown])")
               ? "section"
               : button.matches("[aria-haspopup], [aria-expanded=false]")
                 ? "menu"

@@ -63,6 +63,7 @@ class AppPage(LedgerRecord):
     parent: str | None
     opened_by: str | None
     record: bool  # it shows one record
+    new_button: str | None = None  # the label that offers a new record; "" if there is none, None if not looked for
 
 
 class AppControl(Placed):

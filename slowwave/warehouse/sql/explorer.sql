@@ -211,6 +211,7 @@ LEFT JOIN app_verified v ON v.id = m.id AND v.role = m.role;
 --   opened_by: What was pressed there.
 --   columns: The columns seen.
 --   fields: The fields seen.
+--   new_button: On a page that the menu opens, the label that offers a new record. Empty if nothing does.
 --   progress: observed, explained or verified.
 --   site: The origin at which it was served.
 --   company: The company that it was explored for.
@@ -219,7 +220,7 @@ LEFT JOIN app_verified v ON v.id = m.id AND v.role = m.role;
 CREATE VIEW app_pages AS
 SELECT p.id, p.app, p.role, body->>'title' AS title, body->>'route' AS route, body->>'type' AS type, body->>'tab' AS tab,
     body->>'dialog' AS dialog, body->>'parent' AS parent, body->>'opened_by' AS opened_by,
-    (body->'columns')::VARCHAR[] AS "columns", (body->'fields')::VARCHAR[] AS fields,
+    (body->'columns')::VARCHAR[] AS "columns", (body->'fields')::VARCHAR[] AS fields, body->>'new_button' AS new_button,
     CASE WHEN v.id IS NOT NULL THEN 'verified' WHEN u.explained THEN 'explained' ELSE 'observed' END AS progress,
     site, company, version, changed_at
 FROM (FROM app_records WHERE kind = 'app_page') p

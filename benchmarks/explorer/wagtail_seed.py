@@ -1,0 +1,16 @@
+"""Adds an image and a document to a Wagtail site. Their forms show only for a record.
+
+Run it in the site's shell: python manage.py shell -v0 < wagtail_seed.py
+"""
+
+from io import BytesIO
+
+from django.core.files.base import ContentFile
+from PIL import Image
+from wagtail.documents import get_document_model
+from wagtail.images import get_image_model
+
+picture = BytesIO()
+Image.new("RGB", (200, 200), "teal").save(picture, "PNG")
+get_image_model().objects.create(title="Glaze", file=ContentFile(picture.getvalue(), "glaze.png"))
+get_document_model().objects.create(title="Firing notes", file=ContentFile(b"Cone 6.", "notes.txt"))
