@@ -4,8 +4,12 @@ Run tryton_seed.py first, and set SLOWWAVE_APP_PASSWORD. This approves one write
 """
 
 import argparse
+import json
+import os
 import secrets
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -18,7 +22,7 @@ PURCHASES = (
 )
 
 
-def demonstrate(memory, column):
+def demonstrate(memory, user, column):
     for case in memory.app_check(EXAMPLES / "cases.toml", direct=True).cases:
         print(case)
 
@@ -28,6 +32,15 @@ def demonstrate(memory, column):
         found = [row["Reference"] for row in result.output["purchases"]]
         print(f"{supplier}, {state}: {len(found)} purchases on {result.pages} pages; {result.standing}; {result.gaps}")
         assert found and sorted(found) == sorted(column(PURCHASES, supplier, state.lower()))
+
+    with tempfile.TemporaryDirectory() as scratch:
+        memory.export_capability("find-purchases", script := Path(scratch, "find.py"), format="playwright")
+        login = {"APP_USER": user, "APP_PASSWORD": os.environ["SLOWWAVE_APP_PASSWORD"]}
+        command = [sys.executable, script, "supplier=Halvorsen Clay", "state=Draft"]
+        output = json.loads(subprocess.check_output(command, env=os.environ | login))
+    found = [row["Reference"] for row in output["purchases"]]
+    print(f"The exported script: {len(found)} purchases")
+    assert sorted(found) == sorted(column(PURCHASES, "Halvorsen Clay", "draft"))
 
     name = f"Ueda Kilns {secrets.token_hex(3)}"
     for approved in (False, True):
@@ -51,7 +64,7 @@ def main():
         memory = Memory(given.home or scratch)
         if not given.home:
             memory.explore(given.url, app="erp", user=given.user, direct=True)
-        demonstrate(memory, lambda query, *values: [value for (value,) in db.execute(query, values)])
+        demonstrate(memory, given.user, lambda query, *values: [value for (value,) in db.execute(query, values)])
 
 
 if __name__ == "__main__":

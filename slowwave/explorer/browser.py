@@ -237,7 +237,7 @@ class Browser:
                     screen.title = "" if screen.title == sample.name else screen.title.replace(sample.name, kind)
         if dialog := next((screen for screen in screens if screen.dialog), None):
             for framed in (screen for screen in screens[1:] if screen is not dialog and _in_dialog(screen.frame)):
-                dialog.take_in(framed, "field", "tab", "button")
+                dialog.take_in(framed, "field", "hidden", "tab", "button")
             return dialog
         main = max(screens[1:] or screens, key=lambda screen: len(screen.text) + 20 * len(screen.controls))
         if len(screens[0].of("field")) > len(main.controls) or (screens[0].tables and not main.controls):
@@ -247,7 +247,9 @@ class Browser:
             main.alerts += other.alerts
             main.title = main.title or other.title
             if main is not screens[0] and other is not screens[0]:
-                main.take_in(other, "field", "filter", "tab", "button")  # a toolbar or a form in a frame beside it
+                main.take_in(
+                    other, "field", "hidden", "filter", "tab", "button"
+                )  # a toolbar or a form in a frame beside it
         return main
 
     def element(self, handle: Handle) -> ElementHandle:

@@ -25,7 +25,9 @@ class Inspection:
         self.browser, self.ledger = navigator.browser, navigator.ledger
         self.page = self.ledger.items(PAGE)[node["page"]].body
         self._tab_with_rows: str | None = None
-        self._pressed: set[str] = set()  # on the page being surveyed
+        # Of the page being surveyed: the buttons pressed, and the controls that its tabs and dialogs showed.
+        self._pressed: set[str] = set()
+        self._elsewhere: set[tuple[str, str]] = set()
 
     def run(self) -> None:
         first = self._reopen()
@@ -62,10 +64,12 @@ class Inspection:
         record_sample(self.ledger, page, screen, self.ledger.session.settings.explore.sample_rows)
 
     def _survey(self, page: Body, screen: Screen) -> None:
-        controls, self._pressed = controls_of(screen), set()
+        controls, hidden = controls_of(screen), controls_of(screen, hidden=True)
+        self._pressed, self._elsewhere = set(), set()
         screen = self._tabs(page, self._unfold(page, screen, controls), controls)
         self._overlays(page, screen, controls)
-        record_controls(self.ledger, page, controls)
+        unseen = {key: field for key, field in hidden.items() if key not in {*controls, *self._elsewhere}}
+        record_controls(self.ledger, page, controls | unseen)
 
     def _unfold(self, page: Body, screen: Screen, controls: Controls) -> Screen:
         """Opening one panel may close another, so each is read while it shows."""
@@ -99,6 +103,7 @@ class Inspection:
                 screen = self.browser.screen(_ROWS_READ)
                 continue
             shown = controls_of(screen)
+            self._elsewhere |= shown.keys()
             own = {key: control for key, control in shown.items() if key not in controls}
             for key in shown.keys() & controls.keys():
                 controls[key]["values"] += shown[key]["values"]
@@ -130,6 +135,7 @@ class Inspection:
                 where = {"route": page["route"], "opened_by": button.label}
                 dialog = record_page(self.ledger, screen, button.label, parent=page, **where)
                 record_controls(self.ledger, dialog, controls_of(screen))
+                self._elsewhere |= appeared.keys()
             if screen.dialog:
                 self.navigator.dismiss(screen)
                 screen = self.browser.screen(_ROWS_READ)

@@ -40,27 +40,31 @@ def record_page(
     return ledger.put(PAGE, ref, **identity, **outline, **offer, title=title, **(origin | known))
 
 
-def controls_of(screen: Screen) -> dict[tuple[str, str], Body]:
-    """By kind and name. A name outlasts a label, so a relabelled field keeps its id."""
+def controls_of(screen: Screen, *, hidden: bool = False) -> dict[tuple[str, str], Body]:
+    """By kind and name. A name outlasts a label, so a relabelled field keeps its id.
+
+    With `hidden`, only the fields that are out of sight.
+    """
     found: dict[tuple[str, str], Body] = {}
-    for control in screen.of("field", "filter", "tab", "button"):
-        is_input = control.kind in ("field", "filter")
-        key = (control.kind, control.name or spaced(control.label))
+    for control in screen.of("hidden") if hidden else screen.of("field", "filter", "tab", "button"):
+        kind = "field" if hidden else control.kind
+        key = (kind, control.name or spaced(control.label))
         if key in found:
             found[key]["values"] += control.options
             continue
         found[key] = {
-            "control": control.kind,
+            "control": kind,
             "label": control.label,
             "name": control.name,
             "type": control.type,
             "required": control.required,
-            "read_only": is_input and not control.enabled,
+            "read_only": kind in ("field", "filter") and not control.enabled,
+            "hidden": hidden,
             "help": control.help,
             "values": list(control.options),
         }
-    blank = {"name": None, "type": None, "required": False, "read_only": False, "help": ""}
-    for table in screen.tables:
+    blank = {"name": None, "type": None, "required": False, "read_only": False, "hidden": False, "help": ""}
+    for table in [] if hidden else screen.tables:
         for column in filter(None, table.columns):
             is_state = holds(column, cue("labels.state"))
             values = [table.record(row).get(column, "") for row in table.rows] if is_state else []

@@ -27,6 +27,7 @@ class _Question:
     verbs: set[str]
     head: set[str]
     rest: set[str]  # "a purchase for a supplier" is about a purchase
+    plurals: set[str]
     personal: bool  # "my password" is not in the list of users
 
 
@@ -46,7 +47,8 @@ def _parsed(question: str) -> _Question:
         said.remove(head[-1])
         head = head[:-1]
     plain = [_terms(*(word for word in part if word not in words("asking"))) for part in (head, said)]
-    return _Question(action, used, plain[0], plain[1] - plain[0], "my" in text.split())
+    plurals = {word for word in head if singular(word) != word}
+    return _Question(action, used, plain[0], plain[1] - plain[0], plurals, "my" in text.split())
 
 
 def where(atlas: Atlas, question: str) -> list[tuple[float, Place]]:
@@ -71,6 +73,8 @@ def _answer(atlas: Atlas, node: Row, asked: _Question) -> tuple[float, Place] | 
     field, button, meaning = (_holding(labels, left) for labels in (fields, buttons, meanings))
     # Chinese is matched by pairs of characters, of which some span two words.
     spanning = not any(term.isascii() for term in left) and len(left) < len(named)
+    if field and not named and not asked.plurals <= set(spaced(field).split()):
+        return None  # "currencies" are not kept in a field "Currency"
     if (left and not (field or button or meaning or spanning)) or not (named or field):
         return None
 

@@ -42,7 +42,7 @@ class Entry:
 @dataclass(slots=True)
 class Control:
     handle: Handle
-    kind: str  # field, filter, tab, button, link or choice
+    kind: str  # field, hidden (a field out of sight), filter, tab, button, link or choice
     label: str
     name: str | None = None
     type: str | None = None

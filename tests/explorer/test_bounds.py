@@ -12,7 +12,15 @@ SITE = "http://shop.test"
 TOP = """<nav><a href="/static/app/">Projects</a> <a href="/static/app/hours">Hours</a>
 <a href="/static/site">Return to site</a> <button onclick="location = '/static/site'">Shop</button>
 <a href="/static/app/me">kim@example.com</a>
-<form action="/static/app/found"><input name=q><button>Go</button></form></nav>"""
+<form action="/static/app/found"><input name=q><button>Go</button></form>
+<div id=project-jump><span onclick="nextSibling.hidden = false">Jump to</span><div hidden><input>
+<a href="/static/app/wheel">Wheel</a></div></div></nav>"""
+SIDE = """<aside><h3>Key</h3><p>You have none. (<a href="key">Make one</a>)</p><a href="#old">Old</a></aside>
+<a name=old></a>"""
+ENTRY = """<form><label>Minutes <input></label><p hidden><label>Overtime rate <input></label></p>
+<p hidden><label>Line <input name=lines-__prefix__></label></p>
+<label for=task>Task</label><select id=task hidden><option>Glazing</select><span>
+<span role=combobox aria-labelledby=chosen><span id=chosen>Glazing</span></span></span></form>"""
 PROJECT = f"""{TOP}<div class=subnav><ul>
 <li><a href="#" onclick="nextSibling.hidden ^= 1; return false">+</a><ul hidden>
 <li><a href="/static/app/kiln/new">New task</a></ul><li><a href="/static/app/kiln">Overview</a>
@@ -24,10 +32,10 @@ TRACKER = {
     "/static/app/hours": f'{TOP}<h1>Hours</h1><iframe src="/static/sheet" width=600 height=400></iframe>',
     "/static/sheet": """<table><tr><th>Day<th>Hours</table><button onclick="d.showModal()">New entry</button>
         <dialog id=d><iframe src="/static/entry"></iframe></dialog>""",
-    "/static/entry": "<label>Minutes <input></label>",
+    "/static/entry": ENTRY,
     "/static/app/kiln": f"{PROJECT}<h1>Kiln</h1>",
     "/static/app/kiln/hours": f"{PROJECT}<h1>Hours of Kiln</h1>",
-    "/static/app/kiln/files": f"{PROJECT}<h1>Files</h1>",
+    "/static/app/kiln/files": f"{PROJECT}{SIDE}<h1>Files</h1>",
     "/static/app/kiln/new": f"{PROJECT}<h1>New task</h1><label>Subject <input></label>",
 }
 
@@ -51,7 +59,12 @@ def test_a_records_menu_and_framed_pages_are_explored_and_ways_out_are_not(shop,
     }
     assert not {"/static/site", "/static/app/found", "/static/app/wheel"} & set(asked)
     assert all('"paths"' in obstacle.reason for obstacle in report.obstacles)
-    assert "Minutes" in column(memory, "SELECT label FROM app_controls WHERE control = 'field'")
+    fields = memory.sql("SELECT label, hidden FROM app_controls WHERE control = 'field'").rows
+    assert dict(map(dict.values, fields)) == {"Minutes": False, "Task": False, "Overtime rate": True}
+    assert [place.path for place in memory.app_where("where do I create a task?").places] == [
+        ["Projects", "Project", "+", "New task"]
+    ]
+    assert memory.app_where("where do I create a project?").places == []  # its list offers no way to
     assert column(memory, "SELECT kind FROM items WHERE contains(lower(text || body), 'kiln')") == []
 
 
@@ -82,7 +95,8 @@ def test_dates_saved_filters_and_a_records_actions_are_no_entries():
 
 def test_the_users_own_name_and_address_are_not_kept():
     shown = [entry("admin", "/users/1"), entry("Admin", "/admin"), entry("kim@example.com/Profile", "/me")]
-    assert [kept.path for kept in without_user(shown, "admin")] == [["Admin"], ["(user)", "Profile"]]
+    kept = without_user([*shown, entry("admin/Help", "/help")], "admin")
+    assert [each.path for each in kept] == [["Admin"], ["(user)", "Profile"], ["(user)", "Help"]]
 
 
 def test_chromium_is_sandboxed_except_as_root(monkeypatch):

@@ -30,6 +30,8 @@ def test_a_question_is_answered_only_if_both_action_and_object_fit(explored):
         "where do I create a stock level?": None,  # the page only shows them
         "where do I refund a purchase order?": None,
         "where do I find a supplier voucher?": None,
+        "where are the docks?": None,  # a field holds one, but no page lists them
+        "where is the stock level chart?": ("Levels", None),
     }
     answers = {question: explored.app_where(question).places for question in expected}
     assert {q: (places[0].path[-1], places[0].then) if places else None for q, places in answers.items()} == expected

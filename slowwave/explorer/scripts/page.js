@@ -6,6 +6,7 @@ const BUTTONS =
   "button, input[type=submit], input[type=button], a[href], a[onclick], [role=button], [role=menuitem], summary";
 const TABLES = "table, [role=grid], [role=table], [role=treegrid]";
 const TABS = "[role=tab], .nav-tabs a, .tabs a, [data-toggle=tab], [data-bs-toggle=tab]";
+const ROW_TEMPLATE = /__\w+__|\{\{|%/; // in the name of a field that is copied for each new line
 const FILTERS = /\b(filters?|search|searchbar)\b/;
 const SEARCHING = startingWith(CUES.searching, "$");
 const ALERTS = "[role=alert], [role=status], .alert, .messages li, .messagelist li, .flash, .toast, .errornote, .error";
@@ -77,7 +78,7 @@ function readField(field, labels) {
   return {
     handle: hold(field),
     kind: isFilter(field) ? "filter" : "field",
-    label: (legend && textOf(legend)) || own || hint || upload || field.name || "",
+    label: (legend && labelText(legend)) || own || hint || upload || field.name || "",
     name: field.getAttribute("name"),
     type,
     required: !!field.required || field.ariaRequired === "true" || labels.some(starred),
@@ -117,6 +118,21 @@ function readFields(within, tables) {
     fields.push({ ...readField(label, [label]), type: "display", enabled: false, value });
   }
   return fields.filter(field => field.label);
+}
+
+// Fields that the form holds out of sight, until a choice elsewhere in it calls for them.
+function hiddenFields(within, fields) {
+  const seen = fields.filter(field => field.kind === "field").map(field => held[field.handle].deref());
+  const form = seen.length && (seen[0].form ?? above(seen[0], at => seen.every(field => at.contains(field))));
+  if (!form || form === document.body) return [];
+  const apart = field => field.closest(`dialog, ${DIALOGS}, template`) !== seen[0].closest(`dialog, ${DIALOGS}`);
+  return within(FIELDS, false)
+    .filter(field => form.contains(field) && !seen.includes(field) && !field.matches(NOT_FIELDS) && !apart(field))
+    .map(field => [field, [...byIds(field, "aria-labelledby"), ...(field.labels ?? [])]])
+    .filter(([field, labels]) => labels.length && !shown(field) && !ROW_TEMPLATE.test(field.name ?? ""))
+    .map(([field, labels]) => readField(field, labels))
+    .filter(field => field.kind === "field" && field.label)
+    .map(field => ({ ...field, kind: "hidden", required: false }));
 }
 
 function cellText(cell) {
@@ -195,6 +211,7 @@ function page(mostRows) {
     .map(table => readTable(table, mostRows))
     .filter(Boolean);
   const grids = tables.map(table => table.element);
+  const fields = readFields(within, grids);
   const tabs = within(TABS).filter(
     tab => !closable(tab) && !tab.matches(".dropdown-toggle, [aria-haspopup], .dropdown-menu *"),
   );
@@ -221,7 +238,8 @@ function page(mostRows) {
     tables: tables.map(({ element, ...table }) => table),
     closers: dialog ? [] : all("[role=tab]").filter(shown).map(closable).filter(Boolean).map(hold),
     controls: [
-      ...readFields(within, grids),
+      ...fields,
+      ...hiddenFields(within, fields),
       ...tabs.map(tab => ({
         handle: hold(tab),
         kind: "tab",

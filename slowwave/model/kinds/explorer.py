@@ -76,6 +76,7 @@ class AppControl(Placed):
     type: str | None
     required: bool
     read_only: bool
+    hidden: bool = False
     help: str
 
 

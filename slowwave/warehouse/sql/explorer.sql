@@ -236,6 +236,7 @@ LEFT JOIN app_understanding u ON u.id = p.id LEFT JOIN app_verified v ON v.id = 
 --   type: The type of input.
 --   required: Whether the form marks it as required.
 --   read_only: Whether it could not be edited.
+--   hidden: Whether the form held it out of sight, as it does a field that shows only for some values.
 --   help: The page's own explanation of it.
 --   observed_values: Values that were seen. There may be others.
 --   progress: observed or explained.
@@ -245,7 +246,8 @@ LEFT JOIN app_understanding u ON u.id = p.id LEFT JOIN app_verified v ON v.id = 
 CREATE VIEW app_controls AS
 SELECT c.id, c.app, c.role, c.body->>'page' AS page, c.body->>'control' AS control, c.body->>'label' AS label,
     c.body->>'name' AS name, c.body->>'type' AS type, (c.body->>'required')::BOOLEAN AS required,
-    (c.body->>'read_only')::BOOLEAN AS read_only, c.body->>'help' AS help,
+    (c.body->>'read_only')::BOOLEAN AS read_only, coalesce((c.body->>'hidden')::BOOLEAN, false) AS hidden,
+    c.body->>'help' AS help,
     coalesce((v.body->'observed_values')::VARCHAR[], []) AS observed_values,
     if(u.explained, 'explained', 'observed') AS progress, coalesce(u.needs_review, false) AS needs_review,
     (c.body->>'place')::INTEGER AS place, c.version
