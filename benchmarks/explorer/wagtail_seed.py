@@ -12,5 +12,8 @@ from wagtail.images import get_image_model
 
 picture = BytesIO()
 Image.new("RGB", (200, 200), "teal").save(picture, "PNG")
-get_image_model().objects.create(title="Glaze", file=ContentFile(picture.getvalue(), "glaze.png"))
-get_document_model().objects.create(title="Firing notes", file=ContentFile(b"Cone 6.", "notes.txt"))
+image = get_image_model().objects.create(title="Glaze", file=ContentFile(picture.getvalue(), "glaze.png"))
+notes = get_document_model().objects.create(title="Firing notes", file=ContentFile(b"Cone 6.", "notes.txt"))
+# An upload stores the size. Without it, Wagtail stores it when the record is first viewed.
+for record in (image, notes):
+    record.get_file_size()

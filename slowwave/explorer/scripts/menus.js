@@ -45,7 +45,9 @@ function regionKind(element) {
   if (element === document.body) return isMenuFrame() ? "menu" : null;
   if (element.closest(DATA_ROW)) return null; // what drops from a row acts on that row
   if (element.matches(LANDMARK)) return "menu";
-  const named = element.localName === "aside" || MENU.test(marks(element)) || isSectionList(element);
+  // An aside with fields, within the page, is a panel of its form.
+  const beside = element.localName === "aside" && !(element.closest("main") && element.querySelector("label"));
+  const named = beside || MENU.test(marks(element)) || isSectionList(element);
   if (!named && !element.matches("header, [role=banner], #header")) return null;
   const { width, height } = box(element);
   if ((width > innerWidth * 0.6 && height > innerHeight * 0.5) || element.querySelector("main, [role=main]"))
