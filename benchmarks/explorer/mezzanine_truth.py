@@ -8,6 +8,9 @@ from django.test import Client, RequestFactory
 from django.test.utils import setup_test_environment
 from mezzanine.core.templatetags.mezzanine_tags import admin_app_list
 
+# These are written into the admin's template.
+HEADER = ["Change password", "View site", "Log out"]
+
 
 def form_fields(client, address):
     context = address and client.get(address, follow=True).context
@@ -28,5 +31,6 @@ with transaction.atomic():
     request, client = RequestFactory().get("/admin/"), Client(HTTP_HOST="127.0.0.1")
     request.user = User.objects.get()
     client.force_login(request.user)
-    print(json.dumps(list(entries(request, client)), indent=1))
+    header = [{"path": [label], "fields": [], "unregistered": True} for label in HEADER]
+    print(json.dumps([*entries(request, client), *header], indent=1))
     transaction.set_rollback(True)

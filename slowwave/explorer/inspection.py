@@ -52,7 +52,11 @@ class Inspection:
 
     def _click(self, target: Control | Row, before: Screen, action: str = "click") -> Screen:
         self.browser.begin()
-        self.browser.act(target.handle, action)
+        if isinstance(target, Control) and target.opens == "list":
+            first = self.browser.element(target.handle).evaluate("list => list.options[1].label")
+            self.browser.act(target.handle, "select_option", first)
+        else:
+            self.browser.act(target.handle, action)
         after = self.browser.screen(_ROWS_READ)
         watch_for_side_effects(self.navigator, before, after)
         return after

@@ -13,12 +13,14 @@ USER = "(user)"
 
 
 def without_user(entries: list[Entry], user: str | None) -> list[Entry]:
-    """A link to the user's own record is left out. A menu that drops from their name stays, without the name."""
+    """The user's name, as text or a link, is left out. A menu that drops from it stays, without the name."""
 
     def is_user(label: str) -> bool:
         return label == user or bool(_ADDRESS.search(label))
 
-    kept = [entry for entry in entries if not (entry.href and not entry.toggle and is_user(entry.label))]
+    kept = [
+        entry for entry in entries if not (is_user(entry.label) and (entry.bare or (entry.href and not entry.toggle)))
+    ]
     return [replace(entry, path=[USER if is_user(label) else label for label in entry.path]) for entry in kept]
 
 

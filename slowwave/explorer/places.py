@@ -53,7 +53,9 @@ def _parsed(question: str) -> _Question:
 
 def where(atlas: Atlas, question: str) -> list[tuple[float, Place]]:
     asked = _parsed(question)
-    nodes = [node for node in atlas.nodes.values() if node["type"] != "group"]
+    # A heading that only opens one of its own entries is no place of its own.
+    repeated = {(tuple(node["path"][:-1]), node["page"]) for node in atlas.nodes.values() if node["page"]}
+    nodes = [n for n in atlas.nodes.values() if n["type"] != "group" and (tuple(n["path"]), n["page"]) not in repeated]
     return [answer for node in nodes if asked.head and (answer := _answer(atlas, node, asked))]
 
 
@@ -64,7 +66,7 @@ def _answer(atlas: Atlas, node: Row, asked: _Question) -> tuple[float, Place] | 
     fields = [field for id in family for field in [*atlas.pages[id]["fields"], *atlas.pages[id]["columns"]]]
     buttons = [control["label"] for control in controls if control["control"] in ("button", "tab")]
     meanings = [each["meaning"] for each in [*atlas.linked(node["page"], "page shows object"), *controls]]
-    context = _terms(*node["path"], *(part for path in node["former_paths"] for part in path))
+    context = _terms(*(part for path in [node["path"], *node["former_paths"]] for part in path if part != USER))
     weighted = [(_BUTTON, _terms(*buttons)), (_FIELD, _terms(*fields)), (_MENU, context), (_NAME, _terms(*names))]
     weights = {term: weight for weight, found in weighted for term in found}
     named = asked.head & _terms(*names)

@@ -27,6 +27,7 @@ class Entry:
     inert: bool = False
     brand: bool = False
     in_tree: bool = False
+    bare: bool = False  # mere text, as far as the markup tells
     incidental: bool = False
     toggle: bool = False
     sends: bool = False
@@ -54,7 +55,7 @@ class Control:
     help: str = ""
     value: str = ""
     href: str | None = None
-    opens: str | None = None
+    opens: str | None = None  # dialog, section, menu, or list: a drop-down list that acts on a choice
     options: list[str] = field(default_factory=list)
 
     @property

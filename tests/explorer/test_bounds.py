@@ -19,7 +19,7 @@ SIDE = """<aside><h3>Key</h3><p>You have none. (<a href="key">Make one</a>)</p><
 <a name=old></a>"""
 ENTRY = """<form><label>Minutes <input></label><p hidden><label>Overtime rate <input></label></p>
 <p hidden><label>Line <input name=lines-__prefix__></label></p>
-<label for=task>Task</label><select id=task hidden><option>Glazing</select><span>
+<p><label>Began</label><input name=began_0><input name=began_1></p><label for=task>Task</label><select id=task hidden><option>Glazing</select><span>
 <span role=combobox aria-labelledby=chosen><span id=chosen>Glazing</span></span></span></form>"""
 PROJECT = f"""{TOP}<div class=subnav><ul>
 <li><a href="#" onclick="nextSibling.hidden ^= 1; return false">+</a><ul hidden>
@@ -30,7 +30,8 @@ TRACKER = {
         <tr><td><a href="kiln">Kiln</a><td><ul class=row-menu><li><a href="kiln/share">Share</a></ul>
         <tr><td><a href="wheel">Wheel</a><td></table>""",
     "/static/app/hours": f'{TOP}<h1>Hours</h1><iframe src="/static/sheet" width=600 height=400></iframe>',
-    "/static/sheet": """<table><tr><th>Day<th>Hours</table><button onclick="d.showModal()">New entry</button>
+    "/static/sheet": """<table><tr><th>Day<th>Hours</table>
+        <select onchange="d.showModal()"><option>Add…<option>Entry</select>
         <dialog id=d><iframe src="/static/entry"></iframe></dialog>""",
     "/static/entry": ENTRY,
     "/static/app/kiln": f"{PROJECT}<h1>Kiln</h1>",
@@ -60,10 +61,11 @@ def test_a_records_menu_and_framed_pages_are_explored_and_ways_out_are_not(shop,
     assert not {"/static/site", "/static/app/found", "/static/app/wheel"} & set(asked)
     assert all('"paths"' in obstacle.reason for obstacle in report.obstacles)
     fields = memory.sql("SELECT label, hidden FROM app_controls WHERE control = 'field'").rows
-    assert dict(map(dict.values, fields)) == {"Minutes": False, "Task": False, "Overtime rate": True}
+    assert dict(map(dict.values, fields)) == {"Minutes": False, "Task": False, "Began": False, "Overtime rate": True}
     assert [place.path for place in memory.app_where("where do I create a task?").places] == [
         ["Projects", "Project", "+", "New task"]
     ]
+    assert memory.app_where("where do I add hours?").places[0].then == 'press "Add…"'
     assert memory.app_where("where do I create a project?").places == []  # its list offers no way to
     assert column(memory, "SELECT kind FROM items WHERE contains(lower(text || body), 'kiln')") == []
 
@@ -95,7 +97,7 @@ def test_dates_saved_filters_and_a_records_actions_are_no_entries():
 
 def test_the_users_own_name_and_address_are_not_kept():
     shown = [entry("admin", "/users/1"), entry("Admin", "/admin"), entry("kim@example.com/Profile", "/me")]
-    kept = without_user([*shown, entry("admin/Help", "/help")], "admin")
+    kept = without_user([*shown, entry("admin/Help", "/help"), entry("admin", bare=True)], "admin")
     assert [each.path for each in kept] == [["Admin"], ["(user)", "Profile"], ["(user)", "Help"]]
 
 

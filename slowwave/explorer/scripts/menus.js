@@ -163,6 +163,7 @@ function describe(entry) {
       at.childElementCount < 4 &&
       /\b(brand|branding|logo)\b/.test(marks(at)),
   );
+  entry.brand ||= entry.region === "banner" && (!!element.closest("h1") || /\btitle\b/.test(marks(element)));
   const icon = entry.row.querySelector("img, svg, i");
   entry.icon =
     icon?.getClientRects().length && box(icon).left < entry.box.left && box(icon).top < entry.box.bottom ? icon : null;
@@ -282,11 +283,9 @@ function menus(loose) {
   });
   const parents = new Set(entries.map(entry => entry.parent));
   const hides = e => [...e.row.querySelectorAll("a, li")].some(link => !shown(link)) && inside.get(e.row)?.length === 1;
-  // A script may listen for a list's items from above. A site's name and its version are only text.
+  // A script may listen for a list's items from above. A version number is only text.
   const listed = e => !e.heading && e.row.matches("li") && !/\d\.\d/.test(e.label);
-  const kept = entries.filter(
-    e => !e.echo && (e.active || parents.has(e) || (hides(e) && !e.element.matches("h1")) || listed(e)),
-  );
+  const kept = entries.filter(e => !e.echo && (e.active || parents.has(e) || hides(e) || listed(e)));
   const before = lastSeen;
   lastSeen = new WeakMap(kept.map(entry => [entry.element, entry.path.join("\n")]));
   const freshLists = new Set(kept.filter(e => before.get(e.element) !== lastSeen.get(e.element)).map(e => up(e.row)));
@@ -301,6 +300,7 @@ function menus(loose) {
       top: box(entry.root).top,
       expander: expander && hold(expander),
       inert: !entry.active && parents.has(entry) && !entry.row.matches("li"),
+      bare: !entry.active && !parents.has(entry) && !hides(entry),
       brand: entry.brand,
       in_tree: entry.row.matches("tr, [role=treeitem]"),
       incidental: isIncidental(entry.element),

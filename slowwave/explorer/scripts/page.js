@@ -9,6 +9,7 @@ const TABS = "[role=tab], .nav-tabs a, .tabs a, [data-toggle=tab], [data-bs-togg
 const ROW_TEMPLATE = /__\w+__|\{\{|%/; // in the name of a field that is copied for each new line
 const FILTERS = /\b(filters?|search|searchbar)\b/;
 const SEARCHING = startingWith(CUES.searching, "$");
+const MAKING = startingWith(CUES.making, "[.…\\s]*$");
 const ALERTS = "[role=alert], [role=status], .alert, .messages li, .messagelist li, .flash, .toast, .errornote, .error";
 
 function labelsOf(field) {
@@ -23,8 +24,23 @@ function labelsOf(field) {
       (at.matches("td, dd") && at.closest("form, dl") ? at.previousElementSibling : null);
     if (near && !near.querySelector(FIELDS)) return [near];
   }
+  return sharedLabel(field);
+}
+
+// The parts of one widget, such as a date and a time, have names that start alike, and one label between them.
+function sharedLabel(field) {
+  const stem = field.name?.replace(/[_-](\d+|old|from|to)$|\[\d*\]$/, "");
+  for (let at = up(field), n = 0; stem && at && n < 6 && !at.matches("form, tr"); at = up(at), n++) {
+    if ([...at.querySelectorAll(FIELDS)].some(other => other.name && !other.name.startsWith(stem))) break;
+    const free = [...at.querySelectorAll("label, legend")].find(label => !label.control && labelText(label));
+    if (free) return [free];
+  }
   return [];
 }
+
+// A drop-down list that reads "Add…" is a button with a choice of types. Within a form, a choice might submit it.
+const isMaker = field =>
+  field.localName === "select" && !field.form && field.options.length > 1 && MAKING.test(field.options[0].text);
 
 // A label may go on with a paragraph of help.
 function labelText(label) {
@@ -104,6 +120,7 @@ function readFields(within, tables) {
   const used = new Set();
   const fields = [];
   for (const field of within(FIELDS, false).filter(field => !field.matches(NOT_FIELDS) && !standsIn(field))) {
+    if (isMaker(field)) continue;
     const labels = labelsOf(field);
     // Styled widgets hide the real input, and leave its label or its drop zone in sight.
     const visible = labels.some(shown) || (field.type === "file" && shown(up(field)));
@@ -128,7 +145,7 @@ function hiddenFields(within, fields) {
   const apart = field => field.closest(`dialog, ${DIALOGS}, template`) !== seen[0].closest(`dialog, ${DIALOGS}`);
   return within(FIELDS, false)
     .filter(field => form.contains(field) && !seen.includes(field) && !field.matches(NOT_FIELDS) && !apart(field))
-    .map(field => [field, [...byIds(field, "aria-labelledby"), ...(field.labels ?? [])]])
+    .map(field => [field, field.labels?.length ? [...field.labels] : sharedLabel(field)])
     .filter(([field, labels]) => labels.length && !shown(field) && !ROW_TEMPLATE.test(field.name ?? ""))
     .map(([field, labels]) => readField(field, labels))
     .filter(field => field.kind === "field" && field.label)
@@ -240,6 +257,9 @@ function page(mostRows) {
     controls: [
       ...fields,
       ...hiddenFields(within, fields),
+      ...within("select", false)
+        .filter(list => isMaker(list) && shown(up(list)))
+        .map(list => ({ handle: hold(list), kind: "button", label: tidy(list.options[0].text), opens: "list" })),
       ...tabs.map(tab => ({
         handle: hold(tab),
         kind: "tab",
