@@ -96,4 +96,6 @@ def _name(members: list[_Object], refers: dict[_Object, list[_Object]]) -> str:
     if module and shared and (len(module) > 3 or any(module in thing.name.split() for thing in members)):
         return module
     referred = Counter(other for thing in members for other in refers[thing])
-    return max(members, key=lambda thing: (referred[thing], len(thing.roots), -len(thing.name))).name
+    central = max(members, key=lambda thing: (referred[thing], len(thing.roots), -len(thing.name)))
+    # In a large group with no centre, any one object's name would mislead.
+    return module if module and shared and referred[central] < len(members) // 4 else central.name

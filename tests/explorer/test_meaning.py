@@ -4,7 +4,9 @@ import pytest
 from fake_teacher import add_settings, fake_teacher
 from support import column, noon, refused_by, snapshot_of
 
+from slowwave.explorer.atlas import Atlas
 from slowwave.explorer.interpretation import interpret
+from slowwave.explorer.places import where
 from slowwave.explorer.sites import ledger_of
 from slowwave.explorer.teacher import Tutor
 from slowwave.model.errors import BadInputError
@@ -33,8 +35,10 @@ def test_a_question_is_answered_only_if_both_action_and_object_fit(explored):
         "where are the docks?": None,  # a field holds one, but no page lists them
         "where is the stock level chart?": ("Levels", None),
     }
-    answers = {question: explored.app_where(question).places for question in expected}
-    assert {q: (places[0].path[-1], places[0].then) if places else None for q, places in answers.items()} == expected
+    atlas = Atlas(snapshot_of(explored), "shop")
+    for question, answer in expected.items():
+        _, best = max(where(atlas, question), key=lambda found: found[0], default=(0, None))
+        assert (best and (best.path[-1], best.then)) == answer, question
 
 
 def test_a_domain_comes_from_pages_and_spans_menus(explored):
