@@ -23,6 +23,10 @@ aside { float: left; width: 200px } main { margin-left: 220px }</style>"""
 CARRIERS = """<fieldset id=search-a-carrier><legend>Carrier</legend>
 <label><input type=radio name=carrier value=post checked>Post</label>
 <label><input type=radio name=carrier value=lorry>Lorry</label></fieldset>"""
+# The last row of a full page shows only on request.
+MORE = """<button id=more hidden onclick="last.hidden = false; this.remove()">More</button><script>
+const last = document.querySelector("tbody tr:nth-child(4)"); if (last) { last.hidden = true; more.hidden = false; }
+</script>"""
 RECEIPTS = "<table><tr><th>Supplier<th>Purchase<th>Warehouse</table>"
 LIVE = """<div id=rows></div><script>
 const post = (url, body) => fetch(url, {method: "POST", body: JSON.stringify(body)});
@@ -117,7 +121,7 @@ class Shop:
             f'<a class=button href="/orders/new">New order</a><form role=search>{self.field("From", "supplier")}'
             "<label>Status <select name=status><option><option>Draft<option>Sent</select></label>"
             "<button>Apply</button></form>"
-            f"<table><thead><tr><th>Number<th>Supplier<th>Status<th></thead>{rows}</table>"
+            f"<table><thead><tr><th>Number<th>Supplier<th>Status<th></thead>{rows}</table>{MORE}"
             + (f'<a href="{html.escape(onward)}">Next</a>' if start + PAGE_SIZE < len(found) else "")
         )
 
