@@ -36,9 +36,8 @@ class Inspection:
         if not first.dialog and self.page["type"] != "form":
             if self._new_button(first):
                 self._blank_form()
-            if _first_record(first) or self._tab_with_rows:
-                self._one_record()
-            elif not self._new_button(first) and self._switch(first):
+            opened = bool(_first_record(first) or self._tab_with_rows) and self._one_record()
+            if not (opened or self._new_button(first)) and any(map(_is_switch, first.of("button"))):
                 self._form_view()
         self.navigator.tidy()
 
@@ -167,28 +166,27 @@ class Inspection:
         choice = next((c for c in makers if c.href != screen.url and self._safe(c)), None)
         return self._click(choice, screen) if choice else screen
 
-    def _switch(self, screen: Screen) -> Control | None:
-        return next((b for b in screen.of("button") if spaced(b.label) in cue("labels.switch") and self._safe(b)), None)
-
     def _form_view(self) -> None:
-        """With no row to open and no right to make one, a list may still show its form."""
+        """With no row that opens a form, and no right to make one, a list may still switch to its form."""
         listing = self._reopen()
-        if button := self._switch(listing):
+        if (row := _first_record(listing)) and not row.href:
+            listing = self._click(row, listing)  # this selects it
+        if button := next((b for b in listing.of("button") if _is_switch(b) and self._safe(b)), None):
             self._enter(listing, lambda: self._click(button, listing), button.label, record=True)
 
-    def _one_record(self) -> None:
+    def _one_record(self) -> bool:
         listing = self._reopen()
         if not _first_record(listing):
             tab = next((tab for tab in listing.of("tab") if tab.label == self._tab_with_rows), None)
             listing = self._click(tab, listing) if tab else listing
         if not (row := _first_record(listing)):
-            return
+            return False
         if row.href and objection(self.browser.guard.rules.judge("GET", row.href)):
-            return
+            return False
         if row.href and self.browser.guard.way_out(row.href):
-            return
+            return False
         if row.link and starts(row.link, [*cue("labels.destructive"), *cue("labels.acting")]):
-            return
+            return False
 
         def open_row() -> Screen:
             screen = self._click(row, listing)
@@ -197,19 +195,24 @@ class Inspection:
                     return self._click(row, listing, "dblclick")
             return screen
 
-        self._enter(listing, open_row, "a row", record=True)
+        return self._enter(listing, open_row, "a row", record=True)
 
-    def _enter(self, listing: Screen, go: Callable[[], Screen], opened_by: str, record: bool) -> None:
+    def _enter(self, listing: Screen, go: Callable[[], Screen], opened_by: str, record: bool) -> bool:
         screen = go()
         failed = any(type == "document" and status >= 400 for _, type, status in self.browser.answers)
         if failed or not _new_fields(listing, screen):
-            return
+            return False
         type = "dialog" if screen.dialog else "detail" if record else "form"
         route = self.page["route"]
         if not (UNADDRESSED in route or screen.dialog):
             route = "".join([route_of(screen.url, record=True), *route.partition(SLICED)[1:]])
         known: Body = {"type": type, "record": record, "opened_by": opened_by}
         self._survey(record_page(self.ledger, screen, opened_by, route=route, parent=self.page, **known), screen)
+        return True
+
+
+def _is_switch(button: Control) -> bool:
+    return spaced(button.label) in cue("labels.switch")
 
 
 def _first_record(listing: Screen) -> Row | None:
