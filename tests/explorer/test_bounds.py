@@ -19,7 +19,8 @@ SIDE = """<aside><h3>Key</h3><p>You have none. (<a href="key">Make one</a>)</p><
 <a name=old></a>"""
 ENTRY = """<form><label>Minutes <input></label><p hidden><label>Overtime rate <input></label></p>
 <p hidden><label>Line <input name=lines-__prefix__></label></p>
-<p><label>Began</label><input name=began_0><input name=began_1></p><label for=task>Task</label><select id=task hidden><option>Glazing</select><span>
+<p><label>Began</label><input name=began_0><input name=began_1></p>
+<label for=task>Task</label><select id=task hidden><option>Glazing</select><span>
 <span role=combobox aria-labelledby=chosen><span id=chosen>Glazing</span></span></span></form>"""
 PROJECT = f"""{TOP}<div class=subnav><ul>
 <li><a href="#" onclick="nextSibling.hidden ^= 1; return false">+</a><ul hidden>
