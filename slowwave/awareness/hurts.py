@@ -38,7 +38,7 @@ def unmended_failures(snapshot: Snapshot) -> Iterator[Gap]:
                 trouble = min((trouble for _, trouble in left), key=lambda each: len(each.command))
                 text = (
                     f'`{trouble.command}` failed with "{one_line(trouble.error, 200)}" in {spread} sessions, '
-                    "and no fix is known. What causes this, and which command gets past it?"
+                    "and no session has got past it. What causes this, and which command mends it?"
                 )
                 key, cited = failure_key(project, signature), (*dict.fromkeys([trouble.call, *calls[-CITED:]]),)
                 stake = stake_of(len(calls))
