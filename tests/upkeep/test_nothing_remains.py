@@ -35,6 +35,8 @@ def session(n, mark):
         ("user", [result(f"a{n}", f"Error: no route to {mark or 'host'}", is_error=True), result(f"b{n}", "ok")]),
         ("assistant", [use(f"c{n}", "Bash", command="make build"), use(f"d{n}", "Bash", command="make deploy")]),
         ("user", [result(f"c{n}", "built"), result(f"d{n}", f"deployed to {mark or 'host'}")]),
+        ("assistant", [use(f"e{n}", "Bash", command="make smoke")]),
+        ("user", [result(f"e{n}", "The shop is up.")]),
     ]
     return lines(*(claude(f"u{n}{k}", *row, at, sessionId=f"s{n}") for k, row in enumerate(rows)))
 
