@@ -34,6 +34,8 @@ def without_echoes(hits: Sequence["Hit"]) -> list["Hit"]:
 
 
 def _retells(one: "Hit", other: "Hit") -> bool:
+    if _only_repeats(one, other) or _only_repeats(other, one):
+        return one.item.kind != "fact"
     if other.item.kind == "experience":  # its text is the prompt that began it
         related = one.item.kind == "message" and one.item.conversation == other.item.conversation
     else:
@@ -42,6 +44,12 @@ def _retells(one: "Hit", other: "Hit") -> bool:
     if related and one.item.kind == "fact" and len(other.passage) > LONG:
         return one.stems >= other.stems.intersection(other.asked)  # its excerpt would be that very sentence
     return related and len(one.stems & other.stems) >= _RETOLD * len(other.stems)
+
+
+def _only_repeats(fact: "Hit", said: "Hit") -> bool:
+    """A fact that is all of a message, word for word, adds nothing to it."""
+    cites = fact.item.kind == "fact" and said.item.id in fact.sources
+    return cites and fact.item.text.partition(": ")[2] == said.item.text.strip()
 
 
 def _unshown(digest: "Hit", shown: set[str]) -> "Hit":

@@ -1,5 +1,5 @@
 import pytest
-from support import claimed, event, noon, run_steps, said, sleep, snapshot_of
+from support import claimed, column, event, noon, run_steps, said, sleep, snapshot_of
 
 from slowwave.knowledge.archive import stated_mark
 from slowwave.model.item import Item
@@ -224,6 +224,13 @@ def test_turns_are_printed_together_and_in_order_in_the_spaces_zone(memory):
     assert "2025-01-05 lin [#q]\n2025-01-05 mei [#a]" in "\n".join(heads)
     assert "due 2025-03-05" in memory.wake().text and "2025-01-05 The teapot glaze" in memory.wake().text
     assert "2025-01-05 17:00 PST" in str(memory.show("q"))
+
+
+def test_a_message_is_shown_rather_than_the_fact_that_repeats_it(memory):
+    memory.ingest(said("m", "01-05", "My studio in Ghent has 2 kilns."))
+    sleep(memory, "01-06")
+    assert column(memory, "SELECT count(*) FROM facts") == [1]
+    assert [item.id for item in memory.recall("studio kilns").items if item.kind in ("fact", "message")] == ["m"]
 
 
 def test_an_excerpt_is_the_sentences_that_answer():
