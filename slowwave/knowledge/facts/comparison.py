@@ -118,7 +118,9 @@ def bearing(earlier: Telling, later: Telling, one_value: list[str]) -> Bearing |
         return "outdated" if later.cues & {"event", "switch"} else "contested"  # there is a first time for everything
     if _opposed(earlier, later):
         return "outdated" if "switch" in later.cues else "contested"
-    if "besides" in later.cues or any(predicate in one_value for predicate, _, _ in earlier.body.claims):
+    # A job or a home replaces only another, which the claims have already settled.
+    claims = [*earlier.body.claims, *later.body.claims]
+    if "besides" in later.cues or any(predicate in one_value for predicate, _, _ in claims):
         return None
     if _restated(earlier, later):
         return "outdated"
