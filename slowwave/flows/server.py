@@ -21,7 +21,7 @@ from slowwave.model.errors import SlowwaveError
 from slowwave.operations.serving import announced, served_api
 from slowwave.warehouse.locks import held
 
-FLUSH_SECONDS = 0.25  # how often the server writes the task runs that it has been told of
+FLUSH_SECONDS = 0.25  # how often the server writes the events that it has been told of
 _START_SECONDS = 300
 
 
@@ -60,7 +60,7 @@ def launched(home: Path, port: int = 0, *, full: bool = False) -> Iterator[Start
         "PREFECT_UI_STATIC_DIRECTORY": str(folder / "ui"),
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(full),
         "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",  # the child does it, under a lock
-        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": str(FLUSH_SECONDS),
+        # Task runs are written at once. Leave their interval alone: Prefect rounds it down, and at 0 it spins.
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": str(FLUSH_SECONDS),
     }
     command = [sys.executable, "-P", "-m", __name__, str(port), "full" if full else "brief"]
