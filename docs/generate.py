@@ -3,13 +3,15 @@
 import json
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from pydantic import BaseModel
 
-from slowwave.expectations.check import all_checks
 from slowwave.model.policy import Policy
 from slowwave.model.settings import Settings
 from slowwave.warehouse.catalog import catalog
@@ -17,6 +19,8 @@ from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_SHARED_FROM = 4  # relations that have a column, for it to be described once
+_ALIKE_FROM = 4  # columns that two relations have in common, for the second to refer to the first
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
@@ -24,22 +28,65 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
     return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
 
 
-def _relations(kind: str) -> str:
-    parts, events = [], catalog()["events"]
+class Column(NamedTuple):
+    name: str
+    type: str
+    meaning: str
+
+
+@cache
+def _columns() -> dict[str, list[Column]]:
+    """Those of each view and then of each table, which is the order of the page."""
+    names = [name for kind in ("view", "table") for name in sorted(catalog()) if catalog()[name].kind == kind]
     with tempfile.TemporaryDirectory() as home, Snapshot(Space.at(home, "docs")) as snapshot:
-        for name, relation in sorted(catalog().items()):
-            if relation.kind == kind:
-                columns = [(row["column_name"], row["column_type"]) for row in snapshot.sql(f"DESCRIBE {name}")]
-                shared = [c for c, _ in columns if name != "events" and relation.describe(c) == events.describe(c)]
-                rows = [[f"`{c}`", _short(type), relation.describe(c) or ""] for c, type in columns if c not in shared]
-                also = f"As in `events`: {', '.join(f'`{c}`' for c in shared)}.\n\n" if shared else ""
-                table = _table(["Column", "Type", "Meaning"], rows) + "\n" if rows else ""
-                parts.append(f"### `{name}`\n\n{relation.description}\n\n{table}{also}")
+        return {
+            name: [
+                Column(row["column_name"], row["column_type"], catalog()[name].describe(row["column_name"]) or "")
+                for row in snapshot.sql(f"DESCRIBE {name}")
+            ]
+            for name in names
+        }
+
+
+def _shared() -> list[Column]:
+    """The columns of `events`, and those that several relations have. A name has only one meaning here."""
+    shared = {column.name: column for column in _columns()["events"]}
+    for column, count in Counter(chain(*_columns().values())).most_common():
+        if count >= _SHARED_FROM:
+            shared.setdefault(column.name, column)
+    return list(shared.values())
+
+
+def _relations(kind: str) -> str:
+    shared, events = _shared(), _columns()["events"]
+    parts, described = [], dict[str, list[Column]]()
+    for name, columns in _columns().items():
+        own, notes = [column for column in columns if column not in shared], []
+        for other, theirs in described.items():
+            if len(alike := [column for column in own if column in theirs]) >= _ALIKE_FROM:
+                own = [column for column in own if column not in alike]
+                notes.append(f"As in [`{other}`](#{other}): {_names(alike)}.")
+        if name != "events" and set(events) <= set(columns):
+            notes.append("It has every column of [`events`](#events).")
+        elif common := [column for column in columns if column in shared]:
+            notes.append(f"Shared: {_names(common)}.")
+        described[name] = own
+        if catalog()[name].kind == kind:
+            blocks = [f"### `{name}`", catalog()[name].description, own and _column_table(own), " ".join(notes)]
+            parts += [f"{block.strip()}\n\n" for block in blocks if block]
     return "".join(parts)
 
 
-def _short(type: str) -> str:
-    return type.replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ")
+def _names(columns: list[Column]) -> str:
+    return ", ".join(f"`{column.name}`" for column in columns)
+
+
+def _column_table(columns: list[Column]) -> str:
+    rows = []
+    for name, type, meaning in columns:
+        type = type.replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ")
+        rows.append([f"`{name}`" if type == "VARCHAR" else f"`{name}` {type}", meaning])
+    return _table(["Column", "Meaning"], rows)
 
 
 def _fields(model: type[BaseModel], prefix: str = "") -> Iterator[list[str]]:
@@ -53,17 +100,12 @@ def _fields(model: type[BaseModel], prefix: str = "") -> Iterator[list[str]]:
             yield [f"`{prefix}{name}`", "required" if field.is_required() else shown, field.description or ""]
 
 
-def _checks() -> str:
-    rows = [[f"`{check.name}`", f"`{check.table}`", check.severity, check.reason] for check in all_checks()]
-    return _table(["Check", "Table", "Severity", "A row fails because"], rows)
-
-
 BLOCKS = {
+    "shared": lambda: _column_table(_shared()),
     "views": lambda: _relations("view"),
     "tables": lambda: _relations("table"),
     "settings": lambda: _table(["Setting", "Default", "Meaning"], list(_fields(Settings))),
     "policy": lambda: _table(["Name", "Default", "Meaning"], list(_fields(Policy))),
-    "checks": _checks,
 }
 
 
