@@ -20,7 +20,7 @@ from slowwave.warehouse.space import Space
 
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _SHARED_FROM = 4  # relations that have a column, for it to be described once
-_ALIKE_FROM = 4  # columns that two relations have in common, for the second to refer to the first
+_ALIKE_FROM = 5  # columns that two relations have in common, for the second to refer to the first
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
@@ -59,10 +59,10 @@ def _shared() -> list[Column]:
 
 def _relations(kind: str) -> str:
     shared, events = _shared(), _columns()["events"]
-    parts, described = [], dict[str, list[Column]]()
+    parts, earlier = [], dict[str, list[Column]]()
     for name, columns in _columns().items():
         own, notes = [column for column in columns if column not in shared], []
-        for other, theirs in described.items():
+        for other, theirs in earlier.items():
             if len(alike := [column for column in own if column in theirs]) >= _ALIKE_FROM:
                 own = [column for column in own if column not in alike]
                 notes.append(f"As in [`{other}`](#{other}): {_names(alike)}.")
@@ -70,9 +70,9 @@ def _relations(kind: str) -> str:
             notes.append("It has every column of [`events`](#events).")
         elif common := [column for column in columns if column in shared]:
             notes.append(f"Shared: {_names(common)}.")
-        described[name] = own
+        earlier[name] = own
         if catalog()[name].kind == kind:
-            blocks = [f"### `{name}`", catalog()[name].description, own and _column_table(own), " ".join(notes)]
+            blocks = [f"### `{name}`", catalog()[name].description, _described(own), " ".join(notes)]
             parts += [f"{block.strip()}\n\n" for block in blocks if block]
     return "".join(parts)
 
@@ -81,12 +81,14 @@ def _names(columns: list[Column]) -> str:
     return ", ".join(f"`{column.name}`" for column in columns)
 
 
-def _column_table(columns: list[Column]) -> str:
+def _described(columns: list[Column]) -> str:
     rows = []
     for name, type, meaning in columns:
         type = type.replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ")
         rows.append([f"`{name}`" if type == "VARCHAR" else f"`{name}` {type}", meaning])
-    return _table(["Column", "Meaning"], rows)
+    if len(rows) == 1:
+        return ": ".join(rows[0])
+    return _table(["Column", "Meaning"], rows) if rows else ""
 
 
 def _fields(model: type[BaseModel], prefix: str = "") -> Iterator[list[str]]:
@@ -101,7 +103,7 @@ def _fields(model: type[BaseModel], prefix: str = "") -> Iterator[list[str]]:
 
 
 BLOCKS = {
-    "shared": lambda: _column_table(_shared()),
+    "shared": lambda: _described(_shared()),
     "views": lambda: _relations("view"),
     "tables": lambda: _relations("table"),
     "settings": lambda: _table(["Setting", "Default", "Meaning"], list(_fields(Settings))),
