@@ -59,6 +59,8 @@ def launched(home: Path, port: int = 0, *, full: bool = False) -> Iterator[Start
         "PREFECT_SERVER_UI_API_URL": "/api",  # its own origin, also through a tunnel
         "PREFECT_UI_STATIC_DIRECTORY": str(folder / "ui"),
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(full),
+        "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": str(full),  # or it loads every plug-in to no end
+        "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": str(full),
         "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",  # the child does it, under a lock
         # Task runs are written at once. Leave their interval alone: Prefect rounds it down, and at 0 it spins.
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": str(FLUSH_SECONDS),
@@ -140,7 +142,7 @@ def _serve(port: int, full: bool) -> None:
     from prefect.server.api.server import create_app
     from prefect.server.database import provide_database_interface
 
-    app = create_app(ephemeral=not full, final=True)
+    app = create_app(ephemeral=not full, final=full)
     loaded.set()
     server = uvicorn.Server(uvicorn.Config(guarded(app), port=port, log_level="warning", timeout_graceful_shutdown=3))
 
@@ -158,6 +160,7 @@ def _serve(port: int, full: bool) -> None:
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
     asyncio.run(run())
+    os._exit(0)  # all is saved, and the parent would wait half a second for Python to free its modules
 
 
 if __name__ == "__main__":

@@ -2,7 +2,10 @@
 
 from datetime import datetime
 
+from slowwave.model.errors import BadInputError
 from slowwave.model.report import Record
+from slowwave.model.times import now
+from slowwave.warehouse.clock import is_ahead, way_back
 from slowwave.warehouse.snapshot import Snapshot
 
 
@@ -34,3 +37,15 @@ class CycleRecord(Record):
 def last_cycle(snapshot: Snapshot, scope: str | None = None) -> CycleRecord | None:
     rows = snapshot.sql("FROM cycle_log WHERE scope = coalesce(?, scope) ORDER BY commit_no DESC LIMIT 1", scope)
     return CycleRecord.model_validate(rows[0]) if rows else None
+
+
+def check_clock(last: CycleRecord | None, clock: datetime) -> None:
+    if clock > now():
+        raise BadInputError(f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is in the future.")
+    if last and is_ahead(last.started_at):
+        raise BadInputError(way_back(last.started_at))
+    if last and clock < last.started_at:
+        raise BadInputError(
+            f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is earlier than the last cycle's, "
+            f"{last.started_at:%Y-%m-%d %H:%M:%S} UTC. To replay history, use: slowwave backfill --into SPACE"
+        )

@@ -9,7 +9,7 @@ from slowwave.model.errors import BadInputError, DamagedError
 from slowwave.model.times import now
 from slowwave.readers import limits
 from slowwave.skills.junit import count_tests, report_files
-from slowwave.tasks import runner
+from slowwave.tasks import history
 from slowwave.warehouse import inbox, queries
 
 OFFICE = "# Office\nThe printer is upstairs.\nThe bins go out on Monday.\nThe guest network is called {}.\n"
@@ -77,7 +77,7 @@ def test_a_clock_that_was_ahead_is_reported_and_a_replay_mends_it(memory, home, 
         memory.ingest({"type": "retract", "actor": "owner", "target": "m", "at": ahead.isoformat()})
     assert "--into" in memory.recall("guest network").warnings[0] and not memory.verify().ok
     with pytest.raises(BadInputError, match="--from"):
-        runner.check_clock(runner.CycleRecord.model_construct(started_at=ahead), now())
+        history.check_clock(history.CycleRecord.model_construct(started_at=ahead), now())
     memory.backfill("2025-01-01", "2025-01-01", into="mended", direct=True)
     mended = Memory(home, "mended")
     assert (served(mended, "guest network"), len(mended.sources().sources), mended.verify().ok) == ([], 1, True)
