@@ -25,6 +25,7 @@ class Cycle:
     backfill: bool = False  # history is being replayed
     allowed: frozenset[Effect] = EVERY_EFFECT
     progress: Progress = silent  # for a step that works long without a commit
+    indexed_ahead: Callable[[], int] = int  # waits for the items that another process is indexing, and counts them
 
     def teacher(self, name: str | None) -> str | None:
         """The named teacher, if this cycle may call one. For a step that can also do its work without."""

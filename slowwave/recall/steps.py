@@ -9,7 +9,7 @@ from slowwave.warehouse.snapshot import Snapshot
 def index(snapshot: Snapshot, cycle: Cycle) -> Changes:
     from slowwave.recall.index import update_index
 
-    return Changes().count(indexed=update_index(snapshot, cycle.progress))
+    return Changes().count(indexed=cycle.indexed_ahead() + update_index(snapshot, cycle.progress))
 
 
 @step("files", "network")

@@ -3,8 +3,8 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
@@ -12,17 +12,17 @@ from slowwave.cycle import EVERY_EFFECT, Cycle, Step
 from slowwave.expectations.gate import Stored
 from slowwave.model.access import CYCLE
 from slowwave.model.collector import collecting_rarely
-from slowwave.model.errors import BadInputError, SlowwaveError
+from slowwave.model.errors import SlowwaveError
 from slowwave.model.times import now
+from slowwave.recall.head_start import indexing_ahead
 from slowwave.session import Progress, apply_step, read_settings, silent
 from slowwave.tasks.attempts import attempted, cause_of
-from slowwave.tasks.history import CycleRecord, StageRecord, last_cycle
+from slowwave.tasks.history import CycleRecord, StageRecord, check_clock, last_cycle
 from slowwave.tasks.policies import apply_home_policy
 from slowwave.tasks.stages import QUICK_STAGES, STAGES
 from slowwave.warehouse import inbox
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
-from slowwave.warehouse.clock import is_ahead, way_back
 from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -35,18 +35,6 @@ Launch = Callable[[str, Callable[[], StageRecord]], StageRecord]
 
 def directly(name: str, work: Callable[[], StageRecord]) -> StageRecord:
     return work()
-
-
-def check_clock(last: CycleRecord | None, clock: datetime) -> None:
-    if clock > now():
-        raise BadInputError(f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is in the future.")
-    if last and is_ahead(last.started_at):
-        raise BadInputError(way_back(last.started_at))
-    if last and clock < last.started_at:
-        raise BadInputError(
-            f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is earlier than the last cycle's, "
-            f"{last.started_at:%Y-%m-%d %H:%M:%S} UTC. To replay history, use: slowwave backfill --into SPACE"
-        )
 
 
 @dataclass
@@ -105,11 +93,13 @@ class Runner:
         if drain:
             self._begin(cycle)
         stages: list[StageRecord] = []
-        for name in STAGES:
-            try:
-                stages.append(self.launch(name, partial(self._stage, name, cycle, tuple(stages), began)))
-            except Exception as error:
-                return self._failed(cycle, name, stages, self._failure or error, began)
+        with nullcontext(int) if self.dry_run or scope == "quick" else indexing_ahead(self.space) as indexed_ahead:
+            cycle = replace(cycle, indexed_ahead=indexed_ahead)
+            for name in STAGES:
+                try:
+                    stages.append(self.launch(name, partial(self._stage, name, cycle, tuple(stages), began)))
+                except Exception as error:
+                    return self._failed(cycle, name, stages, self._failure or error, began)
         with Snapshot(self.space) as snapshot:
             record = last_cycle(snapshot)
         assert record is not None

@@ -9,7 +9,7 @@ from typing import IO, Any
 from slowwave.model.errors import BadInputError
 
 UTF8 = "utf-8"
-_BLOCK = 1 << 16
+_BLOCK, _SAMPLE = 1 << 16, 1 << 13
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp950", "gb18030", "cp1252"]
 _MOST_CHAOS = 0.2  # the library's own limit for plausible text
 _FAMILIAR = {"cp950": "big5", "gb18030": "gbk", "cp1252": "windows-1252"}
@@ -41,10 +41,10 @@ def decoded(raw: bytes) -> str:
 
 def detect_encoding(stream: IO[bytes]) -> str:
     """From a sample, so that a file of any size can stream through `Transcoded`."""
-    sample = head = stream.read(_BLOCK)
+    sample = head = stream.read(_SAMPLE)
     while sample and sample.isascii() and b"\0" not in head:  # ASCII is the same in all of them
-        sample = stream.read(_BLOCK)
-    sample = (sample or head) + stream.read(_BLOCK)
+        sample = stream.read(_SAMPLE)
+    sample = (sample or head) + stream.read(_SAMPLE)
     # The sample, or a file that is still being written, may stop inside a character.
     if b"\0" not in sample:
         lines = sample[: sample.rfind(b"\n") + 1]

@@ -3,7 +3,8 @@ import shutil
 import pytest
 from support import run_steps, said, snapshot_of, space_of
 
-from slowwave.recall import index, shelf, steps, stored
+from slowwave import Memory
+from slowwave.recall import head_start, index, shelf, steps, stored
 from slowwave.recall.index import index_fault, is_indexed, rebuild_index, update_index, usable_index, words_folder
 
 
@@ -32,6 +33,25 @@ def test_a_cycle_indexes_only_what_is_new(indexed):
     assert [is_indexed(snapshot_of(indexed), id) for id in ("k0", "k6", "nothing")] == [True, False, False]
     assert (len(recalled(indexed)), index_fault(snapshot_of(indexed))) == (7, None)
     assert [update_index(snapshot_of(indexed)) for _ in range(2)] == [2, 0]
+
+
+def test_a_large_intake_is_indexed_by_a_second_process(indexed, monkeypatch):
+    monkeypatch.setattr(head_start, "WORTH_A_PROCESS", 3)
+    for first, last, ahead in ((5, 7, 0), (7, 9, 4)):
+        indexed.ingest(kilns(first, last))
+        indexed.sleep(direct=True, quick=True)  # stores the events, and indexes none
+        with head_start.indexing_ahead(space_of(indexed)) as wait:
+            assert wait() == ahead
+    assert entries(indexed) == len(recalled(indexed)) == 9
+
+
+def test_a_cycle_counts_what_was_indexed_ahead(memory, home, monkeypatch):
+    counts = []
+    for each, least in ((memory, 3), (Memory(home, "alone"), 100)):
+        monkeypatch.setattr(head_start, "WORTH_A_PROCESS", least)
+        each.ingest(kilns(0, 5))
+        counts.append(each.sleep(direct=True).stages[-1].figures["indexed"])
+    assert counts[0] == counts[1] >= 5
 
 
 def halve(path):
