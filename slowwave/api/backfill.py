@@ -10,7 +10,7 @@ from pydantic import Field
 from slowwave.model.errors import BadInputError, NotFoundError
 from slowwave.model.report import Report, counted, one_line, section
 from slowwave.model.times import parse_span
-from slowwave.operations.differences import Difference, differences
+from slowwave.operations.differences import Difference, differences, policy_changes
 from slowwave.session import Session
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -42,9 +42,11 @@ class Diff(Report):
     left: str
     right: str
     differences: list[Difference]
+    policy: list[Difference] = []  # the settings that differ, which may be their cause
 
     def __str__(self) -> str:
         lines = [f"From {self.left} to {self.right}: {counted(len(self.differences), 'difference')}."]
+        lines += section("Policy", list(map(_line, self.policy)), most=25)
         for topic in dict.fromkeys(found.topic for found in self.differences):
             lines += section(topic.capitalize(), [_line(d) for d in self.differences if d.topic == topic], most=25)
         return "\n".join(lines)
@@ -127,7 +129,9 @@ def diff(session: Session, left: str, right: str | None = None) -> Diff:
     """
     right = right or session.space.name
     with _named(session, left).read() as before, _named(session, right).read() as after:
-        return Diff(left=left, right=right, differences=differences(before, after))
+        return Diff(
+            left=left, right=right, differences=differences(before, after), policy=policy_changes(before, after)
+        )
 
 
 def _named(session: Session, name: str) -> Session:

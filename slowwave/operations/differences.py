@@ -40,12 +40,16 @@ class Difference(Record):
 
 
 def differences(left: Snapshot, right: Snapshot) -> list[Difference]:
-    found = _compared("policy", _policy(left), _policy(right))
+    found = []
     others = {kind.labels: _TEXTS.format(kind.name) for kind in news() if kind.name not in _OWN_TOPIC}
     for topic, query in (_TOPICS | others).items():
         before, after = (dict(side.engine.run(query).fetchall()) for side in (left, right))
         found += _compared(topic, before, after)
     return found
+
+
+def policy_changes(left: Snapshot, right: Snapshot) -> list[Difference]:
+    return _compared("policy", _policy(left), _policy(right))
 
 
 def _compared(topic: str, before: dict[str, str], after: dict[str, str]) -> list[Difference]:

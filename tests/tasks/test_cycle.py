@@ -74,7 +74,8 @@ def test_small_batches_reach_the_same_conclusions(memory, home):
     batched.policy({"budget.rows": 4})
     for each in (memory, batched):
         assert sleep(each, "02-03", *a_month()).pending == 0
-    assert memory.diff("batched").differences == []
+    compared = memory.diff("batched")
+    assert compared.differences == [] and [each.name for each in compared.policy] == ["budget.rows"]
 
 
 def test_a_failed_stage_is_recorded_and_the_same_cycle_goes_on(memory, monkeypatch):
