@@ -33,7 +33,7 @@ def pytest_sessionfinish(session):
         config.workeroutput["refusals"] = sorted(_seen)
         return
     chosen = config.args_source is config.ArgsSource.ARGS or config.option.keyword or config.option.lf
-    if chosen or config.option.collectonly or session.exitstatus:
+    if chosen or config.option.markexpr == "services" or config.option.collectonly or session.exitstatus:
         return
     if unseen := [check.name for check in all_checks() if check.severity == "block" and check.name not in _seen]:
         print(f"\nNo test saw these checks refuse a row: {', '.join(unseen)}")

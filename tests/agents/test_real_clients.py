@@ -6,6 +6,8 @@ from support import column, event
 
 from slowwave import Awareness, Machine
 
+pytestmark = pytest.mark.services
+
 CHECK = '[ "$1" = --cone=6 ] || { echo "error: no firing schedule is loaded" >&2; exit 2; }\n'
 
 

@@ -52,7 +52,7 @@ SHOWN = {
     "/promises": ["Send the glaze samples", "overdue", "Silence of actor supplier", "Sweep the floor fulfilled"],
     "/gate": ["Refusals in quarantine 1", "insight i1 proposed by test"],
     "/awareness": ["right 0.67 from 1 scored answer", "wrong 0.33", "Phase 1", "I gained the skill safe-deploy"],
-    "/applications": ["shop as clerk", "2 of 3 menu entries observed", "Invoices accounting explained", "It deletes"],
+    "/applications": ["shop as clerk", "2 of 3 menu entries observed", "Invoices explained", "It deletes"],
     "/search?q=釉藥": ["今天的釉藥測試成功了"],
     "/search?q=Ghent&kind=message": ["outdated The kiln is cold."],
     "/item?id=m1": ["What rests on it The summary of 2025-01", "mei lives in Ghent mei claim"],

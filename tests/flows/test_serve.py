@@ -14,6 +14,8 @@ from support import column, eventually, noon, said
 from slowwave import Memory
 from slowwave.tasks.stages import STAGES
 
+pytestmark = pytest.mark.services
+
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):

@@ -75,6 +75,7 @@ def test_spaces_fan_out_and_a_damaged_one_fails_alone(prefect_url, home):
     assert "Upgrade slowwave" in report.spaces[1].error
 
 
+@pytest.mark.services
 def test_a_dask_worker_killed_in_mid_cycle_loses_nothing(prefect_url, home):
     import psutil
     from distributed import LocalCluster

@@ -136,15 +136,15 @@ def test_a_verifier_that_hangs_is_aborted_and_one_that_cannot_start_records_noth
 
 
 def test_another_command_than_the_trials_grades_nothing(deploys, memory):
-    memory.policy({"trials.controls": 4, "trials.quota": 4})
+    memory.policy({"trials.controls": 4, "trials.quota": 5})
     for _ in range(4):
         deploys.ci.observe(memory.attempt("deploy", control=True).id, HEALTHY)
     assert judge_now(memory).status == "trialed"
-    for _ in range(4):
+    for _ in range(5):
         made = memory.attempt("deploy", skill="safe-deploy").id
         assert "verifier command" in deploys.ci.observe(made, python("pass")).reason
         assert not deploys.ci.observe(made, status="success").grades
-    assert judge_now(memory).waits_for == "independent outcomes of 4 attempts"
+    assert judge_now(memory).waits_for == "independent outcomes of 5 attempts"
     memory.verifier("deploy", python("pass"))
     assert not memory.observe(made).grades
     assert "verifier has changed" in deploys.skill.waits_for

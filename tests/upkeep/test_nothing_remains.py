@@ -93,7 +93,7 @@ def test_no_byte_of_what_was_forgotten_is_left_in_the_home(used, memory, home, t
     [prefect] = tmp_path_factory.getbasetemp().glob("prefect[0-9]")
     folder, selectors = space_of(memory).folder, {"conversation": "s0", "subject": "jubnoxa", "source": used / "notes"}
     assert (folder / "teachers.cache.sqlite").exists() and (folder / "index" / "vectors.bin").exists()
-    assert column(memory, "SELECT name FROM skills") == ["make-deploy"]
+    assert column(memory, "SELECT name FROM skills") == ["deploy-shop-release"]
     for way, mark in MARKS.items():
         places = {Path(path).parts[2 * path.startswith("spaces")] for path in files_holding(home, mark)}
         assert places >= {"tables", "exported"} and any(place.startswith("inbox") for place in places), way
@@ -111,4 +111,4 @@ def test_no_byte_of_what_was_forgotten_is_left_in_the_home(used, memory, home, t
         assert files_holding(home, mark) + files_holding(prefect, mark) == []
     assert files_holding(prefect, "cycle-2") and memory.verify().ok
     assert "1240 degrees" in (home / "exported" / "digests" / "2025-W02.md").read_text()
-    assert column(memory, "SELECT name FROM skills") == ["make-deploy"]
+    assert column(memory, "SELECT name FROM skills") == ["deploy-shop-release"]
