@@ -1,5 +1,6 @@
 """A warning before a command that has kept failing, a fix after a known error, and otherwise nothing."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -7,7 +8,8 @@ from slowwave.model.item import Item
 from slowwave.model.kinds.awareness import StoredAnswer
 from slowwave.model.kinds.playbook import Fix
 from slowwave.playbook.entries import holding, latest
-from slowwave.playbook.errors import endpoint, error_lines, likeness
+from slowwave.playbook.errors import cue, endpoint, error_lines, likeness
+from slowwave.playbook.slips import slip_in
 from slowwave.playbook.suggestions import offered, suggestions
 from slowwave.text.shell import Command, commands
 from slowwave.warehouse.snapshot import Snapshot
@@ -33,7 +35,9 @@ def advise(
     fixes = [fix for fix in latest(snapshot, "fix", projects) if fix.text]
     if error:
         once = [remedy for remedy in latest(snapshot, "remedy", projects) if remedy.text]
-        found = _for_an_error([*fixes, *once], error, commands(command) if command else ())
+        known, run, slip = [*fixes, *once], commands(command or ""), slip_in(command or "", error)
+        found = [fix for fix in known if slip in Fix.of(fix).signatures]
+        found = found or _for_an_error(known, error, run) or _for_what_is_not_installed(known, error, run)
         if not found and command and not error_lines(error):  # the output was cut, or says only that it failed
             found = _for_a_command([fix for fix in fixes if not Fix.of(fix).error], commands(command))
     else:
@@ -73,7 +77,9 @@ def _for_a_command(fixes: Sequence[Item], run: Sequence[Command]) -> list[Item]:
 
 
 def _for_an_error(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> list[Item]:
-    met = error_lines(error, most=_LINES_READ)
+    lines = error_lines(error, most=_LINES_READ)
+    # A fix for a file that is not there is also known by the file's name.
+    met = [*lines, *(re.split(r"[/\s]", line)[-1] for line in lines.values() if cue("errors", "missing").search(line))]
     programs = {command.name.split()[0] for command in run}
     scored = []
     for item in fixes:
@@ -85,3 +91,21 @@ def _for_an_error(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> 
         if close >= _ALIKE and not elsewhere and not other_address:
             scored.append(((close, fix.worked, fix.sessions), item))
     return [item for _, item in sorted(scored, key=lambda each: each[0], reverse=True)]
+
+
+def _for_what_is_not_installed(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> list[Item]:
+    """Installing all of a project's dependencies mends the lack of any of them, if the same program wants it."""
+
+    absent, programs = cue("errors", "absent"), {command.name.split()[0] for command in run}
+    if not any(map(absent.search, error_lines(error, most=_LINES_READ).values())):
+        return []
+    for item in fixes:
+        fix = Fix.of(item)
+        if absent.search(fix.error) and _installs_all(fix) and programs & {name.split()[0] for name in fix.names}:
+            return [item]
+    return []
+
+
+def _installs_all(fix: Fix) -> bool:
+    steps = commands(fix.remedy.split("`")[1]) if fix.way == "step" else ()
+    return any(step.purpose == "install" and set(step.words) <= {*step.name.split(), *step.flags} for step in steps)

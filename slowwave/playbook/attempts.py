@@ -8,13 +8,13 @@ from typing import Literal
 
 from slowwave.model.report import one_line
 from slowwave.playbook.errors import cue, endpoint, signature, without_homes
+from slowwave.playbook.slips import REMEDIES, SUBFOLDER, slip_in
 from slowwave.playbook.turns import Turn
-from slowwave.text.shell import Command, is_one_of, script_in
+from slowwave.text.shell import Command, is_one_of
 
 _JUDGES = ("test", "lint", "types", "check")  # they change nothing, so they mend nothing
 ROUTINE = ("git add", "git commit", "git push")
 _LONGEST_COMMAND = 200
-_IN_A_SUBFOLDER = "The shell was still in a subfolder, after an earlier `cd`. Use absolute paths, or `cd` to the root."
 _DOTTED = re.compile(
     r"\b[A-Za-z_]\w*\.[A-Za-z_]\w+(?=\()|\b(?:nolint|noqa|eslint-disable[\w-]*|biome-ignore)\b:?[\w/]*"
 )
@@ -33,9 +33,6 @@ class Attempt:
 
 
 def in_the_shell(call: Turn, failed: Command, line: str, after: Sequence[Turn]) -> Iterator[Attempt]:
-    if _repeats_its_folder(call, line):
-        yield Attempt("from the root", "change", _IN_A_SUBFOLDER, call.item.id, True, True)
-        return
     if completed := _completed_address(failed, after):
         yield completed
         return
@@ -70,8 +67,21 @@ def in_the_shell(call: Turn, failed: Command, line: str, after: Sequence[Turn]) 
         steps, edits = [], []
 
 
+def slip_of(call: Turn, line: str) -> str | None:
+    if not call.commands:
+        return None
+    return SUBFOLDER if _repeats_its_folder(call, line) else slip_in(call.script, call.item.text)
+
+
+def without_the_slip(slip: str, failed: Command, after: Sequence[Turn]) -> Iterator[Attempt]:
+    for turn in after:
+        if turn.worked and any(command.words[0] == failed.words[0] for command in turn.commands):
+            yield Attempt(slip, "change", REMEDIES[slip], turn.item.id, True, True)
+            return
+
+
 def _repeats_its_folder(call: Turn, line: str) -> bool:
-    """It named a path from the root while standing in that very path, which needs no retry to explain."""
+    """It named a path from the root while standing in that very path."""
     paths = [word.removeprefix("./") for command in call.commands for word in command.words[1:]]
     repeated = call.began and any(f"{path}/".startswith(f"{call.began}/") for path in paths)
     return bool(repeated and not call.began.startswith("/") and cue("errors", "missing").search(line))
@@ -155,7 +165,7 @@ def _changed(call: Turn, failed: Command, line: str, retry: Command, turn: Turn,
     plain |= soon and key.startswith("add")
     scripted = retry.purpose and retry.purpose == failed.purpose and is_one_of("runners", retry.words[0])
     plain |= soon and key.startswith("use") and bool(scripted)
-    script = script_in(turn.tool, turn.arguments) or ""
+    script = turn.script
     if retry.piped and key.startswith("arguments") and len(script) <= _LONGEST_COMMAND and "`" not in script:
         words = f"This worked: `{one_line(script, _LONGEST_COMMAND)}`."  # what it was piped into did part of the job
     worked = _got_further(failed, retry, turn) and is_gone(line, turn)
@@ -185,7 +195,7 @@ def _change(call: Turn, failed: Command, line: str, retry: Command) -> tuple[str
     if blamed := _blamed(failed, retry, line):
         return f"without {blamed}", f"Leave out {in_ticks(blamed)}, as in `{shown(retry)}`."
     if retry.words == failed.words and call.began and not call.began.startswith("/"):
-        return "from the root", _IN_A_SUBFOLDER
+        return SUBFOLDER, REMEDIES[SUBFOLDER]
     if retry.words == failed.words:
         where = f"`{retry.folder}`" if retry.folder else "the repository root"
         return f"from {retry.folder}", f"Run it from {where}."

@@ -11,6 +11,7 @@ from slowwave.playbook.advice import springs
 from slowwave.playbook.attempts import Attempt
 from slowwave.playbook.drafts import Draft
 from slowwave.playbook.records import Run, Session
+from slowwave.playbook.slips import ESCAPED, JOINED
 from slowwave.playbook.troubles import Trouble, names_in
 from slowwave.text.shell import is_one_of
 
@@ -71,8 +72,10 @@ def fix_drafts(sessions: Sequence[Session]) -> Iterator[Draft]:
 
 def _draft(met: Meetings, keys: list[str], sessions: Sequence[Session]) -> Draft | None:
     name, signatures = keys[0], [key.partition("\t")[0] for key in keys]
-    if met[0][1].guessed:
-        signatures = sorted({trouble.signature for _, trouble in met})
+    if name in (JOINED, ESCAPED):
+        signatures = [name]  # the program's words alone may have another cause
+    elif met[0][1].guessed:
+        signatures = sorted({name, *(trouble.signature for _, trouble in met)})
     spread, ways = _spread(met), _trusted_ways(met)
     told = [_usual(way) for way in ways]
     trouble = told[0][0] if told else min((trouble for _, trouble in met), key=lambda each: len(each.command))

@@ -98,5 +98,5 @@ def with_another_path(failed: Turn, line: str, after: Sequence[Turn]) -> tuple[s
         misspelt = guess[:-1] == real[:-1] and SequenceMatcher(None, wrong, right).ratio() >= _ALIKE
         if wrong and right and (moved or misspelt):
             words = f"There is no `{wrong}`. Read `{right}` instead."
-            return wrong, Attempt(f"read {right}", "change", words, turn.item.id, True, False)
+            return wrong, Attempt(f"read {right}", "change", words, turn.item.id, True, misspelt)
     return None

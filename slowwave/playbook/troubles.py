@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from slowwave.model.item import Item
-from slowwave.playbook.attempts import ROUTINE, Attempt, in_the_shell, shown
+from slowwave.playbook.attempts import ROUTINE, Attempt, in_the_shell, shown, slip_of, without_the_slip
 from slowwave.playbook.errors import cue, endpoint
 from slowwave.playbook.tool_attempts import with_a_tool, with_another_path, with_the_shell
 from slowwave.playbook.turns import Turn
@@ -30,7 +30,7 @@ class Trouble:
     endpoint: str  # what it asked a service for, since one service gives the same error for many things
     explanation: str = ""
     explained_in: str = ""
-    guessed: str = ""  # a path that does not exist, of which tools complain in several ways
+    guessed: str = ""  # a path that does not exist, or a slip, of which tools complain in several ways
     linted: bool = False  # the error is a finding under one of a linter's rules
 
 
@@ -51,6 +51,8 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
                 guessed, attempts = found[0], [found[1]]
                 if not any(name.rpartition("/")[2] in line for name in names_in(found[1].words)):
                     key = ""  # "File does not exist" alone would match every missing file
+            elif subject and line and (slip := slip_of(turn, line)):
+                guessed, attempts = slip, list(without_the_slip(slip, subject, after))
             elif _is_the_hosts(turn):
                 if not (attempts := list(with_the_shell(turn, after)) if line else []):
                     continue

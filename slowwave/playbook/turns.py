@@ -33,6 +33,10 @@ class Turn:
         return ToolCall.of(self.item).arguments
 
     @property
+    def script(self) -> str:
+        return script_in(self.tool, self.arguments) or ""
+
+    @property
     def worked(self) -> bool:
         return self.ran and not self.failed
 

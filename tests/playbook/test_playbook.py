@@ -205,6 +205,33 @@ def test_advice_comes_when_it_is_needed_and_follows_its_evidence(take, memory, c
     assert advice(error=REFUSED) == []
 
 
+def test_a_slip_or_a_missing_dependency_is_known_again_in_other_words(take, memory):
+    take(
+        [fails("git add web/app/a.js", "fatal: could not open directory 'web/app/web/app/'"), sh("git add a.js")],
+        [fails("just up &\nsleep 2\ncurl shop", "sleep: invalid time interval: curl"), sh("sleep 2 && curl shop")],
+        [fails("jq '.age != 1' a.json", "jq: syntax error in .age \\!= 1"), sh("jq '.a | not' a.json")],
+        [fails("npm run build", "sh: vite: command not found"), sh("npm install"), sh("npm run build")],
+        [fails("python a.py", "Error: No module named 'yaml'"), sh("pip install pyyaml"), sh("python a.py")],
+    )
+    sleep(memory, "01-20")
+
+    def advice(command, error):
+        return " ".join(each.text for each in memory.advise(command=command, error=error, context=["shop"]).advice)
+
+    assert "still in a subfolder" in advice("go vet ./cmd/kiln", "stat /srv/cmd/kiln/cmd/kiln: directory not found")
+    assert "Use separate calls" in advice("ls | head\necho done", "head: echo: No such file or directory")
+    assert "backslash before `!`" in advice("awk '$1 != 2' a", "awk: illegal statement near '$1 \\!= 2")
+    assert "Run `npm install` first" in advice("npm run lint", "Error: Cannot find module 'eslint'")
+    for command, error in [
+        ("sleep curl", "sleep: invalid time interval: curl"),
+        ("cat cmd/kiln/cmd/kiln/a", "cat: cmd/kiln/cmd/kiln/a: No such file or directory"),
+        ("npm run lint", "Error: Cannot find module './rules'"),
+        ("cargo build", "sh: protoc: command not found"),
+        ("python b.py", "Error: No module named 'requests'"),
+    ]:
+        assert advice(command, error) == "", command
+
+
 def test_an_entry_that_names_what_has_left_the_repository_needs_review(take, memory, tmp_path):
     shop = tmp_path / "shop"
     (shop / "tools").mkdir(parents=True)
