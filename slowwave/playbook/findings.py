@@ -83,7 +83,8 @@ def _said(message: Item, *, concludes: bool) -> Iterator[Stated]:
             continue
         if cue("findings", "cause").search(sentence):
             sure = message.origin == "agent" and (concludes or cue("findings", "root").search(sentence))
-            whole = cue("findings", "consequence").search(sentence) and width(sentence) >= 2 * _SHORTEST
+            told = cue("findings", "root").sub("", sentence)  # "root cause" is no consequence
+            whole = cue("findings", "consequence").search(told) and width(sentence) >= 2 * _SHORTEST
             if sure and whole and _stands_alone(sentence):
                 yield "cause", sentence, ""
         elif cue("findings", "decision").search(sentence) and (concludes or message.origin == "person"):

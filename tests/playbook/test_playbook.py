@@ -166,7 +166,10 @@ def test_decisions_and_causes_stand_alone_and_a_later_decision_reverses_an_earli
     second = "We decided to publish with `npm` instead of `bun`, because provenance needs the npm client."
     cause = "The `csv.writer` was never flushed, causing the last row of `orders.csv` to be lost."
     guess = "The problem is that this might be caused by `flush()` or by `close()`, so let me look."
-    sessions = take([asks(first), sh("ls"), guess], [commit("Flush the export", cause), asks(second)])
+    half = (
+        "Root cause: `load_prices` in `shop/catalogue/prices.py` only read the local `prices.toml` for its VAT rates."
+    )
+    sessions = take([asks(first), sh("ls"), guess, half], [commit("Flush the export", cause), asks(second)])
     one, two, three = reconciled([item for turns in sessions for item in findings_in(turns, "shop")], [])
     assert [one.text, two.text] == [
         f"Owner's decision: {first}",
