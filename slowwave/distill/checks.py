@@ -42,14 +42,14 @@ CHECKS = [
     Check(
         "judged_lines_are_supported",
         "derived",
-        "its sources do not support it, or its judge may not decide what it decides",
+        "the judge's line is not supported by its sources, or decides something that this judge may not",
         [faultless(_found_faulty)],
         ("judged_line",),
     ),
     Check(
         "summaries_agree_with_their_sources",
         "derived",
-        "it says what its sources lack",
+        "the summary says something that the messages which it cites do not",
         [faultless(_ungrounded)],
         ("digest",),
     ),
@@ -66,7 +66,7 @@ CHECKS = [
     Check(
         "lessons_have_roots_and_a_reason",
         "derived",
-        "it lacks a root, a weight, or the reason why it was nominated",
+        "the lesson does not say where it was seen, how much it weighs, or why it was nominated",
         # A version with no text says that the lesson no longer stands.
         [
             between("if(text = '', 1, len(needs_all))", 1, 1),

@@ -6,6 +6,9 @@ from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
 
 _DERIVED = tuple(name for name, kind in kinds().items() if name.startswith("app_") and kind.derived)
+_UNSEEN = "it explains the application without citing anything that was seen there"
+_SAMPLED = "it rests on sampled business records, which are kept apart from what is learned"
+_MENUS_ALONE = "the domain rests on menu labels alone, with no page to bear it out"
 _OBSERVED = tuple(name for name, kind in kinds().items() if name.startswith("app_") and not kind.derived)
 _TYPES = ("domain", "object", "field", "state", "rule", "flow")
 
@@ -17,24 +20,24 @@ def _cited_kinds(snapshot: Snapshot, rows: list[Row]) -> list[set[str]]:
 
 
 def _without_evidence(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
-    return [None if cited - set(_DERIVED) else "it cites no evidence" for cited in _cited_kinds(snapshot, rows)]
+    return [None if cited - set(_DERIVED) else _UNSEEN for cited in _cited_kinds(snapshot, rows)]
 
 
 def _from_samples(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
-    return ["it rests on sampled rows" if "app_sample" in kinds else None for kinds in _cited_kinds(snapshot, rows)]
+    return [_SAMPLED if "app_sample" in kinds else None for kinds in _cited_kinds(snapshot, rows)]
 
 
 def _from_menus_alone(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
     return [
-        "no page bears it out" if row["body"].get("type") == "domain" and "app_page" not in kinds else None
+        _MENUS_ALONE if row["body"].get("type") == "domain" and "app_page" not in kinds else None
         for row, kinds in zip(rows, _cited_kinds(snapshot, rows), strict=True)
     ]
 
 
 CHECKS = [
-    Check("interpretations_cite_evidence", "derived", "it cites no evidence", [faultless(_without_evidence)], _DERIVED),
-    Check("business_rows_stay_apart", "derived", "it rests on sampled rows", [faultless(_from_samples)], _DERIVED),
-    Check("domains_rest_on_pages", "derived", "no page bears it out", [faultless(_from_menus_alone)], ("app_concept",)),
+    Check("interpretations_cite_evidence", "derived", _UNSEEN, [faultless(_without_evidence)], _DERIVED),
+    Check("business_rows_stay_apart", "derived", _SAMPLED, [faultless(_from_samples)], _DERIVED),
+    Check("domains_rest_on_pages", "derived", _MENUS_ALONE, [faultless(_from_menus_alone)], ("app_concept",)),
     Check(
         "app_concepts_have_a_type",
         "derived",
@@ -45,21 +48,21 @@ CHECKS = [
     Check(
         "citations_take_a_stance",
         "derived",
-        "it neither supports nor opposes",
+        "the citation does not say whether it supports or opposes the concept",
         [one_of("body->>'stance'", ("supports", "opposes"))],
         ("app_citation",),
     ),
     Check(
         "links_say_what_they_mean",
         "derived",
-        "it lacks a subject, a relation or a concept",
+        "the link does not say which page or control it ties to which concept, and how",
         [filled("body->>'subject'", "body->>'relation'", "body->>'concept'")],
         ("app_citation",),
     ),
     Check(
         "app_authority_is_never_derived",
         "derived",
-        "observations, confirmations, verifications and approvals come only through the inbox",
+        "a cycle made an observation, confirmation or approval, which only the explorer or a person may record",
         [none_of("kind", _OBSERVED)],
         _OBSERVED,
     ),

@@ -21,7 +21,7 @@ CLAUDE_CODE = Client("claude-code", "~/.claude", "CLAUDE_CONFIG_DIR", ("projects
 CODEX = Client("codex", "~/.codex", "CODEX_HOME", ("sessions", "archived_sessions"))
 _SETTINGS = {"darwin": "~/Library/Application Support", "win32": "~/AppData/Roaming"}.get(sys.platform, "~/.config")
 _EXTENSIONS = f"{_SETTINGS}/Code/User/globalStorage"
-# Of these, only the history is read. Aider keeps its own in each repository, so it has no place here.
+# Of these, only the history is read.
 _OTHERS = (
     Client("gemini", "~/.gemini", None, ("tmp",)),
     Client("cursor", "~/.cursor", None, ("projects",)),
@@ -31,3 +31,12 @@ _OTHERS = (
     Client("roo", f"{_EXTENSIONS}/rooveterinaryinc.roo-cline", None, ("tasks",)),
 )
 CLIENTS = (CLAUDE_CODE, CODEX, *_OTHERS)
+_AIDERS = ".aider.chat.history.md"
+
+
+def existing_histories() -> list[Path]:
+    """Aider keeps one in each repository, so it is looked for here, above, and near the home."""
+    kept = [client.folder / name for client in CLIENTS for name in client.histories]
+    near = [path for depth in ("*", "*/*") for path in Path.home().glob(f"{depth}/{_AIDERS}")]
+    aiders = {folder / _AIDERS for folder in (Path.cwd(), *Path.cwd().parents)} | set(near)
+    return [path for path in (*kept, *sorted(aiders)) if path.exists()]

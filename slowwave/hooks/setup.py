@@ -8,7 +8,7 @@ from slowwave.api.cycles import sleep
 from slowwave.api.intake import add_source
 from slowwave.api.retrieval import wake
 from slowwave.api.schedules import install_schedule
-from slowwave.hooks.clients import CLIENTS
+from slowwave.hooks.clients import CLIENTS, existing_histories
 from slowwave.hooks.connections import connect
 from slowwave.hooks.hosts import HOSTS, PROGRAMS, edits_for
 from slowwave.hooks.teaching import connect_teacher
@@ -45,7 +45,7 @@ class SetUp(Report):
 def plan(session: Session, schedule: bool) -> Plan:
     session.require_owner("Setting up")
     hosts = [c.name for c in CLIENTS if c.name in HOSTS and (c.folder.is_dir() or shutil.which(PROGRAMS[c.name]))]
-    histories = [path for client in CLIENTS for name in client.histories if (path := client.folder / name).exists()]
+    histories = existing_histories()
     if not hosts and not histories:
         looked = ", ".join(str(client.folder) for client in CLIENTS)
         raise SlowwaveError(f"No coding agent was found in {looked}. To start from files: slowwave sleep PATH")

@@ -37,7 +37,7 @@ CHECKS = [
     Check(
         "notes_agree_with_their_sources",
         "derived",
-        "a teacher's note misquotes, says what its sources lack, or does what they do not allow",
+        "a teacher's note misquotes its sources, adds to them, or makes a change that their speaker may not",
         [faultless(_ungrounded)],
         ("teacher_note",),
     ),

@@ -96,6 +96,15 @@ def test_the_plugin_and_the_allowed_tools_match_the_code():
     assert set(READ_ONLY_TOOLS) == {tool.name for tool in TOOLS if tool.reads_only}
 
 
+def test_setup_finds_aiders_history_in_repositories_near_the_home(cli, user, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    for repository in ("shop", "code/blog", "code/blog/vendor/lib"):
+        (user / repository).mkdir(parents=True)
+        (user / repository / ".aider.chat.history.md").write_text("# aider chat started at 2025-01-06 10:00:00\n")
+    plan = cli("setup", input="n\n", exits=1).stderr
+    assert plan.count(".aider.chat.history.md") == 2 and "vendor" not in plan
+
+
 def test_setup_asks_first_then_connects_reads_and_briefs(cli, user, monkeypatch):
     monkeypatch.setenv("PATH", "")
     said = {"role": "user", "content": "From now on, always answer in British English."}

@@ -12,6 +12,7 @@ import pytest
 from support import column, eventually, noon, said
 
 from slowwave import Memory
+from slowwave.flows.server import prefect_server
 from slowwave.tasks.stages import STAGES
 
 pytestmark = pytest.mark.services
@@ -62,16 +63,13 @@ def test_the_dashboard_leads_to_the_embedded_servers_history_in_the_ui(served, p
     page.get_by_text("report-default").locator("visible=true").first.wait_for()
 
 
-def test_another_site_can_neither_read_the_server_nor_start_a_run(served, page):
-    _, address, _ = served
-    deployment = httpx.get(f"{address}/api/deployments/name/think/on-demand").json()["id"]
+def assert_closed_to_other_sites(page, api, creating, counting):
     with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()
         page.goto(f"http://127.0.0.1:{site.server_port}/")
         tried = page.evaluate(
-            """async ([api, id]) => {
-                const blind = {method: "POST", mode: "no-cors", body: new Blob(["{}"])};
-                await fetch(`${api}/deployments/${id}/create_flow_run`, blind);
+            """async ([api, path, body]) => {
+                await fetch(api + path, {method: "POST", mode: "no-cors", body: new Blob([JSON.stringify(body)])});
                 const socket = new WebSocket(api.replace("http", "ws") + "/events/out", "prefect");
                 return [
                     await new Promise(done => {
@@ -81,15 +79,26 @@ def test_another_site_can_neither_read_the_server_nor_start_a_run(served, page):
                     await fetch(`${api}/admin/version`).then(() => "read", () => "refused"),
                 ];
             }""",
-            [f"{address}/api", deployment],
+            [api, *creating],
         )
         site.shutdown()
     assert tried == ["refused", "refused"]
-    assert (
-        httpx.post(f"{address}/api/flow_runs/count", json={"deployments": {"id": {"any_": [deployment]}}}).json() == 0
-    )
+    assert httpx.post(f"{api}/flow_runs/count", json=counting).json() == 0
     hosts = {"rebound.example": 403, "127.0.0.1.example": 403, "localhost:8000": 200}  # the last is a tunnel
-    assert {host: httpx.get(f"{address}/api/health", headers={"Host": host}).status_code for host in hosts} == hosts
+    assert {host: httpx.get(f"{api}/health", headers={"Host": host}).status_code for host in hosts} == hosts
+
+
+def test_another_site_can_neither_read_the_server_nor_start_a_run(served, page):
+    api = f"{served[1]}/api"
+    deployment = httpx.get(f"{api}/deployments/name/think/on-demand").json()["id"]
+    creating = (f"/deployments/{deployment}/create_flow_run", {})
+    assert_closed_to_other_sites(page, api, creating, {"deployments": {"id": {"any_": [deployment]}}})
+
+
+def test_the_server_that_sleep_starts_is_closed_to_other_sites_too(home, page):
+    with prefect_server(home) as api:
+        flow = httpx.post(f"{api}/flows/", json={"name": "kiln"}).json()["id"]
+        assert_closed_to_other_sites(page, api, ("/flow_runs/", {"flow_id": flow}), {})
 
 
 def test_a_backlog_triggers_a_run(served):
