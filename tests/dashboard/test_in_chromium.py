@@ -98,13 +98,17 @@ def test_a_morning_review_by_keyboard_and_mouse(morning, serve, page, troubles):
     assert "8 entries await you" in page.inner_text("main")
     page.get_by_role("link", name="Start the review").click()
     page.wait_for_url("**/review?key=*")
-    page.keyboard.press("j")
+    page.keyboard.press("1")  # with nothing chosen, it only moves to the first entry
     press("1")
     press("u")
     press("2")
     press("a")  # the watch
     press("a")  # the promise
     assert "Always waive the fee." in page.inner_text(":focus .proof")
+    page.locator(":focus summary[data-key=e]").click()
+    page.keyboard.type("a rare case")
+    assert "a rare case" in page.input_value("textarea:focus")
+    page.keyboard.press("Escape")
     page.keyboard.press("e")
     page.get_by_role("textbox", name="Your words").first.fill("Waive the fee just for returns.")
     press("Enter")

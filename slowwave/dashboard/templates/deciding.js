@@ -24,7 +24,6 @@ function press(key) {
   const within = key === "u" ? document : ticked && "ar".includes(key) ? ticked.form : current();
   const control = [...(within?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === key);
   control?.click();
-  if (key === "e") control?.parentElement.querySelector("textarea").focus();
   return Boolean(control);
 }
 
@@ -45,7 +44,17 @@ addEventListener("keydown", (event) => {
   const step = { j: 1, k: -1 }[event.key];
   if (step) moveTo(matters.indexOf(current()) + step);
   else if (!event.repeat && press(event.key)) event.preventDefault();
+  else if (!current() && /^[are1-9]$/.test(event.key)) moveTo(0); // shows what the next press would decide
 });
+
+// At once, or the first letters typed would be taken for keys that decide.
+for (const fold of document.querySelectorAll("details.reword")) {
+  fold.querySelector("summary").addEventListener("click", (event) => {
+    event.preventDefault();
+    fold.open = !fold.open;
+    if (fold.open) fold.querySelector("textarea").focus();
+  });
+}
 
 for (const form of document.querySelectorAll("form.many")) {
   const all = form.querySelector("[data-all]");
