@@ -23,5 +23,6 @@ def enforce(session: Session, id: str, *, off: bool = False) -> Done:
     time, body = now(), Enforcement(enforced=not off).as_dict()
     mark = Item(id=make_id("enforcement", id, time), kind="enforcement", occurred_at=time, target=id, body=body)
     session.record("maintain", mark)
-    note = "The rule now only advises." if off else f"A command is now blocked if it has: {'; or '.join(banned)}"
+    blocked = f"A command is now blocked if it has: {'; or '.join(banned)}\nTo undo this, add --off."
+    note = "The rule now only advises." if off else blocked
     return Done(id=mark.id, note=note)

@@ -158,6 +158,12 @@ def test_a_rule_is_an_instruction_at_once_told_once_and_only_in_its_project(memo
         ("Never push directly to main.", "git push origin main", "git push origin fix"),
         ("Don't force-push.", "git push --force", "git push"),
         ("Never use `--no-verify` when committing.", "git commit --no-verify", "git commit -m 'no verify'"),
+        ("Never run `git push --force`.", "git push -uf origin a", "git push --force-with-lease"),
+        ("Never run `git push --force`.", "git push origin a --force", 'git commit -m "never git push --force"'),
+        ("Don't force-push.", "git push -f", "git push origin fix/force-refresh"),
+        ("Never run `rm -rf`.", "rm -f -r build", "rm -f build.log"),
+        ("Never push to main.", "git push origin HEAD:main", "git push origin main-menu"),
+        ("Never install left-pad.", "npm install left-pad@1", "npm install pad"),
         ("不要用 pip，用 uv。", "pip install zod", "uv sync"),
     ],
 )
