@@ -100,6 +100,7 @@ def wake(
     """What the agent should know before it starts, in at most `budget` characters. Other options are as in `recall`."""
     from slowwave.operations.alarms import stalled
     from slowwave.recall.briefing import brief
+    from slowwave.recall.opening import owners_rules
     from slowwave.skills.status import withheld_skills
 
     _check_positive(budget=budget)
@@ -108,7 +109,8 @@ def wake(
         contexts = contexts_for(snapshot, context, all_contexts)
         branch = None if context or all_contexts else branch_of(".")
         withheld = withheld_skills(snapshot, conversation)
-        return brief(snapshot, budget, contexts, withheld, stalled(snapshot), branch=branch)
+        rules = owners_rules(snapshot, contexts)
+        return brief(snapshot, budget, contexts, rules, withheld, stalled(snapshot), branch=branch)
 
 
 def _meaning(snapshot: Snapshot, settings: Settings) -> "Meaning | None":

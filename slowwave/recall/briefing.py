@@ -6,7 +6,6 @@ from datetime import timedelta
 from slowwave.distill.due import periods_due
 from slowwave.distill.lessons import current_lessons, worth_telling
 from slowwave.knowledge.beliefs import conflicts
-from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.facts.profile import owners_profile
 from slowwave.knowledge.projects import NO_PROJECT
 from slowwave.model.item import Item
@@ -18,6 +17,7 @@ from slowwave.promises.watches import fired_watches
 from slowwave.promises.working_state import working_state
 from slowwave.recall.changes import changes_since
 from slowwave.recall.layout import Section, fit
+from slowwave.recall.opening import citation
 from slowwave.recall.reports import Briefing
 from slowwave.recall.scope import applies
 from slowwave.skills.status import current_skills
@@ -32,6 +32,7 @@ def brief(
     snapshot: Snapshot,
     budget: int,
     context: Collection[str] | None,
+    standing: Sequence[Item],
     withheld: Collection[str],
     warnings: Sequence[str],
     *,
@@ -48,16 +49,14 @@ def brief(
     contested = [conflict for conflict in conflicts(snapshot) if applies(conflict.context, context)]
     lessons = [lesson for lesson in current_lessons(snapshot, "permanent") if applies(lesson.context, context)]
     projects = None if context is None else ["", *context]
-    rules = Section(
-        "Standing rules", [_cited(rule.text, rule.id) for rule in constraints_in_force(snapshot, context)], 3
-    )
-    if not with_rules:  # a hook gives them apart, as instructions
-        rules = Section(rules.title, [])
+    told = [_cited(rule.text, citation(rule)) for rule in standing]
+    rules = Section("Standing rules", told if with_rules else [], 3)  # a hook gives them apart, as instructions
     commands = Section("Commands", _entries(known_commands(snapshot, context or ()), context), 6)
     profile = owners_profile(snapshot) if not set(context or ()) - {NO_PROJECT} else []
     skills = [s for s in current_skills(snapshot) if s.status == "adopted" and s.id not in withheld]
     state = working_state(snapshot)
     watching = WorkingState.of(state).parts.get("Watching", []) if state else []
+    news = [line for line in changes_since(snapshot, state, context) if not line.endswith(tuple(told))]
     sections = [
         Section("Warnings", [one_line(warning, 300) for warning in warnings], 3),
         Section("About the owner", [_cited(fact.text, fact.id) for fact in profile], 3),
@@ -69,7 +68,7 @@ def brief(
         Section("Fired watches", [one_line(str(watch), 400) for watch in fired]),
         Section("Contested", [one_line(str(conflict), 400) for conflict in contested]),
         Section("Due within a week", list(map(str, soon))),
-        Section("Since the last sleep" if state else "Not yet slept on", changes_since(snapshot, state, context)),
+        Section("Since the last sleep" if state else "Not yet slept on", news),
         Section("Lessons", [_cited(lesson.text, lesson.id) for lesson in lessons]),
         Section("Unconfirmed lessons", [_cited(each.text, each.id) for each in worth_telling(snapshot, context)]),
         Section("Recent decisions", _entries(decisions(snapshot, context or ()), context)),

@@ -41,14 +41,22 @@ def opening(
 
     budget = min(snapshot.policy.recall.briefing_characters, _BRIEFING_CHARACTERS)
     text = brief(
-        snapshot, budget, contexts, withheld, warnings, branch=branch, for_subagent=for_subagent, with_rules=False
+        snapshot,
+        budget,
+        contexts,
+        rules,
+        withheld,
+        warnings,
+        branch=branch,
+        for_subagent=for_subagent,
+        with_rules=False,
     ).text
     blocks = as_instructions(rules), None if text == NOTHING else quoted(text)
     ids = [*(id for rule in rules for id in (rule.id, *rule.sources)), *CITATION.findall(text)]
     return Opening([block for block in blocks if block], ids)
 
 
-def owners_rules(snapshot: Snapshot, contexts: Sequence[str]) -> list[Item]:
+def owners_rules(snapshot: Snapshot, contexts: Collection[str] | None) -> list[Item]:
     """Newest first. A rule that is not stored yet has the `seq` 0."""
     rules, fresh = constraints_in_force(snapshot, contexts), _fresh(snapshot, contexts)
     if fresh:
@@ -77,7 +85,7 @@ def as_instructions(rules: Sequence[Item]) -> str | None:
     return instructed("\n".join(lines)) if lines else None
 
 
-def _fresh(snapshot: Snapshot, contexts: Sequence[str]) -> list[Item]:
+def _fresh(snapshot: Snapshot, contexts: Collection[str] | None) -> list[Item]:
     newest = snapshot.find(
         kind="message", key=None, origin="person", order="-seq", limit=_NEWEST_MESSAGES, derived=False
     )

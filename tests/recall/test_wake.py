@@ -40,6 +40,12 @@ def test_the_briefing_holds_what_needs_attention(slept):
     assert "distill --check" in briefing.text
 
 
+def test_a_rule_stands_in_the_briefing_once_before_any_cycle(memory):
+    memory.remember("Never deploy on Fridays.")
+    briefing = memory.wake()
+    assert "Never deploy on Fridays." in part(briefing, "Standing rules") and briefing.text.count("Fridays") == 1
+
+
 def test_it_says_what_changed_since_the_working_state(slept):
     briefing = slept.wake(at=noon("02-03"))
     changed = part(briefing, "Since the last sleep")
