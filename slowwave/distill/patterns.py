@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from slowwave.distill import signs
 from slowwave.distill.lines import Line
+from slowwave.knowledge.statements.notation import pattern
 from slowwave.model.item import Item, unnamed_speaker
 from slowwave.model.policy.distill import Distill
 
@@ -35,7 +36,8 @@ def could_recur(line: Line) -> bool:
     elif line.entry.kind == "note" and not line.signs & signs.ERROR:
         plain = plain and not _READINGS.search(line.text)
     elif line.entry.kind == "message" and not line.signs & (signs.FAILURE | signs.ERROR):
-        plain = plain and not _is_service_talk(line)
+        leans = not is_troubled(line) and pattern("instructions", "leaning").match(line.text.lower())  # "Do it again."
+        plain = plain and not leans and not _is_service_talk(line)
     return (
         plain
         and not idle

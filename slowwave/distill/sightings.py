@@ -10,6 +10,7 @@ from slowwave.distill import signs
 from slowwave.distill.lines import Line, bare
 from slowwave.distill.quotations import run_on
 from slowwave.distill.signs import content, signs_of
+from slowwave.knowledge.statements.notation import pattern
 from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import SPEAKERS, ToolCall
 from slowwave.text.cues import cues
@@ -93,7 +94,9 @@ def _tells(wording: str) -> bool:
 
 
 def _is_planned(text: str) -> bool:
-    return bool(re.search(cues("distill")["marks"]["planned"], text))
+    """Or only asked for, as in "Add this to CLAUDE.md", which nominates a rule instead."""
+    asked = pattern("instructions", "command").match(text.lower())
+    return bool(asked or re.search(cues("distill")["marks"]["planned"], text))
 
 
 def instructions_changed(calls: Sequence[Item]) -> list[Sighting]:

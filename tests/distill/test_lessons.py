@@ -85,6 +85,7 @@ def test_marked_lessons_are_found_as_headings_and_lead_ins(text, wordings):
         ("今天第一次有外部贡献者提交代码。", "first"),
         ("Should we update CLAUDE.md about dry runs?", None),
         ("We could update AGENTS.md with the dry run.", None),
+        ("Add the dry run to CLAUDE.md.", None),
         ("First, open the kiln door.", None),
     ],
 )
@@ -217,6 +218,7 @@ def test_a_failure_is_found_again_without_the_days_between_being_read(memory, mo
         ("I would like to use my smaller gift card.", "person", "user@day-0", False),
         ("The checkout page crashed while paying.", "person", "user@day-0", True),
         ("Run your migrations on a copy of the database.", "person", "owner", True),
+        ("Add this to the team handbook.", "person", "owner", False),
     ],
 )
 def test_what_a_bot_and_its_customers_always_say_is_no_pattern(text, origin, actor, counts):

@@ -27,6 +27,8 @@ def statements(text: str, said_at: datetime, setting: Setting = "chat") -> list[
         found[statement.identity] = statement
     claims = [each for each in found.values() if each.kind == "claim"]
     rules = list(instructions_in(text, plain, said, refusing=setting == "refusal"))
+    nominated = {rule.identity for rule in rules if rule.grounds != "request"}  # "... Add this to CLAUDE.md."
+    rules = [rule for rule in rules if rule.grounds != "request" or rule.identity not in nominated]
     told = [
         sentence for sentence in said if not any(rule.quote == sentence.text and not rule.grounds for rule in rules)
     ]
