@@ -111,7 +111,8 @@ class HookUse(Record):
         lines = [f"Added about {counted(self.tokens, 'token')}, in {counted(self.additions, 'reply', 'replies')}."]
         if self.fixes_offered:
             offered = f"Offered a fix {counted(self.fixes_offered, 'time')}"
-            lines.append(f"{offered}; the next try worked in {self.fixes_worked:,} of {self.fixes_retried:,}.")
+            tried = f"; the next try worked in {self.fixes_worked:,} of {self.fixes_retried:,}"
+            lines.append(f"{offered}{tried if self.fixes_retried else ''}.")
         return lines if self.additions else []
 
 

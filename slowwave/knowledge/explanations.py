@@ -10,10 +10,12 @@ from slowwave.knowledge.revisions import repetitions
 from slowwave.knowledge.slots import load_slots, slot_name
 from slowwave.knowledge.validity import has_late_evidence, validities
 from slowwave.knowledge.withdrawal import status_after, withdrawals
-from slowwave.model.item import Item
+from slowwave.model.item import Item, to_json
+from slowwave.model.kinds.evidence import ToolCall
 from slowwave.model.kinds.knowledge import Claim, Extracted, Merge, Retract
 from slowwave.model.report import Dated, one_line
 from slowwave.text.names import name_key
+from slowwave.text.shell import script_in
 from slowwave.warehouse.inbox import ERASED
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -29,6 +31,7 @@ class Reason(Dated):
     kind: str
     text: str = ""
     quote: str | None = None  # the exact words that its parent was extracted from
+    call: str | None = None  # of a tool call, whose `text` is its result
     actor: str | None = None
     occurred_at: datetime | None = None
     source: str | None = None
@@ -40,6 +43,7 @@ class Reason(Dated):
     def __str__(self) -> str:
         spoken = self.kind in ("message", "note") or self.quote
         words = f"“{one_line(self.quote or self.text, _QUOTED)}”" if spoken else one_line(self.text, _QUOTED)
+        words = f"`{self.call}` → {words}" if self.call else words
         notes = [
             self.state,
             self.validity.replace("_", " ") if self.validity != "current" and not self.state.endswith("ed") else "",
@@ -91,6 +95,7 @@ def explain(snapshot: Snapshot, root: Item, most: int) -> list[Reason]:
                 relation=relation,
                 text=_words(item),
                 quote=quote,
+                call=_call(item),
                 state=statuses.get(id) or _state(snapshot, item, cause),
                 omitted=len(branches) + len(beside) - len(shown),
             )
@@ -114,6 +119,13 @@ def _words(item: Item) -> str:
     if item.kind == "merge":
         return f"{Merge.of(item).source} is {Merge.of(item).target}"
     return item.text or Retract.of(item).reason or ""
+
+
+def _call(item: Item) -> str | None:
+    if item.kind != "tool_call":
+        return None
+    arguments = ToolCall.of(item).arguments
+    return one_line(script_in(item.key or "", arguments) or f"{item.key} {to_json(arguments)}", _QUOTED)
 
 
 def _branches(item: Item, cause: Item | None) -> list[tuple[str, str, str | None]]:

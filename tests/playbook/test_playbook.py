@@ -200,6 +200,7 @@ def test_advice_comes_when_it_is_needed_and_follows_its_evidence(take, memory, c
     assert column(memory, "select text from digests")[0].startswith("## Fixed\n- 3 Jan: Fix the last row (1a2b3c4) [#")
 
     [fix] = memory.advise(error=REFUSED).advice
+    assert "`docker compose up -d db` → ok" in str(memory.why(fix.id))
     memory.forget(conversation=snapshot_of(memory).get(fix.sources[0]).conversation, yes=True)
     assert "(met in 2 sessions;" in advice(error=REFUSED)[0][1]
     memory.retract(memory.advise(error=REFUSED).advice[0].id)
