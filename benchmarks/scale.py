@@ -20,6 +20,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 from corpus import START, messages
 from recall_mem0 import ask_mem0
 
@@ -42,15 +43,28 @@ class Run(NamedTuple):
     megabytes: float
 
 
+def resident(pid: int) -> int:
+    """Bytes, over the process and those that it started."""
+    try:
+        process = psutil.Process(pid)
+        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
+    except psutil.NoSuchProcess:
+        return 0
+
+
 def slowwave(home: Path, *arguments: object) -> Run:
     command = [sys.executable, "-m", "slowwave", *map(str, arguments), "--home", str(home)]
     began = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
+    peak = 0
+    while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
+        peak = max(peak, resident(child.pid))
+        time.sleep(0.1)
+    _, status, usage = ended
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise SystemExit(f"failed: {' '.join(command)}")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    megabytes = max(peak / 2**20, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
     return Run(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes)
 
 

@@ -116,6 +116,6 @@ def report_on(
 
 def _learned(snapshot: Snapshot, cycle: CycleRecord) -> list[Learned]:
     return [
-        Learned(kind=kind, count=len(items), examples=[headline(item) for item in items[:3]])
-        for kind, items in learned_in(snapshot, cycle).items()
+        Learned(kind=kind, count=total, examples=[headline(item) for item in newest[:3]])
+        for kind, (total, newest) in learned_in(snapshot, cycle).items()
     ]

@@ -90,10 +90,10 @@ def chosen_cycle(visit: Visit) -> CycleRecord:
 
 def _made(snapshot: Snapshot, cycle: CycleRecord) -> list[Made]:
     found = []
-    for kind, items in learned_in(snapshot, cycle).items():
-        shown = quotes(snapshot, items[:10]).values()
+    for kind, (total, newest) in learned_in(snapshot, cycle).items():
+        shown = quotes(snapshot, newest).values()
         examples = [each for each in shown if not each.withheld and _GONE.isdisjoint(each.states)]
-        found.append(Made(traits(kind), len(items), examples[:2]))
+        found.append(Made(traits(kind), total, examples[:2]))
     return found
 
 

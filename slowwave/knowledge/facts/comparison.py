@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
+from slowwave.knowledge.claims import Order, said_order
 from slowwave.knowledge.statements.notation import pattern
 from slowwave.knowledge.statements.prose import fold
 from slowwave.knowledge.statements.topics import listed, topic, topic_words
@@ -33,6 +34,10 @@ class Telling:
     @cached_property
     def body(self) -> Fact:
         return Fact.of(self.item)
+
+    @cached_property
+    def order(self) -> Order:
+        return said_order(self.item)
 
     @cached_property
     def topic(self) -> set[str]:

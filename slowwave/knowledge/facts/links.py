@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Literal
 
 from slowwave.knowledge.claims import said_order
@@ -17,8 +18,10 @@ from slowwave.warehouse.snapshot import Snapshot
 
 # Bounds that keep a cycle's work in proportion to what is new.
 _MOST_KNOWN = 3000  # of each subject, the latest
+_MOST_OF_ALL = 12_000  # shared among the subjects of one batch
 _MOST_WITH_A_WORD = 40
 _MOST_COMPARED = 16
+_MOST_QUESTIONS = 100  # the latest of a batch; nobody reviews thousands
 
 
 def links(snapshot: Snapshot, found: Sequence[Item]) -> list[Item]:
@@ -28,13 +31,15 @@ def links(snapshot: Snapshot, found: Sequence[Item]) -> list[Item]:
         return []
     known = {fact.id: fact for fact in snapshot.find(kind="fact", order="-seq", limit=_MOST_KNOWN)}
     if len(known) >= _MOST_KNOWN:
-        for key in {fact.key for fact in new}:
-            known |= {fact.id: fact for fact in snapshot.find(kind="fact", key=key, order="-seq", limit=_MOST_KNOWN)}
+        subjects = {fact.key for fact in new}
+        most = min(_MOST_KNOWN, _MOST_OF_ALL // len(subjects) + 1)
+        for key in subjects:
+            known |= {fact.id: fact for fact in snapshot.find(kind="fact", key=key, order="-seq", limit=most)}
     fresh = {fact.id: fact for fact in new if fact.id not in known}
     claims = defaultdict(list)
     for claim in (item for item in found if item.kind == "claim"):
         claims[claim.needs_all[0]].append(claim)
-    records = []
+    records, questions = [], dict[str, Item]()
     for earlier, later in _pairs(sorted(known.values(), key=said_order), sorted(fresh.values(), key=said_order)):
         match bearing(earlier, later, snapshot.policy.beliefs.one_value):
             case "outdated":
@@ -44,9 +49,9 @@ def links(snapshot: Snapshot, found: Sequence[Item]) -> list[Item]:
                     records += _endings([*claims[source], *snapshot.dependents([source])], earlier.item, later.item)
             case "contested":
                 records += [link(earlier.item, "contested", later.item), link(later.item, "contested", earlier.item)]
-            case "unsure":
-                records.append(_question(earlier.item, later.item))
-    return records
+            case "unsure" if later.item.id not in questions:  # the closest only, to spare the owner
+                questions[later.item.id] = _question(earlier.item, later.item)
+    return [*records, *list(questions.values())[-_MOST_QUESTIONS:]]
 
 
 def _pairs(known: list[Item], new: list[Item]) -> Iterator[tuple[Telling, Telling]]:
@@ -58,12 +63,13 @@ def _pairs(known: list[Item], new: list[Item]) -> Iterator[tuple[Telling, Tellin
         words = sorted({*telling.topic, *(predicate for predicate, _, _ in telling.body.claims)})
         # Anyone may dispute what is said of the world, but only the speaker what they say of themselves.
         circles = [fact.key] if telling.body.personal else [fact.key, None]
-        lists = [having[circle, word, *sorted(fact.context)] for circle in circles for word in words]
+        context = tuple(sorted(fact.context))
+        lists = [having[circle, word, context] for circle in circles for word in words]
         if place >= len(known):
-            shared = Counter(other for places in lists for other in reversed(places[-_MOST_WITH_A_WORD:]))
+            shared = Counter(chain.from_iterable(places[: -_MOST_WITH_A_WORD - 1 : -1] for places in lists))
             for other in (tellings[other] for other, _ in shared.most_common(_MOST_COMPARED)):
                 if other.item.sources != fact.sources and other.body.gist != telling.body.gist:
-                    yield (other, telling) if said_order(other.item) < said_order(fact) else (telling, other)
+                    yield (other, telling) if other.order < telling.order else (telling, other)
         for places in lists:
             places.append(place)
 

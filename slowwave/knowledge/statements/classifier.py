@@ -30,7 +30,8 @@ def _model() -> "tuple[dict[str, int], np.ndarray]":
 
     with np.load(WEIGHTS) as stored:
         names = stored["features"].tobytes().decode().split("\n")
-        return {name: row for row, name in enumerate(names, 1)}, stored["weights"].astype(np.float64)
+        # Row by row in memory, or `take` would copy them all for each sentence.
+        return {name: row for row, name in enumerate(names, 1)}, stored["weights"].astype(np.float64, order="C")
 
 
 def classify(text: str, plain: str) -> Odds:
