@@ -36,7 +36,8 @@ def restore(
 ) -> Copied:
     """Restores every space of a backup under its own name, or this one as `into`.
 
-    With `replace`, a space that exists is first moved aside; nothing is deleted.
+    If this is a named space and the home already has some of the backup's, only this one is restored. With
+    `replace`, a space that exists is first moved aside; nothing is deleted.
     """
     from slowwave.operations import backups
 
@@ -47,6 +48,10 @@ def restore(
         raise NotFoundError(f"{source} is not a slowwave backup.")
     if into and len(held) > 1 and session.space.name not in held:
         raise BadInputError(f"The backup holds {', '.join(held)}. Say which to restore with --space.")
+    if not into and len(held) > 1 and session.space.name != "default" and set(held) & set(space_names(home)):
+        if session.space.name not in held:
+            raise NotFoundError(f'The backup holds {", ".join(held)}, and no space "{session.space.name}".')
+        held = [session.space.name]
     names = {held[0] if len(held) == 1 else session.space.name: into} if into else {name: name for name in held}
     if not replace and (taken := [name for name in names.values() if Space.at(home, name).exists()]):
         raise BadInputError(f'Space "{taken[0]}" exists. Use --replace, or restore under another name with --into.')

@@ -1,14 +1,16 @@
 """A backup is itself a home: it can be verified and queried where it lies, with --home."""
 
 import shutil
+import sqlite3
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import tomlkit
 
 from slowwave.model.access import LOCAL_OWNER
-from slowwave.model.errors import BadInputError, DamagedError
+from slowwave.model.errors import BadInputError, DamagedError, SlowwaveError
 from slowwave.model.times import now
 from slowwave.operations.backfill import note_copy
 from slowwave.warehouse import lookup
@@ -19,6 +21,7 @@ from slowwave.warehouse.integrity import find_damage
 from slowwave.warehouse.locks import cycle_lock
 from slowwave.warehouse.manifest import read_manifest
 from slowwave.warehouse.principals import TOKENS
+from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space, storage_url
 
 
@@ -37,6 +40,9 @@ def restore(source: Space, target: Space) -> Path | None:
     if not target.exists():
         _checked_copy(source, target)
         target.refresh()
+        note_copy(target, "backup", str(source.home), LOCAL_OWNER)
+        if source.name != target.name and (original := Space.at(target.home, source.name)).exists():
+            note_copy(original, "space", target.name, LOCAL_OWNER)
         return None
     if target.storage:
         raise BadInputError("A space in a bucket cannot be replaced, since other machines cache it. Use --into.")
@@ -45,11 +51,20 @@ def restore(source: Space, target: Space) -> Path | None:
     aside = target.home / "replaced" / f"{target.name}-{now():%Y%m%dT%H%M%S%f}"
     aside.parent.mkdir(exist_ok=True)
     with cycle_lock(target):
+        copies = _copies_of(target)
         _let_go(target)
         target.folder.rename(aside)
         _checked_copy(source, target)
-    note_copy(target, "backup", str(aside), LOCAL_OWNER)
+    for what, where in [*copies, ("backup", str(source.home)), ("backup", str(aside))]:
+        note_copy(target, what, where, LOCAL_OWNER)
     return aside
+
+
+def _copies_of(space: Space) -> list[tuple[str, str]]:
+    """`forget` must still list those that were made since the backup. A space past reading can tell of none."""
+    with suppress(SlowwaveError, sqlite3.Error):
+        return [(copy.body["what"], copy.body["where"]) for copy in Snapshot(space).of_kind("copy")]
+    return []
 
 
 def copy_home_files(source: Path, target: Path) -> None:

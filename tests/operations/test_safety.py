@@ -146,6 +146,23 @@ def test_a_restore_overwrites_nothing(slept, tmp_path, home):
     assert Memory(home, "aside").show("new").text == "Bought a wheel."
 
 
+def test_a_named_space_is_rolled_back_alone_and_still_knows_its_copies(home, tmp_path):
+    ana, bo = Memory(home, "ana"), Memory(home, "bo")
+    for each in (ana, bo):
+        each.ingest(said("old", "01-04", "The kiln is cold."))
+    first = ana.backup(tmp_path / "first", all_spaces=True).folder
+    for each in (ana, bo):
+        each.ingest(said("new", "02-04", "Bought a wheel."))
+    second = ana.backup(tmp_path / "second").folder
+    with pytest.raises(SlowwaveError, match='no space "anna"'):
+        Memory(home, "anna").restore(first, replace=True)
+    assert ana.restore(first, replace=True).spaces == ["ana"]
+    assert (ana.status().evidence, bo.status().evidence) == (1, 2)
+    ana.restore(first, into="older")
+    told = str(ana.forget(subject="kiln", yes=True))
+    assert all(copy in told for copy in (f"backup: {first}", f"backup: {second}", "space: older"))
+
+
 def test_a_damaged_backup_is_not_restored(slept, tmp_path):
     slept.backup(tmp_path / "backup")
     cut(next(tmp_path.glob("backup/spaces/default/tables/events/*.parquet")))
