@@ -25,7 +25,7 @@ def unmended_failures(snapshot: Snapshot) -> Iterator[Gap]:
         mended = {signature for fix in fixes if fix.worked for signature in fix.signatures}
         met: defaultdict[str, list[tuple[str, Trouble]]] = defaultdict(list)
         for session in sessions:
-            for trouble in (each for each in session.troubles if each.error and each.signature not in mended):
+            for trouble in (each for each in session.troubles if each.error and not each.is_among(mended)):
                 met[trouble.signature].append((session.record, trouble))
         asked_about: set[str] = set()
         for signature, times in sorted(met.items(), key=lambda each: -len(each[1])):

@@ -9,6 +9,7 @@ from slowwave.awareness.answer_spans import answering, is_no_chance, nearest
 from slowwave.awareness.answers import Answer, cite, current_answer, told
 from slowwave.awareness.confidence import confidence
 from slowwave.knowledge.beliefs import belief_of, claim_statuses
+from slowwave.knowledge.claims import claim_text
 from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import OWNER, Item
 from slowwave.model.kinds.awareness import StoredAnswer
@@ -61,8 +62,7 @@ def from_beliefs(snapshot: Snapshot, asked: Asked) -> Answer | None:
 
 
 def _stated(subject: str, predicate: str, item: Item) -> str:
-    claim = Claim.of(item)
-    return f"{subject} {'not ' if claim.stance == 'reject' else ''}{predicate} {claim.value}"
+    return claim_text(item.body | {"subject": subject, "predicate": predicate})
 
 
 def _beyond(predicate: str, terms: frozenset[str], question: str) -> frozenset[str] | None:
@@ -126,7 +126,8 @@ def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
 
 
 def nearby(snapshot: Snapshot, asked: Asked) -> list[Hit]:
-    return find(snapshot, asked.text, limit=10, kinds=_QUOTABLE, context=asked.context or None)
+    kinds = [kind for kind in _QUOTABLE if kind != "fix" or has_cue("about_trouble", asked.text)]
+    return find(snapshot, asked.text, limit=10, kinds=kinds, context=asked.context or None)
 
 
 def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit], least: float) -> Answer | None:

@@ -112,7 +112,7 @@ def _learned_at(snapshot: Snapshot, fix: Item) -> datetime:
 
 def _setback(item: Item, learned: datetime, sessions: Sequence[Session]) -> Setback:
     fix = Fix.of(item)
-    names = Counter(each.name for session in sessions for each in session.troubles if each.signature in fix.signatures)
+    names = Counter(each.name for session in sessions for each in session.troubles if each.is_among(fix.signatures))
     name = max(names, key=names.__getitem__, default=fix.names[0])
 
     in_the_shell = any(run.name == name for session in sessions for run in session.runs)
@@ -120,7 +120,7 @@ def _setback(item: Item, learned: datetime, sessions: Sequence[Session]) -> Setb
     def tally(some: Sequence[Session]) -> tuple[int, int]:
         met = [
             any(
-                each.name == name and each.signature in fix.signatures and each.endpoint == fix.endpoint
+                each.name == name and each.is_among(fix.signatures) and each.endpoint == fix.endpoint
                 for each in s.troubles
             )
             for s in some

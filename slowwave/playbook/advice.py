@@ -18,6 +18,7 @@ MOST_CHARACTERS = 1000
 _MOST = 2
 _ALIKE = 0.7
 _LINES_READ = 12
+_QUOTED = re.compile(r"""['"`]([\w@/.-]+)['"`]""")
 
 
 class Advice(NamedTuple):
@@ -88,9 +89,17 @@ def _for_an_error(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> 
         # Another spelling of one command is no help to a different program with the same complaint.
         elsewhere = fix.way == "change" and programs and programs.isdisjoint(name.split()[0] for name in fix.names)
         other_address = fix.endpoint and run and all(endpoint(command.words) != fix.endpoint for command in run)
-        if close >= _ALIKE and not elsewhere and not other_address:
+        if close >= _ALIKE and not elsewhere and not other_address and not _mends_another(fix, lines.values()):
             scored.append(((close, fix.worked, fix.sessions), item))
     return [item for _, item in sorted(scored, key=lambda each: each[0], reverse=True)]
+
+
+def _mends_another(fix: Fix, lines: Collection[str]) -> bool:
+    """Its remedy is for the very thing that its error named, and this error names something of another family."""
+    named = _QUOTED.search(fix.error)
+    if not named or named[1] not in fix.remedy or not any(map(_QUOTED.search, lines)):
+        return False
+    return not any(named[1].split("/")[0] in line for line in lines)
 
 
 def _for_what_is_not_installed(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> list[Item]:

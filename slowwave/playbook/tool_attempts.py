@@ -15,7 +15,7 @@ _ALIKE = 0.85  # of two files' names, for one to be a misspelling of the other
 _PLAIN_VALUE = re.compile(r"[^\d`\n]{1,40}")
 
 
-def with_a_tool(failed: Turn, line: str, after: Sequence[Turn]) -> Iterator[Attempt]:
+def with_a_tool(failed: Turn, line: str, after: Sequence[Turn], unprompted: Sequence[Turn]) -> Iterator[Attempt]:
     between: list[Turn] = []
     for turn in after[:6]:
         if turn.tool != failed.tool:
@@ -31,7 +31,8 @@ def with_a_tool(failed: Turn, line: str, after: Sequence[Turn]) -> Iterator[Atte
         elif 0 < len(changed) <= 2 and not turn.arguments.keys() & changed:
             how = f"without {in_ticks(changed)}"
             yield Attempt(how, "change", f"It worked {how}.", turn.item.id, turn.worked, False)
-        yield from _values(turn, changed)
+        if turn in unprompted:  # what a customer chose instead is no fix for the next one
+            yield from _values(turn, changed)
         if is_gone(line, turn):
             return
         between = []

@@ -1,7 +1,7 @@
 """The errors of one session, each with what was tried next and whether that got past it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
@@ -33,6 +33,9 @@ class Trouble:
     guessed: str = ""  # a path that does not exist, or a slip, of which tools complain in several ways
     linted: bool = False  # the error is a finding under one of a linter's rules
 
+    def is_among(self, signatures: Collection[str]) -> bool:
+        return self.signature in signatures or self.guessed in signatures
+
 
 def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
     for place, turn in enumerate(turns):
@@ -56,8 +59,10 @@ def troubles_in(turns: Sequence[Turn]) -> Iterator[Trouble]:
             elif _is_the_hosts(turn):
                 if not (attempts := list(with_the_shell(turn, after)) if line else []):
                     continue
+            elif line and subject:
+                attempts += in_the_shell(turn, subject, line, after)
             elif line:
-                attempts += in_the_shell(turn, subject, line, after) if subject else with_a_tool(turn, line, after)
+                attempts += with_a_tool(turn, line, after, unprompted)
             elif not (subject and subject.purpose):
                 continue
             name = subject.name if subject else turn.tool

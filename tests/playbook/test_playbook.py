@@ -119,6 +119,14 @@ UNSET = "The suite needs `KILN_TOKEN`, which is missing on laptops."
             "Give `team` as `Shop`.",
         ),
         (
+            [
+                ("mcp__desk__ship", {"speed": "express"}, "Balance does not cover the postage", True),
+                asks("Then send it the slow way."),
+                ("mcp__desk__ship", {"speed": "standard"}, "", False),
+            ],
+            None,
+        ),
+        (
             [fails("just lint", "a.py:3: T201 print_found is not allowed"), NO_PRINT, edit("a.py"), sh("just lint")],
             f'The agent explained: "{NO_PRINT}"',
         ),
@@ -215,6 +223,7 @@ def test_a_slip_or_a_missing_dependency_is_known_again_in_other_words(take, memo
         [fails("just up &\nsleep 2\ncurl shop", "sleep: invalid time interval: curl"), sh("sleep 2 && curl shop")],
         [fails("jq '.age != 1' a.json", "jq: syntax error in .age \\!= 1"), sh("jq '.a | not' a.json")],
         [fails("npm run build", "sh: vite: command not found"), sh("npm install"), sh("npm run build")],
+        [fails("deno a.ts", "error: could not load '@shop/core' here"), sh("just build @shop/core"), sh("deno a.ts")],
         [fails("python a.py", "Error: No module named 'yaml'"), sh("pip install pyyaml"), sh("python a.py")],
     )
     sleep(memory, "01-20")
@@ -226,7 +235,9 @@ def test_a_slip_or_a_missing_dependency_is_known_again_in_other_words(take, memo
     assert "Use separate calls" in advice("ls | head\necho done", "head: echo: No such file or directory")
     assert "backslash before `!`" in advice("awk '$1 != 2' a", "awk: illegal statement near '$1 \\!= 2")
     assert "Run `npm install` first" in advice("npm run lint", "Error: Cannot find module 'eslint'")
+    assert "just build" in advice("deno b.ts", "error: could not load '@shop/mail' here")
     for command, error in [
+        ("deno b.ts", "error: could not load 'lodash' here"),
         ("sleep curl", "sleep: invalid time interval: curl"),
         ("cat cmd/kiln/cmd/kiln/a", "cat: cmd/kiln/cmd/kiln/a: No such file or directory"),
         ("npm run lint", "Error: Cannot find module './rules'"),
