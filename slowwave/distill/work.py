@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from slowwave.distill.notes import notes_between
 from slowwave.knowledge.projects import canonical
-from slowwave.model.item import Item
+from slowwave.model.item import Item, is_unnamed
 from slowwave.model.kinds.playbook import Finding
 from slowwave.model.kinds.teachers import TeacherNote
 from slowwave.model.periods import MONTHS
@@ -21,6 +21,7 @@ from slowwave.warehouse.snapshot import Snapshot
 
 _TITLES = ("Built", "Fixed", "Decided", "Causes found", "Reworked")
 _CHANGED = re.compile(r"(\d{1,9}) (?:insertion|deletion)s?\(")
+_MANY_CUSTOMERS = 10  # in a week; one customer's own space has fewer
 _NOTED = {"decision": "Decided", "cause": "Causes found"}
 
 
@@ -46,9 +47,16 @@ def talk_in(
     """The entries, less those of sessions that used tools in a project. Those sessions are added to `coding`."""
     for chunk in chunks:
         coding |= uses_tools(snapshot, (entry for entry in chunk if entry.context))
-        yield [
-            entry for entry in chunk if entry.conversation not in coding or (keep_people and entry.origin == "person")
-        ]
+        talk = without_customers(snapshot, chunk)
+        yield [each for each in talk if each.conversation not in coding or (keep_people and each.origin == "person")]
+
+
+def without_customers(snapshot: Snapshot, entries: Sequence[Item]) -> Sequence[Item]:
+    """Where a bot served many strangers, what it said with each is their own business. Its failures remain."""
+    served = {entry.conversation: entry for entry in entries if is_unnamed(entry.actor)}
+    if len(uses_tools(snapshot, served.values())) < _MANY_CUSTOMERS:
+        return entries
+    return [entry for entry in entries if entry.conversation not in served or entry.kind != "message"]
 
 
 def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[datetime, datetime], room: int) -> str:

@@ -10,6 +10,7 @@ from slowwave.distill.lessons import Lesson, count_lessons, current_lessons
 from slowwave.distill.quotations import dated
 from slowwave.distill.selection import ranked, reads_alone, shortlist
 from slowwave.distill.summaries import ENTRIES, still_active
+from slowwave.distill.work import without_customers
 from slowwave.export.blocks import inert
 from slowwave.export.pages import active_lines, page_name
 from slowwave.knowledge.constraints import constraints_in_force
@@ -135,7 +136,7 @@ def _this_week(snapshot: Snapshot) -> Part:
     so_far = Range(since=span_of(week, zone)[0])
     latest = find_any(snapshot, ENTRIES, occurred_at=so_far, derived=False, order="-occurred_at", limit=_RECENT_ENTRIES)
     entries, size = [], 0
-    for entry in latest:
+    for entry in without_customers(snapshot, latest):
         entries.append(entry)
         if (size := size + len(entry.text)) > _RECENT_CHARACTERS:
             break

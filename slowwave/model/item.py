@@ -21,6 +21,10 @@ def unnamed_speaker(conversation: str | None) -> str:
     return f"user@{conversation}"
 
 
+def is_unnamed(actor: str | None) -> bool:
+    return (actor or "").startswith(unnamed_speaker(""))
+
+
 @dataclass(slots=True, kw_only=True)
 class Item:
     """A row of `events` or `derived`; warehouse/sql/items.sql describes each field."""

@@ -207,3 +207,18 @@ def test_a_skill_keeps_its_front_matter_first_and_an_edit_to_it_is_not_overwritt
     assert skill.read_text().startswith('---\nname: "bisque"') and skill.read_text().count("slowwave:begin") == 1
     edit(skill, "slowly", "overnight")
     assert list(memory.export(out, at=AT).skipped) == [str(skill)] and "overnight" in skill.read_text()
+
+
+def test_what_a_bot_said_with_many_customers_stays_out_of_memory_md(memory, tmp_path):
+    for n in range(10):
+        call = {"id": f"c{n}", "type": "function", "function": {"name": "book", "arguments": "{}"}}
+        memory.ingest(
+            [
+                {"role": "user", "content": f"I was born on 1975-09-1{n}, and my booking is QX{n}7."},
+                {"role": "assistant", "tool_calls": [call]},
+                {"role": "tool", "tool_call_id": f"c{n}", "content": "Error: no seats are left on this flight"},
+            ]
+        )
+    memory.export(tmp_path / "out")
+    index = (tmp_path / "out" / "MEMORY.md").read_text()
+    assert "no seats are left" in index and "1975" not in index

@@ -8,7 +8,7 @@ from typing import Literal
 
 from slowwave.knowledge.claims import said_order
 from slowwave.knowledge.facts.comparison import Telling, bearing
-from slowwave.model.item import Item, make_id
+from slowwave.model.item import Item, is_unnamed, make_id
 from slowwave.model.kinds.facts import Fact, FactLink
 from slowwave.model.kinds.knowledge import Claim, Extracted
 from slowwave.model.kinds.queue import Task as TaskBody
@@ -62,7 +62,8 @@ def _pairs(known: list[Item], new: list[Item]) -> Iterator[tuple[Telling, Tellin
         fact = telling.item
         words = sorted({*telling.topic, *(predicate for predicate, _, _ in telling.body.claims)})
         # Anyone may dispute what is said of the world, but only the speaker what they say of themselves.
-        circles = [fact.key] if telling.body.personal else [fact.key, None]
+        # And "the order number is 12" is each customer's own.
+        circles = [fact.key] if telling.body.personal or is_unnamed(fact.actor) else [fact.key, None]
         context = tuple(sorted(fact.context))
         lists = [having[circle, word, context] for circle in circles for word in words]
         if place >= len(known):

@@ -53,4 +53,7 @@ def owners_profile(snapshot: Snapshot, limit: int = 8) -> list[Item]:
     names: Iterable[str] = dict.fromkeys([OWNER, *snapshot.policy.beliefs.owners])
     facts = [fact for name in names for fact in facts_of(snapshot, name, _MOST_IN_A_BRIEFING)]
     personal = [fact for fact in facts if not fact.context and Fact.of(fact).personal]
+    # The "I" of a journal may be an agent or a quotation, so only a typed claim is taken from a note.
+    notes = {id for id, source in snapshot.fetch(fact.sources[0] for fact in personal).items() if source.kind == "note"}
+    personal = [fact for fact in personal if Fact.of(fact).claims or fact.sources[0] not in notes]
     return [each.standing.fact for each in profile(snapshot, personal) if each.standing.status == "current"][:limit]
