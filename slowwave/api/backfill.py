@@ -12,6 +12,7 @@ from slowwave.model.report import Report, counted, one_line, section
 from slowwave.model.times import parse_span
 from slowwave.operations.differences import Difference, differences, policy_changes
 from slowwave.session import Session
+from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
@@ -23,6 +24,7 @@ class BackfillReport(Report):
     ran: int
     error: str | None
     paused: bool = False
+    pending: int = 0  # events dated after the last cycle
     options: str = Field("", exclude=True)  # for the command that it prints
 
     @property
@@ -34,6 +36,8 @@ class BackfillReport(Report):
             return f"Stopped after {counted(self.ran, 'cycle')}, in {self.error}\nRun the same command to go on."
         earlier = f" ({self.cycles - self.ran:,} had run before)" if self.ran < self.cycles else ""
         done = f'Backfilled {counted(self.cycles, "cycle")} in space "{self.space}"{earlier}.'
+        if self.pending:
+            done += f" {counted(self.pending, 'event')} came after the last cycle, and await the next."
         release = f"slowwave policy --set enabled.cycles=true{self.options}"
         return f"{done}\nSchedules and triggers leave it alone until you run: {release}" if self.paused else done
 
@@ -110,6 +114,7 @@ def backfill(
         ran=done.ran,
         error=done.error,
         options=space.options(),
+        pending=Snapshot(space).count_pending(CONSOLIDATED),
         paused=not Snapshot(space).policy.enabled.cycles,
     )
 

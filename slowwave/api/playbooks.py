@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from pydantic import Field
+
 from slowwave.api.retrieval import contexts_for
 from slowwave.model.errors import BadInputError
 from slowwave.model.kinds import traits
-from slowwave.model.report import Record, Report, section
+from slowwave.model.report import Record, Report, listed, section
 from slowwave.model.times import When
 from slowwave.session import Session
 
@@ -43,13 +45,16 @@ class PlaybookEntry(Record):
 
 class Playbook(Report):
     entries: list[PlaybookEntry]
+    elsewhere: list[str] = Field([], exclude=True)  # the projects that have one, if this has none
 
     def __str__(self) -> str:
         lines: list[str] = []
         for project, kind in dict.fromkeys((entry.project, entry.kind) for entry in self.entries):
             own = [str(entry) for entry in self.entries if (entry.project, entry.kind) == (project, kind)]
             lines += section(f"{project or 'Everywhere'}: {traits(kind).labels}", own, most=20)
-        return "\n".join(lines).strip() or "There is no playbook here yet. It is learned from sessions that used tools."
+        others = f" To see another project's, give --context one of: {listed(self.elsewhere, 8)}"
+        empty = "There is no playbook here yet. It is learned from sessions that used tools."
+        return "\n".join(lines).strip() or f"{empty}{others if self.elsewhere else ''}"
 
 
 def advise(
@@ -83,4 +88,5 @@ def playbook(session: Session, *, context: Sequence[str] = (), all_contexts: boo
             contexts is None,
             contexts or [],
         )
-    return Playbook(entries=[PlaybookEntry(**row) for row in rows])
+        others = [] if rows else snapshot.sql("SELECT DISTINCT project FROM playbook WHERE project <> '' ORDER BY 1")
+    return Playbook(entries=[PlaybookEntry(**row) for row in rows], elsewhere=[row["project"] for row in others])

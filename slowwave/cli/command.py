@@ -34,6 +34,7 @@ AsOf = Annotated[
 ]
 _READS_THE_PAST = ("sql", "recall", "belief", "wake", "why", "history", "about", "show")
 _ON_A_KNOWN_SPACE = ("Ask", "Correct", "Skills", "Upkeep", "Inspect")
+_MAKE_NO_MEMORY = ("policy", "sleep")  # unless given paths, so a space that is not there is likely mistyped
 _SPAN_SPACES = ("diff",)
 # The others only warn, because a program may read a space before it first writes to it.
 _NEED_AN_EXISTING_SPACE = ("ui", "report", "review")
@@ -77,7 +78,8 @@ def command(job: Job, name: str | None = None, *, example: str = "", under: type
             def work(progress: ProgressLine) -> Report | None:
                 memory = Memory(home, space, progress=progress)
                 spans = options.get("all_spaces") or (title in ("status", "sql") and options.get("match"))
-                if needs_its_space and not spans and (note := session_of(memory).other_spaces()):
+                known = needs_its_space and not spans and not options.get("paths")
+                if known and (note := session_of(memory).other_spaces()):
                     if title in _NEED_AN_EXISTING_SPACE and session_of(memory).space.name != "default":
                         raise NotFoundError(note)
                     print_error(note, as_json=False)
@@ -86,7 +88,7 @@ def command(job: Job, name: str | None = None, *, example: str = "", under: type
             raise typer.Exit(_execute(work, bool(as_json)))
 
         title = name or function.__name__.replace("_", "-")
-        needs_its_space = job in _ON_A_KNOWN_SPACE and title not in _SPAN_SPACES
+        needs_its_space = (job in _ON_A_KNOWN_SPACE or title in _MAKE_NO_MEMORY) and title not in _SPAN_SPACES
         own = list(inspect.signature(function).parameters.values())[1:]
         if title in _READS_THE_PAST and under is app:
             own.append(_AS_OF)

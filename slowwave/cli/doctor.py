@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from typing import Literal
 
 import psutil
@@ -26,6 +27,7 @@ from slowwave.session import Session
 from slowwave.tasks.history import last_cycle
 from slowwave.warehouse.hook_log import last_call
 from slowwave.warehouse.repair import looks_cut_short
+from slowwave.warehouse.space import space_names
 
 Level = Literal["ok", "note", "problem"]
 Found = Iterator[tuple[Level, str]]
@@ -93,6 +95,9 @@ def _home(session: Session) -> Found:
 def _settings(session: Session) -> Found:
     settings, path = session.settings, session.space.home / "slowwave.toml"
     yield "ok", f"{path} is valid" if path.exists() else f"the defaults; there is no {path}"
+    for pattern in settings.spaces:
+        if not any(fnmatchcase(name, pattern) for name in space_names(session.space.home)):
+            yield "note", f"[spaces.{pattern}] matches no space yet."
     keys = {teacher.api_key_env for teacher in settings.teachers.values()} | {settings.webhook.secret_env}
     for name in sorted(name for name in os.environ if name.startswith("SLOWWAVE_")):
         if name not in _VARIABLES and name not in keys:
@@ -100,6 +105,20 @@ def _settings(session: Session) -> Found:
             yield "problem", f"The variable {name} is unknown." + "".join(f" Did you mean {it}?" for it in meant)
     for name in sorted(key for key in keys if key and not os.environ.get(key)):
         yield "problem", f"The settings name the variable {name}, which is not set."
+
+
+def _own_checks(session: Session) -> Found:
+    from slowwave.expectations.check import all_checks
+    from slowwave.expectations.own_checks import checks_of
+
+    if own := [check for check in checks_of(session.space) if check not in all_checks()]:
+        from slowwave.expectations.frames import frame_of
+        from slowwave.warehouse.parquet import from_dicts
+
+        with session.read() as snapshot:
+            for check in own:
+                frame_of(snapshot, check.table, from_dicts(check.table, []), [check])
+        yield "ok", f"{counted(len(own), 'check')} of your own can run"
 
 
 def _teachers(session: Session) -> Found:
@@ -193,6 +212,7 @@ _CHECKS: dict[str, Callable[[Session], Found]] = {
     "versions": _versions,
     "home": _home,
     "settings": _settings,
+    "checks": _own_checks,
     "teachers": _teachers,
     "space": _space,
     "sources": _sources,

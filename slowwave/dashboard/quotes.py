@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from slowwave.dashboard.states import own_states
 from slowwave.explorer.ledger import SAMPLE
 from slowwave.knowledge.archive import latest_marks, tier_of
+from slowwave.knowledge.claims import claim_text
 from slowwave.knowledge.withdrawal import item_states
 from slowwave.model.item import Item, to_json
 from slowwave.model.kinds.evidence import ToolCall
-from slowwave.model.kinds.knowledge import Claim
 from slowwave.recall.entries import text_of
 from slowwave.text.shell import script_in
 from slowwave.warehouse.inbox import ERASED
@@ -56,6 +56,5 @@ def _words(item: Item) -> str:
     if text := text_of(item):
         return text
     if item.kind == "claim":
-        claim = Claim.of(item)
-        return f"{claim.subject} not {claim.predicate} {claim.value}"
+        return claim_text(item.body)
     return ", ".join(f"{name}: {value}" for name, value in item.body.items() if isinstance(value, str))

@@ -52,7 +52,7 @@ def _name_the_broken(snapshot: Snapshot, rows: pa.Table, checks: Sequence[Check]
             _queried(snapshot, rows, [check])
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
-            raise GateError(f"The check {check.name} could not run, so nothing was stored. {cause}") from None
+            raise GateError(f"The check {check.name} could not run, and no row passes until it does. {cause}") from None
 
 
 def _queried(snapshot: Snapshot, rows: pa.Table, checks: Sequence[Check]) -> pd.DataFrame:

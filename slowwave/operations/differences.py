@@ -9,7 +9,8 @@ from slowwave.warehouse.snapshot import Snapshot
 _TOPICS = {
     "evidence": "SELECT kind, count(*)::VARCHAR FROM items WHERE origin <> 'system' AND NOT is_derived GROUP BY ALL",
     "beliefs": """
-        SELECT concat_ws(' ', subject, predicate, value), string_agg(DISTINCT status, ', ' ORDER BY status)
+        SELECT concat_ws(' ', subject, predicate, if(stance = 'reject', 'not', NULL), value),
+            string_agg(DISTINCT status, ', ' ORDER BY status)
         FROM beliefs GROUP BY ALL""",
     "standing rules": """
         SELECT DISTINCT text, 'in force' FROM items

@@ -55,3 +55,10 @@ def test_a_prefect_server_that_is_down_is_a_problem(cli):
 
     with reserved_port() as port, temporary_settings({PREFECT_API_URL: f"http://127.0.0.1:{port}/api"}):
         assert f"{port}/api does not answer" in found(cli, "problem", exits=1)
+
+
+def test_a_check_that_cannot_run_and_a_section_for_no_space_are_found(cli, home):
+    check = '[[checks]]\nname = "mine"\ntable = "events"\nexpect = "txt <> \'\'"\n'
+    settings(home, f"{check}[spaces.jornal]\n")
+    told = cli("doctor", exits=1).stdout
+    assert "mine could not run" in told and "[spaces.jornal] matches no space" in told
