@@ -135,10 +135,12 @@ def contexts_for(snapshot: Snapshot, given: Sequence[str], everywhere: bool) -> 
     """None stands for every context."""
     if given and everywhere:
         raise BadInputError("Name a context or ask for all contexts, not both.")
+    if everywhere:
+        return None
     here = _repository(snapshot)
     # Inside one of two namesakes, the folder's plain name means this one.
     named = [here[0] if here and here[0].endswith(f"/{name}") else name for name in _listed(given)]
-    names = None if everywhere else named or here
+    names = named or here
     return names and list(dict.fromkeys([*names, *sorted(each for name in names for each in names_of(snapshot, name))]))
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from slowwave.knowledge.projects import HOME, Checkout, Projects, projects_in
@@ -50,21 +51,17 @@ def identified(checkout: Checkout, projects: Projects) -> Checkout:
     known = projects.known_as(checkout)
     if known and known.first_commit and known.remotes >= checkout.remotes:
         checkout.first_commit = known.first_commit
-    elif checkout.on_disk and Path(checkout.folder, ".git").exists():
-        command = [
-            "git",
-            "--git-dir",
-            f"{checkout.folder}/.git",
-            "rev-list",
-            "--max-parents=0",
-            "--first-parent",
-            "HEAD",
-        ]
-        with suppress(OSError, subprocess.TimeoutExpired):
-            found = subprocess.run(command, capture_output=True, text=True, timeout=2, check=False)
-            if found.returncode == 0 and not Path(checkout.folder, ".git", "shallow").exists():
-                checkout.first_commit = found.stdout.strip()
+    elif checkout.on_disk and not (git := Path(checkout.folder, ".git")).joinpath("shallow").exists():
+        with suppress(OSError, subprocess.SubprocessError):
+            checkout.first_commit = _first_commit(git, git.stat().st_ctime_ns)
     return checkout
+
+
+@lru_cache(maxsize=64)
+def _first_commit(git: Path, changed: int) -> str:
+    """Kept until the repository changes: every recall asks, and starting Git takes as long as the search."""
+    command = ["git", "--git-dir", str(git), "rev-list", "--max-parents=0", "--first-parent", "HEAD"]
+    return subprocess.run(command, capture_output=True, text=True, timeout=2, check=True).stdout.strip()
 
 
 def context_at(snapshot: Snapshot, folder: str | os.PathLike[str]) -> str | None:
