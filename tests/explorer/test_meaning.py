@@ -135,7 +135,8 @@ LINK = {"subject": "a", "relation": "page shows object", "concept": "b", "stance
         ("app_authority_is_never_derived", "app_confirmation", "app_page", {}),
     ],
 )
-def test_the_gate_refuses_an_unsound_interpretation(explored, check, kind, cites, body):
-    cited = snapshot_of(explored).of_kind(cites)[0]
-    item = Item(id="planted", kind=kind, occurred_at=parse_time(noon("06-01")), needs_all=[cited.id], body=body)
-    assert check in refused_by(explored, items=[item])
+def test_the_gate_refuses_an_unsound_interpretation(memory, check, kind, cites, body):
+    at = parse_time(noon("06-01"))
+    memory._session.record("maintain", Item(id="cited", kind=cites, occurred_at=at))
+    item = Item(id="planted", kind=kind, occurred_at=at, needs_all=["cited"], body=body)
+    assert check in refused_by(memory, items=[item])
