@@ -35,6 +35,12 @@ AsOf = Annotated[
 _READS_THE_PAST = ("sql", "recall", "belief", "wake", "why", "history", "about", "show")
 _ON_A_KNOWN_SPACE = ("Ask", "Correct", "Skills", "Upkeep", "Inspect")
 _MAKE_NO_MEMORY = ("policy", "sleep")  # unless given paths, so a space that is not there is likely mistyped
+# With one of these options, the command works on many spaces, or makes its own.
+_NEED_NO_SPACE_WITH = {
+    "status": ("match",),
+    "sql": ("match",),
+    "sleep": ("paths", "every_space", "match", "dask", "space_by"),
+}
 _SPAN_SPACES = ("diff",)
 # The others only warn, because a program may read a space before it first writes to it.
 _NEED_AN_EXISTING_SPACE = ("ui", "report", "review")
@@ -77,9 +83,8 @@ def command(job: Job, name: str | None = None, *, example: str = "", under: type
 
             def work(progress: ProgressLine) -> Report | None:
                 memory = Memory(home, space, progress=progress)
-                spans = options.get("all_spaces") or (title in ("status", "sql") and options.get("match"))
-                known = needs_its_space and not spans and not options.get("paths")
-                if known and (note := session_of(memory).other_spaces()):
+                spans = options.get("all_spaces") or any(map(options.get, _NEED_NO_SPACE_WITH.get(title, ())))
+                if needs_its_space and not spans and (note := session_of(memory).other_spaces()):
                     if title in _NEED_AN_EXISTING_SPACE and session_of(memory).space.name != "default":
                         raise NotFoundError(note)
                     print_error(note, as_json=False)

@@ -85,6 +85,7 @@ def test_a_mistyped_space_is_told_to_the_owner_alone(cli, home, monkeypatch):
     token = Memory(home, "journal").grant("bot", ["read"]).token
     assert 'no space "jornal" yet. Choose one with --space: journal' in cli("wake", "--space", "jornal").stderr
     assert cli("wake", "--space", "journal").stderr == ""
+    assert "no space" not in cli("sleep", "--all", "--direct").stderr
     monkeypatch.setenv("SLOWWAVE_TOKEN", token)
     refusal = cli("wake", "--space", "jornal", exits=1).stderr
     assert "slowwave grant bot --can read --space jornal" in refusal and "journal" not in refusal
