@@ -37,10 +37,11 @@ def advise(
     if error:
         once = [remedy for remedy in latest(snapshot, "remedy", projects) if remedy.text]
         known, run, slip = [*fixes, *once], commands(command or ""), slip_in(command or "", error)
+        lines = error_lines(error, most=_LINES_READ)
         found = [fix for fix in known if slip in Fix.of(fix).signatures]
-        found = found or _for_an_error(known, error, run) or _for_what_is_not_installed(known, error, run)
-        if not found and command and not error_lines(error):  # the output was cut, or says only that it failed
-            found = _for_a_command([fix for fix in fixes if not Fix.of(fix).error], commands(command))
+        found = found or _for_an_error(known, lines, run) or _for_what_is_not_installed(known, lines, run)
+        if not found and not lines:  # the output was cut, or says only that it failed
+            found = _for_a_command([fix for fix in fixes if not Fix.of(fix).error], run)
     else:
         trapped = [fix for fix in fixes if Fix.of(fix).warns]
         found = _for_a_command(trapped, commands(command)) if trapped and command else []
@@ -77,8 +78,7 @@ def _for_a_command(fixes: Sequence[Item], run: Sequence[Command]) -> list[Item]:
     return sorted((fix for fix in fixes if applies(Fix.of(fix))), key=lambda fix: -Fix.of(fix).sessions)
 
 
-def _for_an_error(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> list[Item]:
-    lines = error_lines(error, most=_LINES_READ)
+def _for_an_error(fixes: Sequence[Item], lines: dict[str, str], run: Sequence[Command]) -> list[Item]:
     # A fix for a file that is not there is also known by the file's name.
     met = [*lines, *(re.split(r"[/\s]", line)[-1] for line in lines.values() if cue("errors", "missing").search(line))]
     programs = {command.name.split()[0] for command in run}
@@ -102,11 +102,10 @@ def _mends_another(fix: Fix, lines: Collection[str]) -> bool:
     return not any(named[1].split("/")[0] in line for line in lines)
 
 
-def _for_what_is_not_installed(fixes: Sequence[Item], error: str, run: Sequence[Command]) -> list[Item]:
+def _for_what_is_not_installed(fixes: Sequence[Item], lines: dict[str, str], run: Sequence[Command]) -> list[Item]:
     """Installing all of a project's dependencies mends the lack of any of them, if the same program wants it."""
-
     absent, programs = cue("errors", "absent"), {command.name.split()[0] for command in run}
-    if not any(map(absent.search, error_lines(error, most=_LINES_READ).values())):
+    if not any(map(absent.search, lines.values())):
         return []
     for item in fixes:
         fix = Fix.of(item)

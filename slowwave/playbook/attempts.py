@@ -68,8 +68,6 @@ def in_the_shell(call: Turn, failed: Command, line: str, after: Sequence[Turn]) 
 
 
 def slip_of(call: Turn, line: str) -> str | None:
-    if not call.commands:
-        return None
     return SUBFOLDER if _repeats_its_folder(call, line) else slip_in(call.script, call.item.text)
 
 
