@@ -128,6 +128,14 @@ def eventually(condition, seconds=180, pause=0.25):
     return found
 
 
+def ask_prefect(method, url, **request):
+    """The server answers 503 while its SQLite is busy. Prefect's own client tries again, and raises other errors."""
+    from prefect.client.base import PrefectHttpxSyncClient
+
+    with PrefectHttpxSyncClient(timeout=60, trust_env=False) as client:
+        return client.request(method, url, **request)
+
+
 @contextmanager
 def reserved_port():
     """A loopback port that is ours, and on which nothing listens."""

@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import psutil
 import pytest
-from support import column, eventually, noon, said
+from support import ask_prefect, column, eventually, noon, said
 
 from slowwave import Memory
 from slowwave.flows.server import prefect_server
@@ -50,7 +50,9 @@ def cycles(memory):
 
 def test_the_dashboard_leads_to_the_embedded_servers_history_in_the_ui(served, page, tmp_path):
     memory, address, flow_run = served
-    tasks = httpx.post(f"{address}/api/task_runs/filter", json={"flow_runs": {"id": {"any_": [flow_run]}}}).json()
+    tasks = ask_prefect(
+        "POST", f"{address}/api/task_runs/filter", json={"flow_runs": {"id": {"any_": [flow_run]}}}
+    ).json()
     assert sorted((task["name"], task["state_name"]) for task in tasks) == sorted(
         (name, "Completed") for name in STAGES
     )
@@ -83,21 +85,21 @@ def assert_closed_to_other_sites(page, api, creating, counting):
         )
         site.shutdown()
     assert tried == ["refused", "refused"]
-    assert httpx.post(f"{api}/flow_runs/count", json=counting).json() == 0
+    assert ask_prefect("POST", f"{api}/flow_runs/count", json=counting).json() == 0
     hosts = {"rebound.example": 403, "127.0.0.1.example": 403, "localhost:8000": 200}  # the last is a tunnel
     assert {host: httpx.get(f"{api}/health", headers={"Host": host}).status_code for host in hosts} == hosts
 
 
 def test_another_site_can_neither_read_the_server_nor_start_a_run(served, page):
     api = f"{served[1]}/api"
-    deployment = httpx.get(f"{api}/deployments/name/think/on-demand").json()["id"]
+    deployment = ask_prefect("GET", f"{api}/deployments/name/think/on-demand").json()["id"]
     creating = (f"/deployments/{deployment}/create_flow_run", {})
     assert_closed_to_other_sites(page, api, creating, {"deployments": {"id": {"any_": [deployment]}}})
 
 
 def test_the_server_that_sleep_starts_is_closed_to_other_sites_too(home, page):
     with prefect_server(home) as api:
-        flow = httpx.post(f"{api}/flows/", json={"name": "kiln"}).json()["id"]
+        flow = ask_prefect("POST", f"{api}/flows/", json={"name": "kiln"}).json()["id"]
         assert_closed_to_other_sites(page, api, ("/flow_runs/", {"flow_id": flow}), {})
 
 
@@ -105,7 +107,7 @@ def test_a_backlog_triggers_a_run(served):
     memory, address, _ = served
     memory.ingest([said(f"m{n}", "01-08", f"Bowl {n}.") for n in range(3)])
     eventually(lambda: len(cycles(memory)) == 2)
-    run = httpx.get(f"{address}/api/flow_runs/{cycles(memory)[1]['flow_run']}").json()
+    run = ask_prefect("GET", f"{address}/api/flow_runs/{cycles(memory)[1]['flow_run']}").json()
     assert run["created_by"]["type"] == "AUTOMATION"
     assert column(memory, "select pending from cycles order by number desc limit 1") == [0]
 
@@ -114,22 +116,22 @@ def test_the_schedule_starts_a_run(served):
     memory, address, _ = served
     memory.remember("The schedule skips a space with nothing new.")
     before = len(cycles(memory))
-    deployment = httpx.get(f"{address}/api/deployments/name/sleep-all/scheduled").json()
+    deployment = ask_prefect("GET", f"{address}/api/deployments/name/sleep-all/scheduled").json()
     [schedule] = deployment["schedules"]
     assert schedule["schedule"]["interval"] == 12 * 3600
     # Twelve hours is too long to wait, so the same schedule is moved to fall due soon.
     soon = {"interval": 12 * 3600, "anchor_date": (datetime.now(UTC) + timedelta(seconds=5)).isoformat()}
-    httpx.patch(
-        f"{address}/api/deployments/{deployment['id']}/schedules/{schedule['id']}", json={"schedule": soon}
-    ).raise_for_status()
-    httpx.post(f"{address}/api/deployments/{deployment['id']}/schedule").raise_for_status()
+    ask_prefect(
+        "PATCH", f"{address}/api/deployments/{deployment['id']}/schedules/{schedule['id']}", json={"schedule": soon}
+    )
+    ask_prefect("POST", f"{address}/api/deployments/{deployment['id']}/schedule")
 
     def completed():
         wanted = {
             "deployments": {"id": {"any_": [deployment["id"]]}},
             "flow_runs": {"state": {"type": {"any_": ["COMPLETED"]}}},
         }
-        return httpx.post(f"{address}/api/flow_runs/filter", json=wanted).json()
+        return ask_prefect("POST", f"{address}/api/flow_runs/filter", json=wanted).json()
 
     assert eventually(completed)[0]["auto_scheduled"]
     assert len(cycles(memory)) == before + 1

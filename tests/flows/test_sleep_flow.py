@@ -1,8 +1,7 @@
 import json
 
-import httpx
 import pytest
-from support import a_month, column, contents, eventually, noon, reserved_port, said, sleep
+from support import a_month, ask_prefect, column, contents, eventually, noon, reserved_port, said, sleep
 
 from slowwave import Memory, SlowwaveError
 from slowwave.cycle import step
@@ -13,7 +12,7 @@ def records(url, kind, flow_run):
     wanted = {"flow_runs": {"id": {"any_": [flow_run]}}}
     if kind == "logs":
         wanted = {"logs": {"flow_run_id": {"any_": [flow_run]}}}
-    return httpx.post(f"{url}/{kind}/filter", json=wanted).raise_for_status().json()
+    return ask_prefect("POST", f"{url}/{kind}/filter", json=wanted).json()
 
 
 def finished_tasks(url, flow_run, count):
@@ -143,7 +142,9 @@ def test_a_users_flow_puts_a_task_between_stages_and_sees_what_the_gate_refused(
         "resource": {"id": ["slowwave://default/events"]},
         "related": {"id": [f"prefect.flow-run.{run}"]},
     }
-    [event] = eventually(lambda: httpx.post(f"{prefect_url}/events/filter", json={"filter": wanted}).json()["events"])
+    [event] = eventually(
+        lambda: ask_prefect("POST", f"{prefect_url}/events/filter", json={"filter": wanted}).json()["events"]
+    )
     assert "slowwave://default/inbox" in str(event["related"]) and event["payload"]["rows_added"] == 1
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import psutil
 import pytest
-from support import a_month, column, contents, eventually, noon, said, space_of
+from support import a_month, ask_prefect, column, contents, eventually, noon, said, space_of
 
 from slowwave import Memory
 from slowwave.tasks.stages import STAGES
@@ -104,4 +104,4 @@ def test_a_space_that_kills_its_worker_process_fails_alone(prefect_url, home):
     assert [(each.space, each.status) for each in found] == [("a", "failed"), ("b", "completed"), ("c", "completed")]
     assert "worker process died" in found[0].error and not Memory(home, "a").status().healthy
     run = {"flow_runs": {"id": {"any_": column(Memory(home, "c"), "select flow_run from cycles")}}}
-    eventually(lambda: httpx.post(f"{prefect_url}/task_runs/count", json=run).json() == len(STAGES))
+    eventually(lambda: ask_prefect("POST", f"{prefect_url}/task_runs/count", json=run).json() == len(STAGES))
