@@ -31,29 +31,43 @@ def fresh() -> Iterator[Memory]:
 
 
 def frames(options: argparse.Namespace) -> None:
-    """CPU time a frame, at the real pace, so that the periodic readings fall due as they would."""
+    """How long a frame holds its caller, at the real pace, so that the periodic readings fall due as they would."""
     with fresh() as memory:
         memory.sleep(*options.paths, direct=True)
         memory.policy({"awareness.rest_above": 1})  # resting under load would flatter the figure
-        mind, tool = Awareness(memory), memory.imagine().tools[0]
-        inputs = cycle(
-            (
-                lambda number: mind.hear(f"The fare of flight {number} is {2 * number} dollars."),
-                lambda number: mind.hear(f"What is the fare of flight {number - INPUT_EVERY}?"),
-                lambda number: mind.intend(tool),
-            )
-        )
-        costs: defaultdict[str, list[float]] = defaultdict(list)
-        for number in range(1, options.frames + 1):
-            if number % INPUT_EVERY == 0:
-                next(inputs)(number)
+        for wait in (True, False):
             began = time.process_time()
-            action = mind.step().action
-            costs[action].append(time.process_time() - began)
-            time.sleep(PERIOD)
-    for name, some in {"all": list(chain(*costs.values())), **costs}.items():
-        mean, median, most = (f"{measure(some) / PERIOD:.1%}" for measure in (statistics.mean, statistics.median, max))
-        print(f"{name}: {len(some)} frames; share of a period: mean {mean}, median {median}, most {most}")
+            costs = _frame_costs(memory, range(1 + wait * options.frames, 1 + (1 + wait) * options.frames), wait)
+            whole = (time.process_time() - began) / options.frames / PERIOD
+            print(f"wait={wait}: all threads together use {whole:.1%} of a core. As a share of a period:")
+            for name, some in {"all": list(chain(*costs.values())), **costs}.items():
+                cpu, elapsed = (_spread([each / PERIOD for each in times]) for times in zip(*some, strict=True))
+                print(f"  {name}, {len(some)} frames: CPU {cpu}; elapsed {elapsed}")
+
+
+def _frame_costs(memory: Memory, numbers: range, wait: bool) -> dict[str, list[tuple[float, float]]]:
+    """By action: the CPU time of the caller's thread, and the time that passed."""
+    mind, tool = Awareness(memory), memory.imagine().tools[0]
+    inputs = cycle(
+        (
+            lambda number: mind.hear(f"The fare of flight {number} is {2 * number} dollars."),
+            lambda number: mind.hear(f"What is the fare of flight {number - INPUT_EVERY}?"),
+            lambda number: mind.intend(tool),
+        )
+    )
+    costs = defaultdict(list)
+    for number in numbers:
+        cpu, clock = time.thread_time(), time.perf_counter()
+        if number % INPUT_EVERY == 0:
+            next(inputs)(number)
+        action = mind.step(wait=wait).action
+        costs[action].append((time.thread_time() - cpu, time.perf_counter() - clock))
+        time.sleep(PERIOD)
+    return costs
+
+
+def _spread(shares: list[float]) -> str:
+    return f"mean {statistics.mean(shares):.1%}, median {statistics.median(shares):.1%}, most {max(shares):.1%}"
 
 
 def routing(options: argparse.Namespace) -> None:

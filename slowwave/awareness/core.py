@@ -13,6 +13,7 @@ from slowwave.awareness.answers import Answer
 from slowwave.awareness.axes import AXES, Axis, Moment
 from slowwave.awareness.body import Body, Machine, Sensors
 from slowwave.awareness.command_model import CommandModel, command_model
+from slowwave.awareness.errand import Errand
 from slowwave.awareness.frames import Change, Frame, Urge, compete, vector_of
 from slowwave.awareness.imagination import Imagined, foresee, roll_forward
 from slowwave.awareness.inquiry import Inquired, Inquiry, checked_question
@@ -36,6 +37,7 @@ PERIOD = 0.1  # seconds from one frame to the next
 _MOST_WAITING = 1000
 _LATELY = 20  # texts, against which the next is new or not
 _OWN_ACTIONS = ("attend", "proceed", "reconsider", "wonder", "inquire", "remind", "sleep")
+_SLOW_ACTIONS = ("attend", "inquire")  # they search memory, or call a teacher
 
 
 class _Memory(Protocol):
@@ -78,6 +80,7 @@ class Awareness:
         self._thought: str | None = None
         self._last_urge: Urge | None = None
         self._asked_for_sleep_at: int | None = None  # a commit
+        self._errand = Errand()
 
     # Input. It waits until a frame attends to it.
 
@@ -106,7 +109,7 @@ class Awareness:
         self, tool: str, result: str = "", *, failed: bool = False, arguments: Mapping[str, Any] | None = None
     ) -> Change:
         """Stores a tool's result, and returns what it changed in the body."""
-        self._outlook.refresh()
+        self._refresh()
         model, before = self._outlook.model, self._body
         # Of an unfamiliar tool it expects what has lately been true of all.
         familiar = model.record(tool)[1] >= FAMILIAR
@@ -136,9 +139,36 @@ class Awareness:
 
     # The loop.
 
-    def step(self) -> Frame:
-        """One frame: reads the body, lets the axes compete, and does what the winners urge."""
-        self._outlook.refresh(idle=not self._percepts and self._intention is None)
+    def step(self, *, wait: bool = True) -> Frame:
+        """One frame: reads the body, lets the axes compete, and does what the winners urge.
+
+        With `wait=False`, a search or a teacher's call goes on in the background. The frame that starts it has the
+        action `begin`, and a later one brings its result.
+        """
+        if finished := self._errand.collect(wait):
+            return finished
+        idle = not self._percepts and self._intention is None
+        if wait or self._outlook.is_blank:
+            self._outlook.refresh(idle=idle and wait)
+        frame, moment = self._decide()
+        if not wait and frame.action in _SLOW_ACTIONS:
+            begun = frame.model_copy(update={"action": "begin", "text": f"Began on {frame.about}."})
+            self._errand.start(lambda: self._act(frame, moment))
+            return begun
+        if frame.action in _OWN_ACTIONS:
+            self._act(frame, moment)
+        if not wait and not self._errand.under_way and self._outlook.is_due:
+            self._errand.start(lambda: self._outlook.refresh(idle=idle))
+        return frame
+
+    def run(self, period: float = PERIOD, *, wait: bool = True) -> Iterator[Frame]:
+        """Frames without end, one a period. `wait` is as for `step`."""
+        while True:
+            due = time.monotonic() + period
+            yield self.step(wait=wait)
+            time.sleep(max(0, due - time.monotonic()))
+
+    def _decide(self) -> tuple[Frame, Moment]:
         moment = self._moment()
         signals = {
             name: signal for name, axis in self._axes.items() if (signal := axis(moment)) and signal.strength > 0
@@ -158,29 +188,23 @@ class Awareness:
         )
         self._changes = [change for change in self._changes if change.error >= moment.limits.surprise_above]
         if urge.action == "rest":
-            frame.text = _why_resting(moment)
-        elif urge.action in _OWN_ACTIONS:
-            self._act(frame, moment)
-        elif urge != self._last_urge:  # the host's to carry out, and stored once however long it is urged
-            self._store(frame, cited=False)
+            frame.text = "Work goes on in the background." if self._errand.under_way else _why_resting(moment)
+        elif urge.action not in _OWN_ACTIONS and urge != self._last_urge:
+            self._store(frame, cited=False)  # the host's to carry out, and stored once however long it is urged
         self._last_urge = urge
-        return frame
-
-    def run(self, period: float = PERIOD) -> Iterator[Frame]:
-        """Frames without end, one a period."""
-        while True:
-            due = time.monotonic() + period
-            yield self.step()
-            time.sleep(max(0, due - time.monotonic()))
+        return frame, moment
 
     def _moment(self) -> Moment:
         outlook, limits = self._outlook, self._outlook.limits
-        intention, situation = self._intention, self._doing.situation
+        tool, situation = self._intention, self._doing.situation
+        intention = None if tool is None else foresee(outlook.model, situation, tool, limits.risky_above)
+        if self._errand.under_way:  # whatever else needs the memory waits its turn
+            return Moment(body=self._felt(), limits=limits, intention=intention, may_ask_for_sleep=False)
         return Moment(
             body=self._felt(),
             limits=limits,
             percepts=list(self._percepts.values()),
-            intention=None if intention is None else foresee(outlook.model, situation, intention, limits.risky_above),
+            intention=intention,
             changes=self._changes,
             questions=[question for question in outlook.questions if not question.waiting],
             thought=self._thought,
@@ -190,15 +214,19 @@ class Awareness:
 
     def _felt(self) -> Body:
         outlook = self._outlook
-        self._body = replace(
+        return replace(
             self._body.on(self._sensors()),
             backlog=min(1, outlook.backlog / outlook.limits.sleep_after),
             overdue=len(outlook.overdue) / (len(outlook.overdue) + 3),
             budget_spent=outlook.budget_spent,
         )
-        return self._body
 
-    def _act(self, frame: Frame, moment: Moment) -> None:
+    def _refresh(self, *, now: bool = False, idle: bool = False) -> None:
+        """For a caller outside the loop, who must not meet an errand halfway."""
+        self._errand.join()
+        self._outlook.refresh(now=now, idle=idle)
+
+    def _act(self, frame: Frame, moment: Moment) -> Frame:
         about, cited = frame.about or "", False
         if frame.action == "attend" and about in self._percepts:
             cited = self._attend(frame, self._percepts.pop(about))
@@ -220,6 +248,7 @@ class Awareness:
         if frame.action == "sleep" and self._on_sleep:
             self._on_sleep()
             self._outlook.refresh(now=True)
+        return frame
 
     def _attend(self, frame: Frame, percept: Percept) -> bool:
         if percept.media:
@@ -304,7 +333,7 @@ class Awareness:
         """Answers at once, as `Memory.ask` does, with this core's teachers and rule."""
         asked = Asked(checked_question(question), actor, [context] if isinstance(context, str) else context)
         only = list(dict.fromkeys([teachers] if isinstance(teachers, str) else teachers))
-        self._outlook.refresh()
+        self._refresh()
         frame = Frame(at=now(), mode="respond", action="answer", body=self._felt())
         if image is None:
             found = self._inquiry.ask(asked, compare=compare, only=only, fresh=fresh)
@@ -316,19 +345,19 @@ class Awareness:
 
     def imagine(self, *plan: str, further: int = 0) -> Imagined:
         """Rolls a plan forward from where the task in hand stands."""
-        self._outlook.refresh(now=True)
+        self._refresh(now=True)
         model, risky_above = self._outlook.model, self._outlook.limits.risky_above
         shell = CommandModel() if set(plan) <= set(model.tools) else command_model(self._session.read())
         return roll_forward(model, shell, self._doing.situation, plan, further, risky_above)
 
     def questions(self) -> list[Question]:
         """All that are open, most valuable first."""
-        self._outlook.refresh(now=True, idle=True)
+        self._refresh(now=True, idle=True)
         return list(self._outlook.questions)
 
     @property
     def body(self) -> Body:
-        self._outlook.refresh()
+        self._refresh()
         return self._felt()
 
 

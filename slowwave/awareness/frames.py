@@ -102,5 +102,7 @@ class Frame(Record):
         body |= {"self": asdict(self.body), "change": self.change.readings if self.change else {}}
         if self.answer:
             body |= {"teacher": self.answer.teacher, "answer": self.answer.id}
+        if cited:
+            body |= {"novelty": self.novelty, "surprise": round(self.surprise, 3) if self.action == "wonder" else 0}
         about = self.about if cited else None
         return Item(id=self.id, kind="frame", occurred_at=self.at, key=about, target=self.question, body=body)

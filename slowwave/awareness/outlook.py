@@ -39,12 +39,19 @@ class Outlook:
         self._surveyed: tuple[int, int] | None = None
         self._looked_at = self._reread_at = self._surveyed_at = -math.inf
 
+    @property
+    def is_blank(self) -> bool:
+        return self._looked_at == -math.inf
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() - self._looked_at >= _LOOK_SECONDS
+
     def refresh(self, *, now: bool = False, idle: bool = False) -> None:
         """Looks once a second, or `now`. Gaps are looked for only when `idle`, as that can take a while."""
-        moment = time.monotonic()
-        if not now and moment - self._looked_at < _LOOK_SECONDS:
+        if not (now or self.is_due):
             return
-        self._looked_at = moment
+        self._looked_at = moment = time.monotonic()
         if idle:
             self._survey(now)
         with self.session.read() as snapshot:

@@ -10,7 +10,9 @@ from slowwave.model.item import Item, make_id
 from slowwave.model.kinds import kinds, traits
 from slowwave.model.kinds.upkeep import Signals, Spared
 from slowwave.promises import commitments
-from slowwave.upkeep.strength import uses_of
+from slowwave.upkeep.decay import faded
+from slowwave.upkeep.salience import ORDINARY, salience_of
+from slowwave.upkeep.strength import unexpected, uses_of
 from slowwave.warehouse.backlog import CONSOLIDATED, PROMISES
 from slowwave.warehouse.scans import distinct, tally_past_cursor
 from slowwave.warehouse.snapshot import Snapshot
@@ -46,6 +48,7 @@ def reasons_to_spare(snapshot: Snapshot, items: Collection[Item], tier: Tier) ->
     if days := snapshot.policy.retention.archive_after_days:
         since, uses = snapshot.clock - timedelta(days=days), uses_of(snapshot, ids)
         reasons |= {id: "in use" for id in ids if any(time > since for time in uses[id].values())}
+        reasons = dict.fromkeys(_still_striking(snapshot, items, days), "new or surprising") | reasons
     for item in items:
         read = snapshot.processed(CONSOLIDATED, item) and (
             item.kind == "tool_call" or snapshot.processed(PROMISES, item)
@@ -53,6 +56,18 @@ def reasons_to_spare(snapshot: Snapshot, items: Collection[Item], tier: Tier) ->
         if not item.derived and not read:
             reasons[item.id] = UNPROCESSED
     return reasons | dict.fromkeys(held(snapshot, ids), "held")
+
+
+def _still_striking(snapshot: Snapshot, items: Collection[Item], days: float) -> list[str]:
+    """What was new or surprising starts stronger. It stays until it is as faint as an ordinary item of `days`."""
+    half_life, reasons = snapshot.policy.decay.half_life_days, unexpected(snapshot, [item.id for item in items])
+    faint = faded(ORDINARY, timedelta(days=days), half_life)
+    return [
+        item.id
+        for item in items
+        if item.id in reasons
+        and faded(salience_of(reasons[item.id]), snapshot.clock - item.occurred_at, half_life) > faint
+    ]
 
 
 def _disagrees(item: Item) -> bool:

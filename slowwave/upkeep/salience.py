@@ -1,4 +1,4 @@
-"""How much an item mattered when it happened: more for corrections, decisions, failures, surprises and firsts."""
+"""How much an item mattered when it happened: more for corrections, decisions, failures, surprises and news."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,8 @@ from slowwave.text.cues import cues
 
 ORDINARY = 0.5
 # The share of the way from ordinary to 1 that each reason adds.
-WEIGHTS = {"correction": 0.7, "decision": 0.6, "failure": 0.6, "surprise": 0.6, "first": 0.5}
+WEIGHTS = {"correction": 0.7, "decision": 0.6, "failure": 0.6, "surprise": 0.6, "first": 0.5, "novelty": 0.4}
+_CUED = ("correction", "decision", "failure", "surprise", "first")  # words can show these
 _READ = 4000  # characters of each text
 
 
@@ -23,7 +24,7 @@ def salience_of(reasons: Mapping[str, float]) -> float:
 def reasons_for(item: Item) -> list[str]:
     """What the item's own kind and words say."""
     text = _words(item).lower()
-    return _in_order(item, [reason for reason in WEIGHTS if text and _compiled(reason).search(text)])
+    return _in_order(item, [reason for reason in _CUED if text and _compiled(reason).search(text)])
 
 
 def reasons_for_many(items: Sequence[Item]) -> list[list[str]]:
@@ -32,7 +33,7 @@ def reasons_for_many(items: Sequence[Item]) -> list[list[str]]:
 
     texts = pl.Series([_words(item) for item in items], dtype=pl.String).str.to_lowercase()
     cued: list[list[str]] = [[] for _ in items]
-    for reason in WEIGHTS:
+    for reason in _CUED:
         for place in texts.str.contains(_pattern(reason)).arg_true():
             cued[place].append(reason)
     return [_in_order(item, found) for item, found in zip(items, cued, strict=True)]

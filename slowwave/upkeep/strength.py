@@ -9,7 +9,7 @@ from slowwave.distill.lessons import current_lessons
 from slowwave.knowledge.archive import held
 from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
-from slowwave.model.kinds.awareness import Surprise
+from slowwave.model.kinds.awareness import StoredFrame, Surprise
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.model.kinds.upkeep import Credit, Decision, Use
 from slowwave.promises import commitments
@@ -46,13 +46,14 @@ def strengths(snapshot: Snapshot, items: Collection[Item]) -> dict[str, float]:
 
 def scores(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Scores]:
     found = {item.id: Scores(dict.fromkeys(reasons_for(item), 1.0)) for item in items}
-    marks = snapshot.targeting(found, "first", "surprise", "credit")
+    for id, reasons in unexpected(snapshot, found).items():
+        found[id].reasons = reasons | found[id].reasons
+    marks = snapshot.targeting(found, "first", "credit")
     replaced = {newer.replaces for newer in snapshot.replacing(mark.id for mark in marks)} if marks else set()
     for mark in (mark for mark in marks if mark.derived and mark.id not in replaced):
         scored = found[mark.target or ""]
-        if mark.kind != "credit":
-            degree = min(max(Surprise.of(mark).error, 0), 1) if mark.kind == "surprise" else 1.0
-            scored.reasons[mark.kind] = max(scored.reasons.get(mark.kind, 0), degree)
+        if mark.kind == "first":
+            scored.reasons["first"] = 1.0
         elif Credit.of(mark).reward is not None:
             scored.credits.append(mark)
     uses, lasting, decay = uses_of(snapshot, found), resisting(snapshot, items), snapshot.policy.decay
@@ -63,6 +64,20 @@ def scores(snapshot: Snapshot, items: Collection[Item]) -> dict[str, Scores]:
         scored.strength = strength_at(
             snapshot.clock, item.occurred_at, scored.salience, scored.uses.values(), half_life, decay.reinforcement
         )
+    return found
+
+
+def unexpected(snapshot: Snapshot, ids: Collection[str]) -> dict[str, dict[str, float]]:
+    """How new or surprising each item was, to the frame that took it in or to the cycle that replayed it."""
+    marks = (mark for mark in snapshot.targeting(ids, "surprise") if mark.derived)
+    noticed = [(mark.target, "surprise", Surprise.of(mark).error) for mark in marks]
+    for frame in snapshot.find(kind="frame", key=list(ids), derived=False):
+        felt = StoredFrame.of(frame)
+        noticed += [(frame.key, "novelty", felt.novelty), (frame.key, "surprise", felt.surprise)]
+    found: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for id, reason, degree in noticed:
+        if id and degree > 0:
+            found[id][reason] = max(found[id].get(reason, 0), min(degree, 1))
     return found
 
 

@@ -1,5 +1,7 @@
 from dataclasses import asdict
+from datetime import timedelta
 from itertools import islice
+from threading import Event
 
 import pytest
 from fake_teacher import fake_teacher
@@ -8,8 +10,11 @@ from support import column, event, noon, said
 from slowwave import AXES, Awareness, Signal, Urge
 from slowwave.awareness.body import Machine, Sensors
 from slowwave.awareness.frames import compete
-from slowwave.model.times import parse_time
+from slowwave.awareness.inquiry import Inquiry
+from slowwave.model.times import now, parse_time
+from slowwave.upkeep.retention import reasons_to_spare
 from slowwave.warehouse import inbox
+from slowwave.warehouse.snapshot import Snapshot
 
 PNG, WAV = b"\x89PNG\r\n\x1a\npixels", b"RIFF\0\0\0\0WAVEsound"
 
@@ -169,3 +174,62 @@ def test_what_is_new_passes_a_repeat_and_finds_its_place(memory):
     assert (passing.about, waiting.about) == (new, repeat)
     assert (waiting.novelty, waiting.reading.place, waiting.reading.characters) == (0, first, 16)
     assert passing.state["T"] == [0.8, passing.novelty, 0, 0] and passing.state["V"] == [0] * 4
+
+
+def test_what_was_new_or_surprising_is_more_salient_and_is_archived_later(memory):
+    memory.policy({"retention.archive_after_days": 30})
+    mind = Awareness(memory)
+    new, repeat = mind.hear("The kiln is hot."), mind.hear("The kiln is hot!")
+    expected = [mind.observe("deploy", "Error: quota", failed=True).about for _ in range(6)][-1]
+    surprising, plain = (mind.observe(tool, "ok").about for tool in ("deploy", "list"))
+    assert sorted(mind.step().action for _ in range(3)) == ["remember", "remember", "wonder"]
+    assert [memory.show(id).salient_for for id in (new, repeat, surprising, plain, expected)] == [
+        ["novelty"],
+        [],
+        ["surprise"],
+        [],
+        ["failure"],
+    ]
+
+    memory.sleep(direct=True)
+
+    def spared(days):
+        snapshot = Snapshot(memory._session.space, now() + timedelta(days=days))
+        return set(reasons_to_spare(snapshot, snapshot.fetch([new, repeat, surprising, plain]).values(), "archived"))
+
+    assert (spared(31), spared(60)) == ({new, surprising}, set())
+
+
+def test_of_two_equal_matches_recall_puts_first_the_one_that_was_news(memory):
+    mind = Awareness(memory)
+    first, _ = mind.hear("The kiln is hot.", actor="mei"), mind.hear("The kiln is hot.", actor="bo")
+    mind.step(), mind.step()
+    assert memory.recall("kiln").items[0].id == first
+
+
+def until_it_has(mind, action):
+    return next(frame for frame in islice(mind.run(0.005, wait=False), 10_000) if frame.action == action)
+
+
+def test_frames_go_on_while_a_slow_question_is_out_and_input_keeps_its_order(memory):
+    released = Event()
+    mind = Awareness(memory, teachers={"atlas": lambda _: released.wait(60) and "Lima"})
+    asked, told = mind.hear("What is the capital of Peru?"), mind.hear("The kiln is fired on Fridays.")
+    mind.hear("When is the kiln fired?")
+    assert until_it_has(mind, "begin").about == asked
+    mind.intend("deploy")
+    assert [mind.step(wait=False).action for _ in range(2)] == ["proceed", "rest"]
+    released.set()
+    assert until_it_has(mind, "answer").answer.answer == "Lima"
+    assert until_it_has(mind, "answer").answer.sources == [told]
+
+
+def test_an_error_in_the_background_reaches_the_caller_and_the_loop_goes_on(memory, monkeypatch):
+    (mind := Awareness(memory)).hear("When is the kiln fired?")
+    with monkeypatch.context() as broken:
+        broken.setattr(Inquiry, "ask", lambda *_: 1 / 0)
+        assert mind.step(wait=False).action == "begin"
+        with pytest.raises(ZeroDivisionError):
+            mind.step()
+    mind.hear("The kiln is hot.")
+    assert [mind.step(wait=False).action, mind.step().action] == ["begin", "remember"]

@@ -60,6 +60,9 @@ class StoredFrame(Body):
     result: str | None = None
     teacher: str | None = None
     answer: str | None = None
+    # Of the item that is its key. They raise that item's salience.
+    novelty: float = 0
+    surprise: float = 0
 
 
 class Surprise(Body):
