@@ -25,8 +25,9 @@ _EXTENSIONS = f"{_SETTINGS}/Code/User/globalStorage"
 _OTHERS = (
     Client("gemini", "~/.gemini", None, ("tmp",)),
     Client("cursor", "~/.cursor", None, ("projects",)),
-    Client("copilot", "~/.copilot", None, ("session-state",)),
+    Client("copilot", "~/.copilot", "COPILOT_HOME", ("session-state",)),
     Client("opencode", "~/.local/share", "XDG_DATA_HOME", ("opencode/opencode.db",)),
+    Client("cline", "~/.cline", "CLINE_DIR", ("data/sessions", "data/tasks")),
     Client("cline", f"{_EXTENSIONS}/saoudrizwan.claude-dev", None, ("tasks",)),
     Client("roo", f"{_EXTENSIONS}/rooveterinaryinc.roo-cline", None, ("tasks",)),
 )

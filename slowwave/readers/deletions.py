@@ -9,11 +9,23 @@ from pathlib import Path
 from slowwave.model.errors import DamagedError
 from slowwave.model.item import Item
 from slowwave.warehouse import ledger_file
+from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
+_DRAWN = ("fact", "claim", "constraint", "finding")
 
-def deleted_notes(space: Space, items: Iterable[Item]) -> set[str]:
-    """The ids of passages that no file holds any more, in a source folder that is still there.
+
+def deleted_notes(snapshot: Snapshot, items: Iterable[Item]) -> set[str]:
+    """The ids of deleted passages, and of what was drawn from those alone."""
+    items = list(items)
+    drawn = [item for item in items if item.kind in _DRAWN]
+    sources = snapshot.fetch({id for item in drawn for id in item.sources}) if drawn else {}
+    deleted = _deleted_passages(snapshot.space, [*items, *sources.values()])
+    return {item.id for item in items if item.id in deleted or (item.kind in _DRAWN and deleted >= set(item.sources))}
+
+
+def _deleted_passages(space: Space, items: Iterable[Item]) -> set[str]:
+    """Those that no file holds any more, in a source folder that is still there.
 
     Transcripts are left out: their clients clean them up, which says nothing about their content.
     """

@@ -17,14 +17,13 @@ _AGENT_FOLDERS = {
     ".gemini": ("tmp", "GEMINI."),
     ".cursor": ("projects", "rules"),
     ".copilot": ("session-state",),
+    ".cline": ("data", "rules"),
 }
 # The same for the folder of each project or session, by the two folders above it.
 _SESSION_FOLDERS = {
     (".gemini", "tmp"): ("chats",),
     (".cursor", "projects"): ("agent-transcripts",),
     (".copilot", "session-state"): ("events.jsonl",),
-    ("saoudrizwan.claude-dev", "tasks"): ("api_conversation_history.json",),
-    ("rooveterinaryinc.roo-cline", "tasks"): ("api_conversation_history.json",),
 }
 _EXPORT_COMPANIONS = {"chat.html", "user.json", "users.json"}
 # OpenAI's privacy portal puts the conversations in a zip of their own, beside payments and other account data.
@@ -114,11 +113,24 @@ def files_in(
                 fail(path, error)
 
 
+def _wanted(folder: Path, names: list[str]) -> tuple[str, ...]:
+    """How the names of the entries to read begin. A session's folder can be moved, so it is known by what it holds."""
+    if "api_conversation_history.json" in names:
+        return ("api_conversation_history.json",)
+    if "events.jsonl" in names and "workspace.yaml" in names:
+        return ("events.jsonl",)
+    if f"{folder.name}.messages.json" in names:
+        return tuple(name for name in names if name.endswith(".messages.json"))
+    if folder.parts[-2:] == (".cline", "data"):
+        return ("sessions", "tasks")
+    above = (folder.parent.parent.name, folder.parent.name)
+    return _AGENT_FOLDERS.get(folder.name, _SESSION_FOLDERS.get(above, ("",)))
+
+
 def _entries(folder: Path, skip: Callable[[str], None]) -> Iterator[Path]:
     paths = sorted(folder.iterdir(), reverse=True)
-    attached = _attachments([path.name for path in paths])
-    above = (folder.parent.parent.name, folder.parent.name)
-    wanted = _AGENT_FOLDERS.get(folder.name, _SESSION_FOLDERS.get(above, ("",)))
+    names = [path.name for path in paths]
+    attached, wanted = _attachments(names), _wanted(folder, names)
     for path in paths:
         if reason := left_out(path.name) or (path.name in attached and _ATTACHMENTS):
             skip(reason)

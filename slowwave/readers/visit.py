@@ -35,7 +35,7 @@ from slowwave.warehouse.space import Space
 
 _BINARY = "binary files"
 _EDITION = 1  # raise it when readers get more from the same bytes, and every source is read again
-_READERS = 1  # raise it when a format is added, and the files that yielded nothing are read again
+_READERS = 2  # raise it when a format is added, and the files that yielded nothing are read again
 
 
 class Visit:

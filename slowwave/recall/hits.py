@@ -117,7 +117,6 @@ class Sieve:
         def of_kind(*kinds: str) -> list[Item]:
             return [item for item in items if item.kind in kinds]
 
-        statuses |= dict.fromkeys(deleted_notes(snapshot.space, items), "deleted")
         statuses |= claim_statuses(snapshot, of_kind("claim"), self.context or ())
         statuses |= {rule.id: "nominated" for rule in of_kind("constraint") if not rule.trusted}
         if promises := of_kind("commitment"):
@@ -135,7 +134,8 @@ class Sieve:
             # A declared skill is served under the id that it was declared with, and only at its newest revision.
             newest = {skill.revision: skill.status for skill in current_skills(snapshot)}
             statuses |= {skill.id: newest.get(skill.id, "gone") for skill in skills}
-        return statuses, wordings
+        in_force = [item for item in items if statuses.get(item.id, "accepted") == "accepted"]
+        return statuses | dict.fromkeys(deleted_notes(snapshot, in_force), "deleted"), wordings
 
 
 def items_at(snapshot: Snapshot, refs: Iterable[int]) -> dict[int, Item]:

@@ -64,6 +64,14 @@ CLINE = [
     {"role": "user", "content": [*FAILURE, STATE]},
     {"role": "assistant", "content": [text(f"<attempt_completion><result>{REPLY}</result></attempt_completion>")]},
 ]
+CLINE_3 = [
+    {"role": "user", "content": f'<user_command slash="fire">{PLANTED}</user_command>'},
+    {"role": "user", "content": f'<user_input mode="act"><mode_notice>{PLANTED}</mode_notice>\n{ASK}</user_input>'},
+    {"role": "user", "content": PLANTED, "metadata": {"kind": "compaction_summary"}},
+    {"role": "assistant", "content": [use("c", "run_commands", commands=["fire"])]},
+    {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c", "content": ERROR, "is_error": True}]},
+    {"role": "assistant", "content": REPLY},
+]
 USED = [use(None, "fire"), {"type": "tool_result", "name": "fire", "content": [text(ERROR)], "is_error": True}]
 CLAUDE_AI = [
     {"sender": "human", "text": ASK, "content": [], "attachments": [{"extracted_content": PLANTED}]},
@@ -80,6 +88,7 @@ HISTORIES = {
     "opencode": document({"info": {"id": "s"}, "messages": [{"info": {"role": r}, "parts": p} for r, p in OPENCODE]}),
     "copilot": lines(*({"type": kind, "data": data, "timestamp": AT} for kind, data in COPILOT)),
     "cline": document(CLINE),
+    "cline-sessions": document({"version": 1, "agent": "lead", "sessionId": "s", "messages": CLINE_3}),
     "claude-ai": document([{"uuid": "u", "chat_messages": CLAUDE_AI}]),
     "messages of Gemini": document(
         [

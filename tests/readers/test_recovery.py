@@ -32,6 +32,16 @@ def test_a_renamed_and_edited_note_is_served_once_and_a_deleted_one_is_marked(me
     assert served(memory, "guest network") == [("Plover.", "active")]
 
 
+def test_what_was_drawn_from_a_deleted_note_alone_is_marked_too(memory, tmp_path):
+    note = write(tmp_path / "notes/2025-02-03.md", "I live in Porto.")
+    write(note.with_name("2025-02-04.md"), "I work at Heron Pottery.")
+    memory.sleep(note.parent, direct=True)
+    note.unlink()
+    for query, marked in (("Porto", True), ("Heron Pottery", False)):
+        found = memory.recall(query, kinds=["fact", "claim"]).items
+        assert {item.status == "deleted" for item in found} == {marked}
+
+
 def test_a_note_keeps_the_date_that_it_states(memory, tmp_path):
     heads = {
         "a.md": '---\ndate created: "[[2025-02-03]]"\n---\n',

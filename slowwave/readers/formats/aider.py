@@ -13,6 +13,7 @@ from slowwave.readers.transcript import Transcript
 
 _START = "# aider chat started at "
 _EDITED = re.compile(r"^Applied edit to (.+)", re.MULTILINE)
+_COSTS = re.compile(r"^(?:Tokens: .* sent, |Cost: \$).*\n?", re.MULTILINE)
 # Aider logs the question of /ask and its kin once more, on a line of its own.
 _COMMAND = re.compile(r"/[a-z-]+(?:\s|$)|!")
 
@@ -72,7 +73,7 @@ class _History:
             for path in _EDITED.findall(text):
                 self._transcript.call(None, "edit", {"path": path})
                 self._transcript.answer(None, f"Applied edit to {path}", False, "edit")
-            self._transcript.say("tool", _EDITED.sub("", text), "aider")
+            self._transcript.say("tool", _COSTS.sub("", _EDITED.sub("", text)), "aider")
         elif speaker == "user" and (_COMMAND.match(text) or text == "<blank>"):
             self._reading.skip("commands to Aider")
         elif speaker != "start":

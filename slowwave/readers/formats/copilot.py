@@ -12,7 +12,7 @@ from slowwave.readers.threads import Threads
 from slowwave.readers.transcript import Transcript
 
 _EVENT = re.compile(r"(?:session|user|assistant|tool|system|subagent|hook)\.\w+")
-_FAILED_EXIT = re.compile(r"<[^<>\n]{0,80}exit code -?[1-9]\d*>\s*\Z")
+_EXIT = re.compile(r"<[^<>\n]{0,80}exit code (-?\d+)>\s*\Z")
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -44,15 +44,19 @@ def read(rows: Iterable[Row], reading: Reading) -> None:
 
 def _read_event(transcript: Transcript, kind: str, data: dict[str, Any], prompter: str) -> None:
     text, call_id = as_text(data.get("content")), word(data.get("toolCallId"))
-    if kind == "user.message":  # a source names the skill or the routine that wrote it
-        transcript.say(prompter if data.get("source") in (None, "user") else "system", text)
+    if kind == "user.message":  # a source names the agent, the skill or the routine that wrote it
+        source = as_text(data.get("source")) or "user"
+        transcript.say(prompter if source == "user" else "delegator" if source.startswith("agent-") else "system", text)
     elif kind in ("assistant.message", "system.message"):
         transcript.say(kind.partition(".")[0], text)
     elif kind == "tool.execution_start":
         transcript.call(call_id, first_word(data, "toolName") or "unknown", data.get("arguments"))
     elif kind == "tool.execution_complete":
         text = result_text(as_dict(data.get("result")).get("content") or as_dict(data.get("error")).get("message"))
-        # `success` only says that the shell ran.
-        transcript.answer(call_id, text, data.get("success") is False or bool(_FAILED_EXIT.search(text[-200:])))
+        failed = data.get("success") is False
+        if ending := _EXIT.search(text):  # `success` only says that the shell ran
+            failed |= ending[1] != "0"
+            text = text[: ending.start()] + (f"Exit code {ending[1]}" if failed else "")
+        transcript.answer(call_id, text.strip(), failed)
     else:
         transcript.reading.skip(f"{label(kind)} rows")
