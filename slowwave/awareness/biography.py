@@ -25,6 +25,8 @@ _GROWTH = 1.2
 _MOST_DAYS = 30
 _LIVED = ("message", "note", "experience", "tool_call", "outcome", "constraint", "answer")
 
+# A result with no time has only its place in a file.
+_RESULTS = "(FROM task_results SEMI JOIN (FROM items WHERE time_exact) USING (id))"
 # Each gives episodes: id, type, subject, run, and the weight by which the key ones are picked.
 _FIRSTS = """
 WITH lived AS (
@@ -42,11 +44,11 @@ SELECT arg_min(id, place) AS id, type, subject, NULL AS run, count(*) AS weight
 FROM named GROUP BY type, subject
 QUALIFY type <> 'first_project' OR 20 * weight >= max(weight) OVER (PARTITION BY type)  -- not a passing checkout
 """
-_TURNS = """
+_TURNS = f"""
 WITH numbered AS (
     SELECT *, count(*) OVER (PARTITION BY family) AS results, (occurred_at, seq) AS place,
         count(*) FILTER (succeeded) OVER (PARTITION BY family ORDER BY occurred_at, seq) - succeeded::INTEGER AS wins
-    FROM task_results
+    FROM {_RESULTS}
 ), stretches AS (  -- each is a run of failures, perhaps empty, and the success that ended it
     SELECT family, wins, max(results) AS results, count(*) FILTER (NOT succeeded) AS run, arg_min(id, place) AS first,
         max(id) FILTER (succeeded) AS won
@@ -85,10 +87,10 @@ FROM (({_FIRSTS}) UNION ALL ({_TURNS}) UNION ALL ({_LEARNED}) UNION ALL ({_LESSO
 QUALIFY row_number() OVER (PARTITION BY type ORDER BY weight DESC, subject, id) <= if(type LIKE 'first%', 6, 12)
 """
 # Grouped by quarter of an hour, the step of time zones, so that days can be made in the space's zone.
-_ACTIVITY = """
+_ACTIVITY = f"""
 SELECT epoch(occurred_at)::BIGINT // 900 * 900 AS second, family AS area, min(id) AS id, count(*) AS events,
     count(*) FILTER (succeeded) AS successes, count(*) FILTER (NOT succeeded) AS failures
-FROM task_results GROUP BY ALL
+FROM {_RESULTS} GROUP BY ALL
 UNION ALL
 SELECT epoch(occurred_at)::BIGINT // 900 * 900, coalesce(context[1], ''), min(id), count(*), 0, 0
 FROM items WHERE kind IN ('message', 'note') AND origin IN ('person', 'agent')

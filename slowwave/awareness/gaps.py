@@ -1,7 +1,7 @@
 """Finds what the memory lacks. Every question comes from one of these."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from slowwave.awareness.gap import CITED, Gap, stake_of
@@ -86,9 +86,13 @@ def recurring_errors(snapshot: Snapshot) -> Iterator[Gap]:
 def prediction_errors(snapshot: Snapshot) -> Iterator[Gap]:
     surprises = snapshot.find(kind="surprise", derived=True, order="-seq", limit=_LATEST)
     calls = snapshot.fetch(surprise.target or "" for surprise in surprises)
-    for surprise in surprises:
-        if (call := calls.get(surprise.target or "")) and call.kind == "tool_call" and is_a_service(call):
-            yield surprised_by(call, Surprise.of(surprise).error)
+    found = [
+        surprised_by(call, Surprise.of(surprise).error)
+        for surprise in surprises
+        if (call := calls.get(surprise.target or "")) and call.kind == "tool_call" and is_a_service(call)
+    ]
+    times = Counter(gap.key for gap in found)
+    yield from (gap for gap in found if times[gap.key] > 1)  # one mishap in the past has cost too little to ask about
 
 
 def surprised_by(call: Item, error: float) -> Gap:

@@ -11,6 +11,7 @@ from slowwave.awareness.briefed_answers import CITED, briefing, fault_in
 from slowwave.awareness.memory_answers import Asked
 from slowwave.awareness.questions import Question, file_gaps, question_id, reopen, unanswered
 from slowwave.awareness.tallies import from_tables
+from slowwave.awareness.trying import failed_suggestions, repeats
 from slowwave.awareness.world import WorldModel
 from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.model.item import Item, make_id
@@ -153,9 +154,12 @@ class Inquiry:
         """Sends an open question where it is routed."""
         item = self.session.read().get(question.id)
         if question.route == "teacher":
-            return self._keep(
-                self.panel.consult(item.text, FiledQuestion.of(item).topic), item.text, item.key or "", item
-            )
+            heard = self.panel.consult(item.text, FiledQuestion.of(item).topic)
+            failed = [StoredAnswer.of(each).answer for each in failed_suggestions(self.session.read(), item.key or "")]
+            if heard.chosen and any(repeats(heard.chosen.text or "", earlier) for earlier in failed):
+                note = f'"{heard.chosen.teacher}" suggests what has already failed.'
+                return Inquired(Answer(notes=[note]), "unknown", item.id)
+            return self._keep(heard, item.text, item.key or "", item)
         if question.route == "world_model":
             return self._explain(item, model)
         return Inquired(Answer(question=item.id), "referred", item.id)

@@ -7,11 +7,13 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from slowwave.awareness import gaps
+from slowwave.awareness.answers import current_answer
 from slowwave.awareness.gap import Gap
+from slowwave.awareness.trying import failed_suggestions
 from slowwave.awareness.world import WorldModel
 from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item, make_id
-from slowwave.model.kinds.awareness import FiledQuestion, StoredFrame
+from slowwave.model.kinds.awareness import FiledQuestion, StoredAnswer, StoredFrame
 from slowwave.model.report import Record, one_line
 from slowwave.session import Session
 from slowwave.warehouse import inbox
@@ -73,7 +75,7 @@ def _as_question(gap: Gap, at: datetime) -> Item:
     )
 
 
-def reopen(session: Session, snapshot: Snapshot, key: str, cause: str) -> None:
+def reopen(session: Session, snapshot: Snapshot, key: str, cause: str, text: str | None = None) -> None:
     """Asks again what a teacher answered, now that the answer will not do. What a person decided stays decided."""
     if not (asked := snapshot.of_kind("question", key=key)) or snapshot.targeting([asked[-1].id], "review"):
         return
@@ -82,6 +84,7 @@ def reopen(session: Session, snapshot: Snapshot, key: str, cause: str) -> None:
         # It cites the first, so that forgetting that one reaches it.
         inputs = [*last.needs_any, last.id, cause]
         again = replace(last, id=make_id("question", last.id), occurred_at=snapshot.clock, needs_any=inputs)
+        again.text = text or last.text
         inbox.append(session.space, [again], session.require("observe"))
 
 
@@ -109,6 +112,15 @@ def survey(session: Session, snapshot: Snapshot) -> None:
         new = sorted((gap for gap in some if question_id(gap.key) not in known), key=lambda gap: -gap.stake)
         chosen += new[: max(0, room[kind])]
     file_gaps(session, snapshot, chosen)
+    for gap in found["unmended_failure"]:
+        _ask_for_another_fix(session, snapshot, gap)
+
+
+def _ask_for_another_fix(session: Session, snapshot: Snapshot, gap: Gap) -> None:
+    """Once every suggestion has failed. The question names them, or a teacher would give the same again."""
+    if (failed := failed_suggestions(snapshot, gap.key)) and not current_answer(snapshot, gap.key):
+        tried = " ".join(f'"{one_line(StoredAnswer.of(each).answer, 300)}"' for each in failed[-_MOST_FAILURES:])
+        reopen(session, snapshot, gap.key, failed[-1].id, f"{gap.text} This was tried, and did not help: {tried}")
 
 
 def closures(snapshot: Snapshot, waiting: list[Item], found: Mapping[str, list[Gap]] | None = None) -> list[Item]:

@@ -1,6 +1,5 @@
 """Tells the agent's story, with citations, and says what it is good and bad at."""
 
-from dataclasses import asdict
 from datetime import date, datetime
 from typing import Literal
 
@@ -81,24 +80,29 @@ class Story(Report):
     body: Body
 
     def __str__(self) -> str:
-        lines = [] if self.phases else ["I have no story yet. A cycle writes it: slowwave sleep"]
+        has_record = bool(self.projects or self.strengths or self.limits or self.undecided)
+        lines = [] if self.phases or has_record else ["I have no story yet. A cycle writes it: slowwave sleep"]
         lines += [line for project in self.projects for line in project.lines()]
         for phase in self.phases:
-            # The first phase's title already says when the memory began.
-            lines += ["", phase.title, *(f"  {each}" for each in phase.episodes if each.episode != "began")]
+            told = [f"  {each}" for each in phase.episodes if self._is_news(each, phase)]
+            if len(self.phases) > 1:
+                lines += ["", phase.title, *told]
+            elif told or not has_record:
+                lines += ["", f"Since {phase.first_day}", *told]
         for title, abilities in (
             ("Strengths", self.strengths),
             ("Limits", self.limits),
             ("Too little to tell", self.undecided),
         ):
             lines += section(title, list(map(str, abilities)), most=15)
-        machine = ("cpu", "memory", "disk", "gpu", "backlog", "budget_spent")
-        readings = [
-            f"{name.replace('_', ' ')} {value:.0%}"
-            for name, value in asdict(self.body).items()
-            if name in machine and value is not None
-        ]
-        return "\n".join([*lines, "", f"Now: {', '.join(readings)}"]).strip()
+        return "\n".join(lines).strip()
+
+    def _is_news(self, episode: Episode, phase: Phase) -> bool:
+        """A phase's title already says when it began and with what, and a project's record lists its rules."""
+        if episode.episode == "first_project":
+            return episode.day != phase.first_day or episode.subject not in phase.areas
+        listed = (correction.id for project in self.projects for correction in project.corrections)
+        return episode.episode != "began" and episode.id not in listed
 
 
 def tell(snapshot: Snapshot, body: Body) -> Story:

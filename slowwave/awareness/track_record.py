@@ -1,8 +1,8 @@
 """For each project: what the agent is reliable at, where it keeps failing, and what it was corrected on."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
+from datetime import date
 
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.projects import names_of
@@ -11,12 +11,14 @@ from slowwave.model.kinds.playbook import Fix
 from slowwave.model.report import Record, counted, one_line, section
 from slowwave.playbook.entries import holding, latest
 from slowwave.playbook.records import Session, sessions_by_project
+from slowwave.playbook.troubles import Trouble
 from slowwave.skills.trials.statistics import wilson
 from slowwave.warehouse.snapshot import Snapshot
 
 _Z = 1.96
 _MOST = 5
-_RELIABLE, _TROUBLED = 0.7, 0.2  # what the interval of successes, or of failures, must lie above
+_TELLING = 5  # sessions without a failure, before that says anything
+_RELIABLE, _TROUBLED = 0.7, 0.35  # what the interval of successes, or of failures, must lie above
 
 
 class Reliability(Record):
@@ -28,26 +30,40 @@ class Reliability(Record):
     low: float
     high: float
     example: str
+    errors: dict[str, int] = {}  # those that it met most, each with its sessions
 
     def __str__(self) -> str:
-        tally = f"worked every time in {self.clean} of {counted(self.sessions, 'session')}"
+        tally = f"never failed in {self.clean} of the {counted(self.sessions, 'session')} that ran it"
         return f"`{self.command}` {tally} (95% interval {self.low:.0%} to {self.high:.0%}) [#{self.example}]"
+
+    def as_trouble(self) -> str:
+        tally = f"failed at least once in {self.sessions - self.clean} of {counted(self.sessions, 'session')}"
+        errors = ", ".join(f'"{one_line(error, 90)}" ({count})' for error, count in self.errors.items())
+        interval = f"95% interval {1 - self.high:.0%} to {1 - self.low:.0%}"
+        return f"`{self.command}` {tally} ({interval}).{errors and f' Most often: {errors}'} [#{self.example}]"
 
 
 class Setback(Record):
-    """A recurring failure. Each pair is the sessions that met it, and those that ran its command."""
+    """A recurring failure. Each pair is the sessions that met it, and those that could have."""
 
     fix: str
     command: str
     error: str
     before: tuple[int, int]  # until its fix was learned
     since: tuple[int, int]
+    others: list[str] = []  # more commands that met it
+    remedy: str = ""
+    last_day: date | None = None
+    clear_since: int = 0  # the sessions after that day's which could have met it
 
     def __str__(self) -> str:
-        error = f' with "{one_line(self.error, 90)}"' if self.error else ""
-        since = f", and in {self.since[0]} of {self.since[1]} since its fix was learned" if self.since[1] else ""
+        commands = ", ".join(f"`{name}`" for name in (self.command, *self.others))
+        error = f' with {"errors like " if self.others else ""}"{one_line(self.error, 120)}"' if self.error else ""
         before = f"{self.before[0]} of {counted(self.before[1], 'session')}"
-        return f"`{self.command}` failed{error} in {before}{since} [#{self.fix}]"
+        since = f", and in {self.since[0]} of {self.since[1]} since its fix was learned" if self.since[1] else ""
+        clear = f", and not in the {counted(self.clear_since, 'session')} after" if self.clear_since >= _TELLING else ""
+        last = f"; last on {self.last_day}{clear}" if self.last_day else ""
+        return f"{commands} failed{error} in {before}{since}{last}. {one_line(self.remedy, 240)} [#{self.fix}]"
 
 
 class Correction(Record):
@@ -67,67 +83,98 @@ class TrackRecord(Record):
         return [
             *("", f"{self.project}, {counted(self.sessions, 'session')}"),
             *section("Reliable at", list(map(str, self.reliable))),
-            *section("Often needs more than one try", list(map(str, self.unreliable))),
+            *section("Often needs more than one try", [each.as_trouble() for each in self.unreliable]),
             *section("Keeps meeting", list(map(str, self.setbacks))),
             *section("Corrected on", [f"{one_line(each.text, 160)} [#{each.id}]" for each in self.corrections]),
         ]
 
 
 def track_records(snapshot: Snapshot) -> Iterator[TrackRecord]:
+    limits = snapshot.policy.awareness
     for project, sessions in sorted(sessions_by_project(snapshot).items(), key=lambda each: -len(each[1])):
-        names = names_of(snapshot, project)
-        rates = [each for each in _rates(sessions) if each.sessions >= snapshot.policy.awareness.trait_after]
+        names, recurs = names_of(snapshot, project), min(limits.recurring_after, len(sessions))
         fixes = sorted(holding(snapshot, latest(snapshot, "fix", names)), key=lambda fix: -Fix.of(fix).sessions)
+        setbacks = [_setback(snapshot, fix, sessions) for fix in fixes[:_MOST] if Fix.of(fix).sessions >= recurs]
+        told = {signature for fix in fixes[:_MOST] for signature in Fix.of(fix).signatures}
+        rates = [each for each in _rates(sessions, recurs, told) if each.sessions >= limits.trait_after]
         rules = [rule for rule in constraints_in_force(snapshot, names) if rule.context]
         record = TrackRecord(
             project=project,
             sessions=len(sessions),
             reliable=[each for each in rates if each.low > _RELIABLE][:_MOST],
-            unreliable=[each for each in rates if 1 - each.high > _TROUBLED][:_MOST],
-            setbacks=[_setback(fix, _learned_at(snapshot, fix), sessions) for fix in fixes[:_MOST]],
+            unreliable=[each for each in rates if 1 - each.high > _TROUBLED and not _is_told(each, setbacks)][:_MOST],
+            setbacks=setbacks,
             corrections=[Correction(id=rule.id, text=rule.text) for rule in rules[:_MOST]],
         )
         if project and (record.reliable or record.unreliable or record.setbacks or record.corrections):
             yield record
 
 
-def _rates(sessions: Sequence[Session]) -> Iterator[Reliability]:
-    """Of the commands that test, check or build, the commonest first."""
-    ran, stumbled, examples = Counter[str](), Counter[str](), dict[str, str]()
+def _is_told(rate: Reliability, setbacks: Sequence[Setback]) -> bool:
+    """Its known failures account for most of it, and say more."""
+    known = sum(each.before[0] + each.since[0] for each in setbacks if each.command == rate.command)
+    return 2 * known > rate.sessions - rate.clean
+
+
+def _rates(sessions: Sequence[Session], recurs: int, told: Set[str]) -> Iterator[Reliability]:
+    """Of the commands that test, check or build, the commonest first.
+
+    When a script fails, only the command that is blamed for it counts as having failed.
+    """
+    checks = {run.name for session in sessions for run in session.runs if run.purpose}
+    worked, stumbled = defaultdict[str, dict[str, str]](dict), defaultdict[str, dict[str, list[Trouble]]](dict)
     for session in sessions:
-        runs = [run for run in session.runs if run.purpose]
-        ran.update({run.name for run in runs})
-        stumbled.update({run.name for run in runs if run.failed})
-        examples |= {run.name: run.call or session.record for run in runs}
-    for name, count in sorted(ran.items(), key=lambda each: (-each[1], each[0])):
-        down, up = wilson(clean := count - stumbled[name], count, _Z)
-        low, high = clean / count - down, clean / count + up
-        yield Reliability(command=name, sessions=count, clean=clean, low=low, high=high, example=examples[name])
+        for run in (run for run in session.runs if run.worked):
+            worked[run.name][session.record] = run.call or session.record
+        for trouble in session.troubles:
+            stumbled[trouble.name].setdefault(session.record, []).append(trouble)
+    ran = {name: len(worked[name].keys() | stumbled[name].keys()) for name in sorted(checks)}
+    for name, count in sorted(((name, count) for name, count in ran.items() if count), key=lambda each: -each[1]):
+        down, up = wilson(clean := count - len(stumbled[name]), count, _Z)
+        low, troubles = clean / count - down, list(stumbled[name].values())
+        example = troubles[-1][-1].call if troubles and low <= _RELIABLE else [*worked[name].values()][-1]
+        yield Reliability(
+            command=name,
+            sessions=count,
+            clean=clean,
+            low=low,
+            high=clean / count + up,
+            example=example,
+            errors=_commonest(troubles, recurs, told),
+        )
 
 
-def _learned_at(snapshot: Snapshot, fix: Item) -> datetime:
-    """When it could first have been offered, which for imported history is after all of it."""
-    return min(version.received_at for version in snapshot.of_kind("fix", key=fix.key))
+def _commonest(by_session: Sequence[Sequence[Trouble]], least: int, told: Set[str]) -> dict[str, int]:
+    """The errors met in most sessions, but for those that are `told` of elsewhere."""
+    lines = {trouble.signature: trouble.error for troubles in by_session for trouble in troubles if trouble.error}
+    counts = Counter(key for troubles in by_session for key in sorted({each.signature for each in troubles} - told))
+    return dict([(lines[key], count) for key, count in counts.most_common() if key in lines and count >= least][:3])
 
 
-def _setback(item: Item, learned: datetime, sessions: Sequence[Session]) -> Setback:
+def _setback(snapshot: Snapshot, item: Item, sessions: Sequence[Session]) -> Setback:
     fix = Fix.of(item)
-    names = Counter(each.name for session in sessions for each in session.troubles if each.is_among(fix.signatures))
-    name = max(names, key=names.__getitem__, default=fix.names[0])
-
-    in_the_shell = any(run.name == name for session in sessions for run in session.runs)
-
-    def tally(some: Sequence[Session]) -> tuple[int, int]:
-        met = [
-            any(
-                each.name == name and each.is_among(fix.signatures) and each.endpoint == fix.endpoint
-                for each in s.troubles
-            )
-            for s in some
-        ]
-        if not in_the_shell:  # a session's record lists no other tools
-            return sum(met), len(some)
-        return sum(met), sum(hit or any(run.name == name for run in s.runs) for hit, s in zip(met, some, strict=True))
-
-    before, since = [s for s in sessions if s.at <= learned], [s for s in sessions if s.at > learned]
-    return Setback(fix=item.id, command=name, error=fix.error, before=tally(before), since=tally(since))
+    met = {
+        session.record: [e for e in session.troubles if e.is_among(fix.signatures) and e.endpoint == fix.endpoint]
+        for session in sessions
+    }
+    names = Counter(each.name for troubles in met.values() for each in troubles)
+    command, *others = [name for name, _ in names.most_common()] or fix.names
+    # A session's record lists its commands, but no other tools.
+    running = {session.record for session in sessions if any(run.name in fix.names for run in session.runs)}
+    exposed = [session for session in sessions if not running or session.record in running or met[session.record]]
+    # When it could first have been offered, which for imported history is after all of it.
+    learned = min(version.received_at for version in snapshot.of_kind("fix", key=item.key))
+    before = [bool(met[session.record]) for session in exposed if session.at <= learned]
+    since = [bool(met[session.record]) for session in exposed if session.at > learned]
+    last = max((session.at for session in exposed if met[session.record]), default=None)
+    return Setback(
+        fix=item.id,
+        command=command,
+        others=others,
+        error=fix.error,
+        before=(sum(before), len(before)),
+        since=(sum(since), len(since)),
+        remedy=fix.remedy,
+        last_day=last.astimezone(snapshot.policy.zone).date() if last else None,
+        clear_since=sum(session.at > last for session in exposed) if last else 0,
+    )

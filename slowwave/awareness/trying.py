@@ -38,6 +38,24 @@ def judge_suggestions(snapshot: Snapshot) -> Changes:
     return changes
 
 
+def failed_suggestions(snapshot: Snapshot, key: str) -> list[Item]:
+    """The answers to one question that were withdrawn because of how they turned out."""
+    answers = snapshot.of_kind("answer", key=key)
+    verdicts = (each for each in snapshot.replacing(answer.id for answer in answers) if each.kind == "assessment")
+    withdrawn = {each.replaces for each in verdicts if Assessment.of(each).by == BY_OUTCOME}
+    return [answer for answer in answers if answer.id in withdrawn]
+
+
+def repeats(answer: str, earlier: str) -> bool:
+    """It names no command that the earlier one did not."""
+    new, old = ({command.text for command in _named_in(text)} for text in (answer, earlier))
+    return bool(new) and new <= old
+
+
+def _named_in(answer: str) -> list[Command]:
+    return [command for found in _CODE.findall(answer) for command in commands("".join(found))]
+
+
 def _trials(snapshot: Snapshot, suggestion: Item, records: Sequence[Item]) -> Iterator[Item]:
     answer = StoredAnswer.of(suggestion)
     projects = {name for project in suggestion.context for name in names_of(snapshot, project)}
@@ -59,10 +77,9 @@ def _trials(snapshot: Snapshot, suggestion: Item, records: Sequence[Item]) -> It
 
 def _verdict(answer: str, trouble: Trouble, turns: Sequence[Turn]) -> Turn | None:
     """The next run of what failed, once the suggestion was followed. Another error there shows nothing either way."""
-    suggested = [command for found in _CODE.findall(answer) for command in commands("".join(found))]
     # An answer often quotes the command that failed. To run that again is not to follow it.
     failed = {command.text for command in commands(trouble.command)}
-    suggested = [command for command in suggested if command.role != "aside" and command.text not in failed]
+    suggested = [command for command in _named_in(answer) if command.role != "aside" and command.text not in failed]
     calls = [turn for turn in turns if turn.commands and turn.ran]
     start = next((place + 1 for place, turn in enumerate(calls) if turn.item.id == trouble.call), len(calls))
     followed = False

@@ -55,6 +55,30 @@ def test_a_suggestion_that_fails_when_followed_is_withdrawn_and_costs_trust(memo
     assert column(memory, "SELECT trust FROM teachers") == [pytest.approx(1 / 3)]
 
 
+@pytest.mark.parametrize("second", ["Run `make fire` first.", "Well, run `make schedule` first."])
+def test_a_withdrawn_suggestion_is_asked_about_again_and_not_offered_twice(memory, learn, taught_on_the_fifth, second):
+    learn("01-05", *[STUCK] * 3)
+    teachers = {"potter": lambda asked: second if "did not help" in asked else "Run `make schedule` first."}
+    Awareness(memory, teachers=teachers).step()
+    learn("01-07", [*STUCK, sh("make schedule"), *STUCK])
+    [again] = (mind := Awareness(memory, teachers=teachers)).questions()
+    assert again.text.endswith('did not help: "Run `make schedule` first."')
+    mind.step()
+    if "fire" in second:
+        assert suggested(memory) == [f'The teacher "potter" suggests (untried): {second}'] and not mind.questions()
+    else:
+        assert not suggested(memory) and [each.route for each in mind.questions()] == ["person"]
+
+
+def test_a_linters_rule_that_keeps_being_broken_is_asked_about_and_named_in_the_record(memory, learn):
+    finding = "kiln.go:4:2: error: the glaze is never closed (glazeclose)"
+    learn("01-05", *[[fails("make lint", finding), edit("kiln.go"), sh("make lint")]] * 5)
+    [question] = Awareness(memory).questions()
+    assert "(glazeclose)" in question.text and "in 5 sessions. How should code be written" in question.text
+    [lint] = memory.self().projects[0].unreliable
+    assert (lint.command, lint.clean, list(lint.errors.values())) == ("make lint", 0, [5])
+
+
 def test_a_paragraph_beside_the_point_closes_no_question(memory, learn):
     learn("01-05", *[STUCK] * 3)
     essay = (
@@ -92,6 +116,7 @@ def test_counts_records_and_plans_come_from_the_calls(memory, learn):
     [record] = memory.self().projects
     assert [(each.command, each.clean, each.sessions) for each in record.reliable] == [("make lint", 10, 10)]
     assert [(each.command, each.before, each.since) for each in record.setbacks] == [("make test", (5, 5), (0, 0))]
+    assert "last on 2025-01-05. Run `make schedule` first." in str(record.setbacks[0]) and not record.unreliable
 
     test, lint, nonsense = (plan := memory.imagine("make test", "make lint", "edit the moon")).frames
     assert test.failure > 2 * lint.failure and nonsense.failure is None and plan.success is None

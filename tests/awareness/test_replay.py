@@ -126,6 +126,14 @@ def test_the_story_tells_of_a_skill_gained_and_lost(memory, home):
     assert lost.follows == gained.id
 
 
+def test_runs_with_no_time_count_towards_a_trait_but_their_order_tells_no_story(memory):
+    talk = [{"role": "user", "content": "Book a flight."}, {"role": "assistant", "content": "Done."}]
+    memory.ingest([{"id": f"run-{n}", "messages": talk, "outcome": "failure" if n else "success"} for n in range(12)])
+    memory.sleep(direct=True)
+    story = memory.self()
+    assert [(each.successes, each.results) for each in story.limits] == [(1, 12)] and not story.phases
+
+
 def test_late_evidence_changes_a_first(memory):
     memory.ingest(said("b", "02-01", "Hello."))
     run_steps(memory, "03-01", *stage.STEPS)
