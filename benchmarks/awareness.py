@@ -162,6 +162,7 @@ def world(options: argparse.Namespace) -> None:
 
 def commands(options: argparse.Namespace) -> None:
     """Predicts each shell call of the later half of a history's sessions, before it learns from that call."""
+    pooled: list[tuple[float, float]] = []
     for path in options.paths:
         with fresh() as memory:
             memory.ingest(path)
@@ -172,11 +173,15 @@ def commands(options: argparse.Namespace) -> None:
             list(chain(*half)) for half in (predicted[: len(sessions) // 2], predicted[len(sessions) // 2 :])
         )
         rate = statistics.mean(failed for failed, _ in earlier)
-        own = statistics.mean((failed - chance) ** 2 for failed, chance in later)
-        base = statistics.mean((failed - rate) ** 2 for failed, _ in later)
-        print(
-            f"{Path(path).name}: {len(later)} calls; Brier {own:.4f}, base rate {base:.4f}; {1 - own / base:.0%} better"
-        )
+        errors = [((failed - chance) ** 2, (failed - rate) ** 2) for failed, chance in later]
+        _report_brier(Path(path).name, errors)
+        pooled += errors
+    _report_brier("pooled", pooled)
+
+
+def _report_brier(name: str, errors: list[tuple[float, float]]) -> None:
+    own, base = map(statistics.mean, zip(*errors, strict=True))
+    print(f"{name}: {len(errors)} calls; Brier {own:.4f}, base rate {base:.4f}; {1 - own / base:.1%} better")
 
 
 if __name__ == "__main__":

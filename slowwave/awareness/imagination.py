@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Literal
 
 from slowwave.awareness.command_model import CommandModel, Course, doing_in
@@ -87,15 +88,15 @@ def roll_forward(
     model: WorldModel, shell: CommandModel, start: Situation, plan: Sequence[str], further: int, risky_above: float
 ) -> Imagined:
     """The plan, then up to `further` of the likeliest actions. Each step is taken to have worked."""
-    situation, course, steps = start.copy(), Course(), list[ImaginedStep]()
+    situation, course, steps = start.copy(), deepcopy(shell.course), list[ImaginedStep]()
     for place in range(len(plan) + further):
         planned = place < len(plan)
         action = plan[place] if planned else _moves_on(model, situation)
         if action == END and not planned:
             break
-        if action not in model.tools and shell.knows(run := commands(action)):
+        if action not in model.tools and shell.knows(action):
             steps.append(_foresee_commands(shell, course, action, risky_above))
-            course.ran(run, failed=False)
+            course.ran(commands(action), failed=False)
         else:
             steps.append(step := foresee(model, situation, action, risky_above, planned))
             situation.advance(step.tool or action, failed=False)
@@ -105,7 +106,7 @@ def roll_forward(
 
 
 def _foresee_commands(shell: CommandModel, course: Course, script: str, risky_above: float) -> ImaginedStep:
-    chance, names = shell.failure_chance(commands(script), course), [each.name for each in doing_in(commands(script))]
+    chance, names = shell.failure_chance(script, course), [each.name for each in doing_in(commands(script))]
     name = max(names, key=lambda name: shell.failures[name] / shell.calls[name])
     failed, calls = shell.failures[name], shell.calls[name]
     risky = chance >= risky_above and failed > 0

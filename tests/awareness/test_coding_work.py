@@ -9,8 +9,10 @@ from support import column, event, noon, run_steps, write_lines
 
 from slowwave import Awareness
 from slowwave.awareness import steps
+from slowwave.awareness.command_model import command_model
 from slowwave.model.times import parse_time
 from slowwave.playbook import steps as playbook
+from slowwave.warehouse.snapshot import Snapshot
 
 ERROR = "error: no firing schedule is loaded"
 STUCK = [fails("make test", ERROR)]
@@ -97,6 +99,17 @@ def test_a_rule_that_keeps_being_broken_is_put_to_the_owner(memory, learn):
     learn("01-06", [sh("git push --force")])
     [question] = Awareness(memory).questions()
     assert (question.gap, question.route) == ("broken_rule", "person") and "3 later sessions" in question.text
+
+
+def test_a_plan_starts_from_where_an_open_session_stands(memory, learn):
+    learn("01-05", *[STUCK * 4, [sh("make test")] * 4] * 10)
+    learn("01-06", STUCK * 2)
+
+    def chance(after):
+        model = command_model(Snapshot(memory._session.space, parse_time(noon("01-06")) + after))
+        return model.failure_chance("make test", model.course)
+
+    assert chance(timedelta(minutes=30)) > 0.2 + chance(timedelta(days=1))
 
 
 def test_counts_records_and_plans_come_from_the_calls(memory, learn):
