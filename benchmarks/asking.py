@@ -12,19 +12,29 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
 
 from slowwave import Memory
 from slowwave.awareness import confidence, memory_answers
-from slowwave.awareness.answers import Answer
 from slowwave.awareness.memory_answers import Asked
 
 TUNING = ("26", "30", "41", "chkit")
 THRESHOLDS = (0.3, 0.4, 0.5, 0.55, 0.6, 0.7, 0.8)
+RIDGE = 0.5
 
 
 class Case(NamedTuple):
     question: str
     is_right: Callable[[set[str], str], bool]  # from the ids and the words that an answer cites
+    sort: str = "LoCoMo"
+
+
+class Result(NamedTuple):
+    confidence: float  # 0 if there was no answer
+    right: bool  # one of its citations is
+    first_right: bool
+    citations: int
 
 
 def sets(data: Path) -> Iterator[tuple[str, Path, list[Case]]]:
@@ -32,9 +42,16 @@ def sets(data: Path) -> Iterator[tuple[str, Path, list[Case]]]:
         rows = map(json.loads, (data / "locomo/questions" / events.name).read_text(encoding="utf-8").splitlines())
         yield events.stem, events, [Case(r["question"], lambda ids, _, r=r: bool(ids & {*r["evidence"]})) for r in rows]
     for archive in sorted((data / "sessions").glob("*.zip")):
-        rows = json.loads(archive.with_suffix(".json").read_bytes())["questions"]
-        cases = [Case(r["question"], lambda _, words, r=r: bool(re.search(r["match"], words, re.I))) for r in rows]
+        labels = json.loads(archive.with_suffix(".json").read_bytes())
+        cases = [_matching(row["question"], row["match"], "sessions") for row in labels["questions"]]
+        cases += [
+            _matching(f"How do I {row['purpose'].lower()}?", row["match"], "commands") for row in labels["commands"]
+        ]
         yield archive.stem, archive, cases
+
+
+def _matching(question: str, pattern: str, sort: str) -> Case:
+    return Case(question, lambda _, words: bool(re.search(pattern, words, re.IGNORECASE)), sort)
 
 
 def unrelated() -> list[Case]:
@@ -43,42 +60,51 @@ def unrelated() -> list[Case]:
 
 
 def fit(spaces: dict[str, tuple[Memory, list[Case]]]) -> None:
-    """Newton's method, with a ridge."""
-    signs, labels = [], []
+    """Makes likeliest the passages that are right, or "none of them" where none is. With a ridge."""
+    questions = []
     for memory, cases in (spaces[name] for name in TUNING):
         snapshot = memory._session.read()
         for case in [*cases, *unrelated()[::2]]:
             if hits := memory_answers.nearby(snapshot, Asked(case.question)):
-                signs.append(confidence.signs(case.question, hits[0], hits))
-                labels.append(case.is_right({hits[0].item.id, *hits[0].sources}, hits[0].passage))
-    table, right = np.array([list(each.values()) for each in signs]), np.array(labels, float)
-    weights = np.zeros(table.shape[1])
-    for _ in range(20):
-        chances = 1 / (1 + np.exp(-table @ weights))
-        curvature = (table.T * (chances * (1 - chances))) @ table + np.eye(len(weights))
-        weights += np.linalg.solve(curvature, table.T @ (right - chances) - weights)
+                signs = confidence.signs(snapshot, case.question, hits)
+                right = [case.is_right({hit.item.id, *hit.sources}, hit.passage) for hit in hits]
+                table = [*(list(each.values()) for each in signs), [0] * len(signs[0])]
+                questions.append((np.array(table, float), np.array([*right, not any(right)])))
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        total, slope = RIDGE / 2 * weights @ weights, RIDGE * weights
+        for table, right in questions:
+            chances = softmax(table @ weights)
+            total -= np.log(chances[right].sum())
+            slope = slope + (chances - chances * right / chances[right].sum()) @ table
+        return total, slope
+
+    weights = minimize(loss, np.zeros(len(signs[0])), jac=True).x
     confidence.WEIGHTS.write_text(json.dumps(dict(zip(signs[0], weights.round(3), strict=True)), indent=2) + "\n")
 
 
-def scored(memory: Memory, cases: list[Case]) -> Iterator[tuple[float, bool]]:
-    """Each question's confidence, 0 if it got no answer, and whether the answer was right."""
+def scored(memory: Memory, cases: list[Case]) -> Iterator[Result]:
     snapshot = memory._session.read()
     for case in cases:
         asked = Asked(case.question)
         hits = memory_answers.nearby(snapshot, asked)
-        found = memory_answers.from_beliefs(snapshot, asked) or memory_answers.from_passages(snapshot, asked, hits, 0)
-        answer = found if found and found.status == "answered" else Answer(confidence=0)
-        ids = {*answer.sources, *(id for item in snapshot.fetch(answer.sources).values() for id in item.sources)}
-        words = " ".join(citation.text for citation in answer.citations)
-        yield 1 if answer.confidence is None else answer.confidence, case.is_right(ids, words)
+        answer = memory_answers.from_beliefs(snapshot, asked) or memory_answers.from_passages(snapshot, asked, hits, 0)
+        if not answer or answer.status != "answered":
+            yield Result(0, False, False, 0)
+            continue
+        right = [case.is_right({each.id, *snapshot.get(each.id).sources}, each.text) for each in answer.citations]
+        yield Result(1 if answer.confidence is None else answer.confidence, any(right), right[0], len(right))
 
 
-def report(title: str, results: list[tuple[float, bool]]) -> None:
+def report(title: str, results: list[Result]) -> None:
     print(f"{title}, {len(results)} questions")
     for least in THRESHOLDS:
-        given = [(sure, right) for sure, right in results if sure >= least]
-        stated, right = np.mean(given, axis=0) if given else (0, 0)
-        print(f"  from {least}: answers {len(given) / len(results):.0%}; right {right:.0%}; confidence {stated:.0%}")
+        given = [result for result in results if result.confidence >= least]
+        stated, right, first, cited = np.mean(given, axis=0) if given else (0, 0, 0, 0)
+        print(
+            f"  from {least}: answers {len(given) / len(results):.0%}; right {right:.0%}; confidence {stated:.0%}; "
+            f"first citation right {first:.0%}; citations {cited:.2f}"
+        )
 
 
 def main(data: Path, home: str, refit: bool) -> None:
@@ -90,10 +116,11 @@ def main(data: Path, home: str, refit: bool) -> None:
         spaces[name] = memory, cases
     if refit:
         fit(spaces)
-    groups: dict[str, list[tuple[float, bool]]] = {}
+    groups: dict[str, list[Result]] = {}
     for name, (memory, cases) in spaces.items():
         part = "tuned on" if name in TUNING else "held out"
-        groups.setdefault(f"{'LoCoMo' if name.isdigit() else 'sessions'}, {part}", []).extend(scored(memory, cases))
+        for case, result in zip(cases, scored(memory, cases), strict=True):
+            groups.setdefault(f"{case.sort}, {part}", []).append(result)
         groups.setdefault("unrelated, held out", []).extend(scored(memory, unrelated()[1::2]))
     for title, results in sorted(groups.items()):
         report(title, results)

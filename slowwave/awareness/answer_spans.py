@@ -35,13 +35,18 @@ def nearest(question: str, passage: str) -> str | None:
     return max(fitting, key=lambda statement: len(wanted & key_terms(statement)), default=None)
 
 
-def is_no_chance(question: str, statement: str, place: int) -> bool:
-    """The fewer words in common, the more it takes: the best hit for two; for one, a brief statement that it opens."""
+def undated(question: str, passage: str) -> str | None:
+    """For "When did it happen?", a statement that tells of it with no time. The day of its telling will do."""
+    wanted = _wanted(question) if has_cue("asks_when_it_was", question) else frozenset()
+    best = max(_statements(passage), key=lambda statement: len(wanted & key_terms(statement)), default="")
+    return best if len(wanted & key_terms(best)) >= 2 else None
+
+
+def is_no_chance(question: str, statement: str) -> bool:
+    """They have two words in common; or one, which opens a brief statement."""
     wanted, said = _wanted(question), key_terms(statement)
-    if (shared := _in_words(wanted & said)) >= 3:
-        return place < 3
     opening = next(filter(None, map(key_terms, _PIECE.findall(statement))), frozenset())
-    return place == 0 and (shared >= 2 or (_in_words(said - wanted) <= 3 and not wanted.isdisjoint(opening)))
+    return _in_words(wanted & said) >= 2 or (_in_words(said - wanted) <= 3 and not wanted.isdisjoint(opening))
 
 
 def _in_words(terms: frozenset[str]) -> float:

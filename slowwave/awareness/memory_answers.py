@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from slowwave.awareness.answer_spans import answering, is_no_chance, nearest
+from slowwave.awareness.answer_spans import answering, is_no_chance, nearest, undated
 from slowwave.awareness.answers import Answer, cite, current_answer, told
-from slowwave.awareness.confidence import confidence
+from slowwave.awareness.confidence import CONSIDERED, chances
 from slowwave.knowledge.beliefs import belief_of, claim_statuses
 from slowwave.knowledge.claims import claim_text
 from slowwave.knowledge.validity import item_states, validities
@@ -28,6 +29,8 @@ _TOKEN = re.compile(f"[{CJK}]|[^\\s{CJK},;:!?'’\"“”()，。？！、]+")
 _LONGEST_NAME = 5  # words, or Chinese characters
 # A summary repeats what was said without its later fate, and a tool's result is about one moment.
 _QUOTABLE = ("message", "note", "constraint", "insight", "commitment", "finding", "fix", "command")
+_LIKELY = 0.1  # the chance from which a passage of the same exchange is quoted as well
+_EXCHANGE = 4  # events
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,13 @@ class Asked:
     text: str
     actor: str | None = None  # who "I" is
     context: Sequence[str] = ()
+
+
+class _Quotation(NamedTuple):
+    hit: Hit
+    chance: float
+    words: str
+    is_whole: bool  # it holds all of the question's terms
 
 
 def from_beliefs(snapshot: Snapshot, asked: Asked) -> Answer | None:
@@ -127,51 +137,83 @@ def from_answers(snapshot: Snapshot, asked: Asked) -> Answer | None:
 
 def nearby(snapshot: Snapshot, asked: Asked) -> list[Hit]:
     kinds = [kind for kind in _QUOTABLE if kind != "fix" or has_cue("about_trouble", asked.text)]
-    return find(snapshot, asked.text, limit=10, kinds=kinds, context=asked.context or None)
+    return find(snapshot, asked.text, limit=CONSIDERED, kinds=kinds, context=asked.context or None)
 
 
 def from_passages(snapshot: Snapshot, asked: Asked, hits: Sequence[Hit], least: float) -> Answer | None:
-    """A statement that holds all of the question's terms; else the best passage, if it is sure to `least`."""
+    """The words of the likeliest passage, if it is sure to `least`."""
     if asked.actor and is_personal(asked.text):
         hits = [hit for hit in hits if name_key(hit.item.actor or "") == name_key(asked.actor)]
-    stated = [
-        (hit, statement)
-        for hit in hits
-        if (statement := answering(asked.text, hit.passage, hit.item.actor or "")) and _holds(snapshot, hit)
-    ]
-    speakers = {hit.item.actor for hit, _ in stated if hit.item.origin == "person"}
-    if len(speakers) > 1 and not asked.actor and is_personal(asked.text):
-        return None  # any of them could be "I"
-    plain_ones = (found for found in stated if is_no_chance(asked.text, found[1], place=hits.index(found[0])))
-    if best := next(plain_ones, None):
-        # Versions of one statement agree on what is asked about, so they are no rivals.
-        versions = [found for found in stated if _same_voice(found[0].item, best[0].item)]
-        others = [hit for hit in hits if all(hit is not version for version, _ in versions)]
-        sure = confidence(asked.text, best[0], others)
-        if not has_cue("past", asked.text):
-            best = max(versions, key=lambda found: (found[0].item.occurred_at, found[0].item.seq))
-    elif hits and (words := _words_of(asked, hits)) and _holds(snapshot, hits[0]):
-        best, sure = (hits[0], words), confidence(asked.text, hits[0], hits)
-    if not best or sure < least:
+    found = _quotations(snapshot, asked.text, hits)
+    whole = [each for each in found if each.is_whole]
+    speakers = {each.hit.item.actor for each in whole if each.hit.item.origin == "person"}
+    if not found or (len(speakers) > 1 and not asked.actor and is_personal(asked.text)):  # any of them could be "I"
         return None
-    hit, statement = best
+    best, *others = found
+    if best.is_whole and not has_cue("past", asked.text):
+        # Versions of one statement agree on what is asked about, so they are no rivals. The latest holds.
+        agreeing = [each for each in whole if _same_voice(each.hit.item, best.hit.item)]
+        quoted = [max(agreeing, key=_when_said)]
+    else:
+        near = [each for each in others if each.chance >= _LIKELY and _same_exchange(each.hit.item, best.hit.item)]
+        agreeing = quoted = [best, *near[:1]]
+    sure = sum(each.chance for each in found if any(_same_words(each, other) for other in agreeing))
+    if sure < least:
+        return None
+    told = (
+        e.words if e.is_whole else _standing_alone(snapshot, e.hit.item, e.words)
+        for e in sorted(quoted, key=_when_said)
+    )
+    unquoted = [each for each in whole if all(each.words != other.words for other in quoted)]
     return Answer(
-        answer=statement if best in stated else _standing_alone(snapshot, hit.item, statement),
+        answer=" … ".join(told),
         status="answered",
         source="memory",
         confidence=round(sure, 2),
-        sources=[hit.item.id],
-        citations=[cite(hit.item, hit.passage)],
-        related=[cite(other.item, words) for other, words in stated if words != statement][:3],
+        sources=[each.hit.item.id for each in quoted],
+        citations=[cite(each.hit.item, each.hit.passage) for each in quoted],
+        related=[cite(each.hit.item, each.words) for each in unquoted[:3]],
     )
 
 
-def _words_of(asked: Asked, hits: Sequence[Hit]) -> str | None:
-    """The best hit's nearest statement; or all of a playbook's entry, which only makes sense whole."""
-    best = hits[0]
-    words = best.item.text if best.item.kind in ("fix", "command", "finding") else nearest(asked.text, best.passage)
-    # With no rival to stand out from, one word in common is chance.
-    return words if len(hits) > 1 or len(key_terms(asked.text) & key_terms(words or "")) > 1 else None
+def _quotations(snapshot: Snapshot, question: str, hits: Sequence[Hit]) -> list[_Quotation]:
+    """Of the hits that say something in the form asked for, and still stand. The likeliest is first."""
+    found = []
+    for hit, chance in zip(hits, chances(snapshot, question, hits), strict=True):
+        words, is_whole = _words_of(snapshot, question, hit)
+        # With no rival to stand out from, one word in common is chance.
+        is_no_accident = is_whole or len(hits) > 1 or len(key_terms(question) & key_terms(words)) > 1
+        if words and is_no_accident and _holds(snapshot, hit):
+            found.append(_Quotation(hit, chance, words, is_whole))
+    return sorted(found, key=lambda each: -each.chance)
+
+
+def _words_of(snapshot: Snapshot, question: str, hit: Hit) -> tuple[str, bool]:
+    """What the hit says to the question, if anything, and whether that holds all of its terms."""
+    item = hit.item
+    if item.kind in ("fix", "command", "finding"):  # an entry of the playbook only makes sense in full
+        return item.text, False
+    if (whole := answering(question, hit.passage, item.actor or "")) and is_no_chance(question, whole):
+        return whole, True
+    if near := whole or nearest(question, hit.passage):
+        return near, False
+    if item.time_exact and (told := undated(question, hit.passage)):
+        return f"Said on {day_in(item.occurred_at, snapshot.policy.zone)}: {told}", False
+    return "", False
+
+
+def _when_said(quotation: _Quotation) -> tuple[datetime, int]:
+    return quotation.hit.item.occurred_at, quotation.hit.item.seq
+
+
+def _same_words(one: _Quotation, other: _Quotation) -> bool:
+    """A rule is no rival of the message that it was read from."""
+    return one is other or (one.words == other.words and one.hit.item.derived != other.hit.item.derived)
+
+
+def _same_exchange(one: Item, other: Item) -> bool:
+    are_turns = one.kind == other.kind == "message" and one.conversation == other.conversation
+    return are_turns and abs(one.seq - other.seq) <= _EXCHANGE
 
 
 def _standing_alone(snapshot: Snapshot, item: Item, statement: str) -> str:

@@ -155,6 +155,18 @@ def test_a_mention_is_no_answer(memory, question, mention, statement):
     assert memory.ask(question).answer == statement
 
 
+def test_what_was_told_without_a_time_is_dated_by_its_telling(memory):
+    memory.ingest(said("m", "01-05", "I have relined the big kiln."))
+    assert memory.ask("When did Mei reline the big kiln?").answer == "Said on 2025-01-05: I have relined the big kiln."
+
+
+def test_two_likely_turns_of_one_exchange_are_both_quoted_and_cited(memory):
+    told = ["We glazed the wedding bowls in celadon.", "We glazed the wedding bowls with gold rims too."]
+    memory.ingest(said("a", "01-05", told[0]), said("b", "01-05", told[1]), said("c", "03-05", "The bowls sold."))
+    found = memory.ask("How did Mei glaze the wedding bowls?")
+    assert (found.answer, sorted(found.sources)) == (" … ".join(told), ["a", "b"])
+
+
 def test_of_two_statements_about_the_present_the_later_is_the_answer(memory):
     memory.ingest(
         said("new", "03-05", "Since the move, the staging port is 9090."),
