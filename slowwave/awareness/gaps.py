@@ -1,12 +1,12 @@
 """Finds what the memory lacks. Every question comes from one of these."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from slowwave.awareness.gap import CITED, Gap, stake_of
 from slowwave.awareness.hurts import broken_rules, unmended_failures
-from slowwave.awareness.replay import recent_runs
+from slowwave.awareness.replay import current_model, recent_runs
 from slowwave.knowledge.beliefs import conflicts
 from slowwave.knowledge.validity import item_states, validities
 from slowwave.model.item import Item, fingerprint
@@ -86,13 +86,16 @@ def recurring_errors(snapshot: Snapshot) -> Iterator[Gap]:
 def prediction_errors(snapshot: Snapshot) -> Iterator[Gap]:
     surprises = snapshot.find(kind="surprise", derived=True, order="-seq", limit=_LATEST)
     calls = snapshot.fetch(surprise.target or "" for surprise in surprises)
-    found = [
-        surprised_by(call, Surprise.of(surprise).error)
-        for surprise in surprises
-        if (call := calls.get(surprise.target or "")) and call.kind == "tool_call" and is_a_service(call)
-    ]
-    times = Counter(gap.key for gap in found)
-    yield from (gap for gap in found if times[gap.key] > 1)  # one mishap in the past has cost too little to ask about
+    found: defaultdict[str, dict[str | None, Gap]] = defaultdict(dict)
+    for surprise in surprises:
+        if (call := calls.get(surprise.target or "")) and call.kind == "tool_call" and is_a_service(call):
+            gap = surprised_by(call, Surprise.of(surprise).error)
+            found[gap.key].setdefault(call.conversation, gap)
+    model = current_model(snapshot)
+    for gap, *again in (by_session.values() for by_session in found.values()):
+        # A mishap in one past session has cost too little to ask about.
+        if again or model.record(gap.tool or "")[0] >= snapshot.policy.awareness.recurring_after:
+            yield gap
 
 
 def surprised_by(call: Item, error: float) -> Gap:

@@ -10,6 +10,7 @@ from slowwave.forgetting.erasures import ORDER
 from slowwave.model.item import Item, make_id
 from slowwave.model.kinds.awareness import StoredWorldModel, Surprise
 from slowwave.model.kinds.evidence import ToolCall
+from slowwave.playbook.errors import cue
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -66,7 +67,9 @@ def recent_runs(snapshot: Snapshot, also: Collection[str] = ()) -> dict[str, lis
 def _calls_of(snapshot: Snapshot, experiences: Collection[str]) -> dict[str, list[Item]]:
     runs: defaultdict[str, list[Item]] = defaultdict(list)
     for call in snapshot.targeting(experiences, "tool_call"):
-        if ToolCall.of(call).answered:
+        # A call that the person refused, or that the host cancelled, says nothing of its tool.
+        stopped = ToolCall.of(call).failed and cue("errors", "stopped").search(call.text[:300])
+        if ToolCall.of(call).answered and not stopped:
             runs[call.target or ""].append(call)
     return {id: sorted(calls, key=lambda call: ToolCall.of(call).step) for id, calls in runs.items()}
 

@@ -1,9 +1,11 @@
 """For each project: what the agent is reliable at, where it keeps failing, and what it was corrected on."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from datetime import date
 
+from slowwave.awareness.hurts import linters_rule
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.projects import names_of
 from slowwave.model.item import Item
@@ -12,12 +14,15 @@ from slowwave.model.report import Record, counted, one_line, section
 from slowwave.playbook.entries import holding, latest
 from slowwave.playbook.records import Session, sessions_by_project
 from slowwave.playbook.troubles import Trouble
+from slowwave.playbook.turns import events_of, typed
 from slowwave.skills.trials.statistics import wilson
+from slowwave.teachers.questions import key_terms
 from slowwave.warehouse.snapshot import Snapshot
 
 _Z = 1.96
 _MOST = 5
-_TELLING = 5  # sessions without a failure, before that says anything
+_FEW_WORDS = 2
+_TELLING = 5  # sessions, before a run of them says anything
 _RELIABLE, _TROUBLED = 0.7, 0.35  # what the interval of successes, or of failures, must lie above
 
 
@@ -33,12 +38,12 @@ class Reliability(Record):
     errors: dict[str, int] = {}  # those that it met most, each with its sessions
 
     def __str__(self) -> str:
-        tally = f"never failed in {self.clean} of the {counted(self.sessions, 'session')} that ran it"
+        tally = f"worked every time in {self.clean} of the {counted(self.sessions, 'session')} that ran it"
         return f"`{self.command}` {tally} (95% interval {self.low:.0%} to {self.high:.0%}) [#{self.example}]"
 
     def as_trouble(self) -> str:
         tally = f"failed at least once in {self.sessions - self.clean} of {counted(self.sessions, 'session')}"
-        errors = ", ".join(f'"{one_line(error, 90)}" ({count})' for error, count in self.errors.items())
+        errors = ", ".join(f'"{one_line(error, 90)}" in {count}' for error, count in self.errors.items())
         interval = f"95% interval {1 - self.high:.0%} to {1 - self.low:.0%}"
         return f"`{self.command}` {tally} ({interval}).{errors and f' Most often: {errors}'} [#{self.example}]"
 
@@ -52,12 +57,13 @@ class Setback(Record):
     before: tuple[int, int]  # until its fix was learned
     since: tuple[int, int]
     others: list[str] = []  # more commands that met it
+    endpoint: str = ""  # what they asked a service for
     remedy: str = ""
     last_day: date | None = None
     clear_since: int = 0  # the sessions after that day's which could have met it
 
     def __str__(self) -> str:
-        commands = ", ".join(f"`{name}`" for name in (self.command, *self.others))
+        commands = ", ".join(f"`{name}`" for name in (f"{self.command} {self.endpoint}".strip(), *self.others))
         error = f' with {"errors like " if self.others else ""}"{one_line(self.error, 120)}"' if self.error else ""
         before = f"{self.before[0]} of {counted(self.before[1], 'session')}"
         since = f", and in {self.since[0]} of {self.since[1]} since its fix was learned" if self.since[1] else ""
@@ -69,6 +75,11 @@ class Setback(Record):
 class Correction(Record):
     id: str
     text: str
+    after: str = ""  # the request that it followed
+
+    def __str__(self) -> str:
+        after = f' (said after "{self.after}")' if self.after else ""
+        return f"{one_line(self.text, 160)}{after} [#{self.id}]"
 
 
 class TrackRecord(Record):
@@ -85,7 +96,7 @@ class TrackRecord(Record):
             *section("Reliable at", list(map(str, self.reliable))),
             *section("Often needs more than one try", [each.as_trouble() for each in self.unreliable]),
             *section("Keeps meeting", list(map(str, self.setbacks))),
-            *section("Corrected on", [f"{one_line(each.text, 160)} [#{each.id}]" for each in self.corrections]),
+            *section("Corrected on", list(map(str, self.corrections))),
         ]
 
 
@@ -102,18 +113,19 @@ def track_records(snapshot: Snapshot) -> Iterator[TrackRecord]:
             project=project,
             sessions=len(sessions),
             reliable=[each for each in rates if each.low > _RELIABLE][:_MOST],
-            unreliable=[each for each in rates if 1 - each.high > _TROUBLED and not _is_told(each, setbacks)][:_MOST],
+            unreliable=[each for each in rates if _is_troubled(each, setbacks)][:_MOST],
             setbacks=setbacks,
-            corrections=[Correction(id=rule.id, text=rule.text) for rule in rules[:_MOST]],
+            corrections=[_correction(snapshot, rule) for rule in rules[:_MOST]],
         )
         if project and (record.reliable or record.unreliable or record.setbacks or record.corrections):
             yield record
 
 
-def _is_told(rate: Reliability, setbacks: Sequence[Setback]) -> bool:
-    """Its known failures account for most of it, and say more."""
+def _is_troubled(rate: Reliability, setbacks: Sequence[Setback]) -> bool:
+    """Not if a few sessions each met something else, nor if its known failures account for most and say more."""
+    failures = rate.sessions - rate.clean
     known = sum(each.before[0] + each.since[0] for each in setbacks if each.command == rate.command)
-    return 2 * known > rate.sessions - rate.clean
+    return 1 - rate.high > _TROUBLED and 2 * known <= failures and (bool(rate.errors) or failures > 2 * _TELLING)
 
 
 def _rates(sessions: Sequence[Session], recurs: int, told: Set[str]) -> Iterator[Reliability]:
@@ -146,9 +158,25 @@ def _rates(sessions: Sequence[Session], recurs: int, told: Set[str]) -> Iterator
 
 def _commonest(by_session: Sequence[Sequence[Trouble]], least: int, told: Set[str]) -> dict[str, int]:
     """The errors met in most sessions, but for those that are `told` of elsewhere."""
-    lines = {trouble.signature: trouble.error for troubles in by_session for trouble in troubles if trouble.error}
-    counts = Counter(key for troubles in by_session for key in sorted({each.signature for each in troubles} - told))
-    return dict([(lines[key], count) for key, count in counts.most_common() if key in lines and count >= least][:3])
+    counts = Counter(
+        error
+        for troubles in by_session
+        for error in sorted(
+            {linters_rule(each) or each.error for each in troubles if each.error and not each.is_among(told)}
+        )
+    )
+    return {error: count for error, count in counts.most_common(3) if count >= least}
+
+
+def _correction(snapshot: Snapshot, rule: Item) -> Correction:
+    """A rule of few words may not say what it is about, so it comes with the request that it followed."""
+    said = next(iter(snapshot.fetch(rule.sources).values()), None)
+    if not said or not said.conversation or len(key_terms(rule.text)) > _FEW_WORDS:
+        return Correction(id=rule.id, text=rule.text)
+    before = [
+        each for each in events_of(snapshot, said.conversation) if each.origin == "person" and each.seq < said.seq
+    ]
+    return Correction(id=rule.id, text=rule.text, after=one_line(typed(before[0].text), 100) if before else "")
 
 
 def _setback(snapshot: Snapshot, item: Item, sessions: Sequence[Session]) -> Setback:
@@ -170,7 +198,8 @@ def _setback(snapshot: Snapshot, item: Item, sessions: Sequence[Session]) -> Set
     return Setback(
         fix=item.id,
         command=command,
-        others=others,
+        others=[name for name in others if not command.startswith(f"{name} ")],
+        endpoint=re.sub(r"\b0\b", "ID", fix.endpoint),
         error=fix.error,
         before=(sum(before), len(before)),
         since=(sum(since), len(since)),

@@ -76,9 +76,16 @@ def test_a_linters_rule_that_keeps_being_broken_is_asked_about_and_named_in_the_
     finding = "kiln.go:4:2: error: the glaze is never closed (glazeclose)"
     learn("01-05", *[[fails("make lint", finding), edit("kiln.go"), sh("make lint")]] * 5)
     [question] = Awareness(memory).questions()
-    assert "(glazeclose)" in question.text and "in 5 sessions. How should code be written" in question.text
+    assert "under the rule glazeclose in 5 sessions" in question.text
     [lint] = memory.self().projects[0].unreliable
-    assert (lint.command, lint.clean, list(lint.errors.values())) == ("make lint", 0, [5])
+    assert (lint.command, lint.clean, lint.errors) == ("make lint", 0, {"glazeclose": 5})
+
+
+def test_a_terse_correction_is_shown_with_the_request_that_it_followed(memory, learn):
+    learn("01-05", [asks("Always paginate."), sh("make lint")])
+    memory.sleep(direct=True)
+    [correction] = memory.self().projects[0].corrections
+    assert str(correction).startswith('Always paginate. (said after "Check the kiln.")')
 
 
 def test_a_paragraph_beside_the_point_closes_no_question(memory, learn):

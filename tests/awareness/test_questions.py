@@ -83,6 +83,13 @@ def test_a_surprise_that_the_model_has_seen_before_is_put_to_the_model(memory, p
     assert statuses(memory) == ["answered"] and "answer" not in column(memory, "SELECT kind FROM evidence")
 
 
+def test_one_past_surprise_is_no_question_but_one_in_a_second_session_is(memory, practise, reflect):
+    for expected in ([], ["surprise"]):
+        practise(*[[("search", False)] * 10] * 3, [("search", True)])
+        reflect()
+        assert [question.gap for question in memory.think(steps=0).questions] == expected
+
+
 def test_a_summary_overtaken_by_late_evidence_raises_a_question(memory):
     memory.ingest(said("a", "01-06", "We decided to fire the kiln at 1240 degrees."))
     sleep(memory, "01-20")

@@ -58,6 +58,14 @@ def test_only_an_unexpected_result_is_a_surprise_and_an_idle_cycle_commits_nothi
     assert not +reflect() and snapshot_of(memory).manifest.commit == commit
 
 
+def test_a_call_that_was_cancelled_is_no_failure_of_its_tool(memory, reflect):
+    (mind := Awareness(memory)).observe("search", "ok")
+    mind.observe("search", "Sibling tool call errored", failed=True)
+    mind.finish("Find a flight")
+    reflect()
+    assert [(step.failed, step.calls) for step in memory.imagine("search").frames] == [(0, 1)]
+
+
 def test_a_forgotten_experience_leaves_the_model_and_the_story(memory, home, practise, reflect):
     practise(BOOKING)
     reflect()
