@@ -55,12 +55,12 @@ def _findings(snapshot: Snapshot, project: str, met: Meetings, fixes: Sequence[F
     explained = {signature for fix in fixes for signature in fix.signatures}
     for rule, times in _grouped(met, linters_rule):
         recurs = _sessions(times) >= snapshot.policy.awareness.recurring_after
-        if rule and recurs and not any(trouble.is_among(explained) for _, trouble in times):
+        if rule and recurs and 2 * sum(trouble.is_among(explained) for _, trouble in times) < len(times):
             _, commonest = _grouped(times, lambda trouble: trouble.signature)[0]
             shown = min((trouble for _, trouble in commonest), key=lambda each: len(each.command))
             text = (
                 f"`{shown.name}` has refused code under the rule {rule} in {_sessions(times)} sessions, as with "
-                f'"{one_line(shown.error, 200)}". How should code be written to pass it?'
+                f'"{one_line(shown.error, 110)}". How should code be written to pass it?'
             )
             yield _unmended(project, rule, text, shown, times)
 
