@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from datetime import date
 
 from slowwave.awareness.hurts import linters_rule
+from slowwave.knowledge.archive import tombstoned
 from slowwave.knowledge.constraints import constraints_in_force
 from slowwave.knowledge.projects import names_of
 from slowwave.model.item import Item
@@ -173,9 +174,9 @@ def _correction(snapshot: Snapshot, rule: Item) -> Correction:
     said = next(iter(snapshot.fetch(rule.sources).values()), None)
     if not said or not said.conversation or len(key_terms(rule.text)) > _FEW_WORDS:
         return Correction(id=rule.id, text=rule.text)
-    before = [
-        each for each in events_of(snapshot, said.conversation) if each.origin == "person" and each.seq < said.seq
-    ]
+    earlier = [each for each in events_of(snapshot, said.conversation) if each.seq < said.seq]  # the latest first
+    before = [each for each in earlier if each.origin == "person"][:1]
+    before = [each for each in before if not tombstoned(snapshot, [each.id])]
     return Correction(id=rule.id, text=rule.text, after=one_line(typed(before[0].text), 100) if before else "")
 
 
