@@ -11,7 +11,7 @@ from slowwave.recall.hits import Hit
 from slowwave.recall.reports import Reason
 
 SHORTEST_EXCERPT = 60
-USUAL_EXCERPT = 190  # characters, when the budget is tight
+USUAL_EXCERPT = 300  # characters, when the budget is tight: a few whole thoughts answer more than many scraps
 LONGEST_EXCERPT = 600
 _READ_WHOLE = 2500
 # What comes first without matching may take so many characters with no budget, or so much of one.

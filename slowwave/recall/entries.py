@@ -1,12 +1,13 @@
 """What is indexed: one entry for each passage of an item."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta, tzinfo
 from functools import cache, lru_cache
 from hashlib import blake2b
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slowwave.model.item import Item
 from slowwave.model.kinds import kinds
@@ -24,10 +25,14 @@ from slowwave.text.stems import CHINESE, english, folded, listed, pattern, stems
 from slowwave.warehouse.filters import Not
 from slowwave.warehouse.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from slowwave.recall.stored import Stored
+
 PASSAGE = 900  # characters
 TURN_BITS = 24
 _REMARK = 300  # characters
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "! ", "? ", "；", "，", " ")
+_SENTENCE_END = re.compile(r"[.!] |[。\n]")
 _MOST_SPANS = _MOST_LINKS = _MOST_CITED = 8
 
 
@@ -51,6 +56,8 @@ class Entry(NamedTuple):
     language: str | None
     length: int  # in stems
     stems: str  # with a space on both sides of each
+    questions: str  # likewise, the stems of the sentences in it that ask something
+    repeats: int  # how many of its stems it takes up from the turn before it, if that was another speaker's
 
     @property
     def filed_under(self) -> set[int]:
@@ -61,6 +68,12 @@ class Entry(NamedTuple):
     @property
     def thread(self) -> int | None:
         return self.place >> TURN_BITS if self.place >= 0 else None
+
+
+class _Thread(NamedTuple):
+    next_place: int
+    actor: str = ""  # of its last turn
+    stems: str = ""  # of that turn's first passage
 
 
 def find_searched(snapshot: Snapshot, **filters: Any) -> list[Item]:
@@ -96,17 +109,22 @@ def kind_of(item: Item) -> str:
 
 
 class Cutter:
-    """Cuts items into entries, and numbers the turns of each conversation from where `turns_before` says it stands."""
+    """Cuts items into entries. Each conversation goes on from where it stands in the index."""
 
-    def __init__(self, zone: tzinfo, turns_before: Callable[[int], int]):
-        self._zone, self._turns_before = zone, turns_before
-        self._turns: dict[int, int] = {}
+    def __init__(self, zone: tzinfo, index: "Stored | None"):
+        self._zone, self._index = zone, index
+        self._threads: dict[int, _Thread] = {}
 
     def entries(self, items: Iterable[Item]) -> Iterator[Entry]:
         for item in items:
-            place, text, (first, last) = self._place(item), text_of(item), self._days(item)
+            text, days, thread = text_of(item), self._days(item), self._thread_of(item)
+            place, actor, before = thread or _Thread(-16 * (2 * item.seq + item.derived))
+            said = set(() if actor == actor_key(item.actor or "") else before.split())
             for start, end in passages(text):
-                yield _entry(item, place, text, start, end, first, last)
+                entry = _entry(item, place, text, start, end, days, said)
+                if thread and not start:
+                    self._threads[place >> TURN_BITS] = _Thread(place + 1, entry.actor, entry.stems)
+                yield entry
 
     def _days(self, item: Item) -> tuple[date, date]:
         """A summary belongs to the days that it covers, however much later it was written."""
@@ -119,16 +137,21 @@ class Cutter:
     def _day(self, time: datetime) -> date:
         return (time.astimezone(self._zone) if 1 < time.year < 9999 else time).date()
 
-    def _place(self, item: Item) -> int:
+    def _thread_of(self, item: Item) -> _Thread | None:
         if item.kind != "message" or not item.conversation or item.derived:
-            return -16 * (2 * item.seq + item.derived)
-        thread = _thread(item.conversation)
-        turn = self._turns[thread] if thread in self._turns else self._turns_before(thread)
-        self._turns[thread] = turn + 1
-        return (thread << TURN_BITS) + turn
+            return None
+        number = _thread(item.conversation)
+        if number in self._threads:
+            return self._threads[number]
+        if not self._index or not (turns := self._index.turns(number)):
+            return _Thread(number << TURN_BITS)
+        place = (number << TURN_BITS) + turns
+        [last] = self._index.at("place", [place - 1])
+        return _Thread(place, last.actor, last.stems)
 
 
-def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date, last: date) -> Entry:
+def _entry(item: Item, place: int, whole: str, start: int, end: int, days: tuple[date, date], said: set[str]) -> Entry:
+    first, last = days
     text = folded(f"{_heading(item)} {whole[start:end]}".lstrip())
     found = words(text)
     stemmed = stems(found)
@@ -179,7 +202,13 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, first: date
         language=language,
         length=stemmed.count(" ") + 1,
         stems=f" {stemmed} ",
+        questions=f" {stems(words(' '.join(_questions(text))))} " if "?" in text and item.kind == "message" else "",
+        repeats=len(said.intersection(stemmed.split())),
     )
+
+
+def _questions(text: str) -> list[str]:
+    return [_SENTENCE_END.split(before)[-1] for before in text.split("?")[:-1]]
 
 
 def _heading(item: Item) -> str:

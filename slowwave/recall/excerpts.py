@@ -7,7 +7,8 @@ from slowwave.text.sentences import sentence_spans
 from slowwave.text.stems import folded, pattern, stems, words
 
 CITATION = re.compile(r"\[#([^\]\n]+)\]")
-_CARRIED, _USUAL = 0.8, 0.3
+_FORWARD, _BACK, _USUAL = 0.6, 0.3, 0.3
+_LEAD = 300  # characters, over which the advantage of coming first is halved
 _ASIDE = 0.4
 _LEADS_IN = re.compile(r"(?:^|\n)(?:\W*\d{1,2}\.|#.*|```\w*)\Z|:\**\Z")
 _LONGEST = 400
@@ -23,10 +24,11 @@ def excerpt(text: str, asked: Mapping[str, float], room: int) -> str:
     spans = _statements(text)
     statements = [text[start:end] for start, end in spans]
     worths = [sum(asked.get(stem, 0) for stem in stems_of(each)) for each in statements]
-    # The answer often follows the sentence or heading that has the question's words.
-    carried = [own + _CARRIED * before for own, before in zip(worths, [0, *worths], strict=False)]
+    # The answer often follows the sentence or heading that has the question's words, and sometimes leads up to it.
+    around = zip(worths, [0, *worths], [*worths[1:], 0], strict=False)
+    carried = [own + _FORWARD * before + _BACK * after for own, before, after in around]
     usual = _USUAL * max(worths)
-    scores = [(worth + usual) * _promise(each) for worth, each in zip(carried, statements, strict=True)]
+    scores = [(worth + usual) * _promise(statements[n], spans[n][0]) for n, worth in enumerate(carried)]
     order = sorted(range(len(spans)), key=lambda n: -scores[n])
     chosen: list[int] = []
     left = room - 1
@@ -48,9 +50,10 @@ def excerpt(text: str, asked: Mapping[str, float], room: int) -> str:
     return shown
 
 
-def _promise(statement: str) -> float:
-    """A question or an announcement holds no answer."""
-    return _ASIDE if statement.endswith("?") or pattern("narrates").match(statement) else 1
+def _promise(statement: str, start: int) -> float:
+    """A question or an announcement holds no answer, and a writer tends to give the conclusion first."""
+    lead: float = 1 + 0.5 ** (start / _LEAD)
+    return lead * _ASIDE if statement.endswith("?") or pattern("narrates").match(statement) else lead
 
 
 def _statements(text: str) -> list[tuple[int, int]]:

@@ -120,7 +120,7 @@ def _add_next(snapshot: Snapshot, index: Stored | None) -> int | None:
         return None
     numbers = count()
     counted = (item for item, _ in zip(chain([first] if first else [], items), numbers, strict=False))
-    cutter = Cutter(snapshot.policy.zone, index.turns if index else lambda _: 0)
+    cutter = Cutter(snapshot.policy.zone, index)
     try:
         stored.append(words_folder(snapshot.space), cutter.entries(counted), mark)
     except ValueError as error:  # how tantivy reports a full disk

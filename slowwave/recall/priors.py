@@ -25,6 +25,10 @@ def priors_of(entry: Entry, question: Question) -> dict[str, float]:
             priors["of_themselves"] = entry.personal / 10
             if entry.personal > 0 and "tells_when" in priors:
                 priors["news"] = 1
+    if entry.start:
+        priors["goes_on"] = 1
+    if entry.repeats:
+        priors["repeats"] = math.log1p(entry.repeats)
     if entry.size > LONG:
         priors["long"] = math.log(min(entry.size / LONG, 10))
     if entry.kind == "message":
@@ -39,6 +43,8 @@ def priors_of(entry: Entry, question: Question) -> dict[str, float]:
             priors["opening"] = 1
     if question.speakers and _is_theirs(entry, question):
         priors["speaker"] = 1
+        if entry.actor in question.first_named:
+            priors["first_named"] = 1
     if question.spans and (timing := _timing(entry, question)):
         priors[timing] = 1
     return priors

@@ -24,6 +24,7 @@ KNOWN_WORD, UNKNOWN_WORD, STRADDLING, IN_A_WORD = 1.2, 0.8, 0.5, 0.4  # factors 
 COHESION = 0.05
 STRANGER = 1.5  # a name that the memory has never heard of says that the query is about something else
 KINDRED = 0.35  # what another form of a word, or a related word, counts for in its place
+_SHORTEST_SLIP = 5  # letters
 _SHORT_RANGE = re.compile(r"\b(\d{4}-\d\d)-([0-3]\d)(?:/|\.\.|\N{EN DASH})([0-3]\d)\b(?!-)")  # 2026-03-10/12
 _ANSWERS = (("when", "tells_when"), ("why", "explains"), ("how_many", "counts"), ("which", "particular"))
 
@@ -43,6 +44,7 @@ class Question:
     phrases: list[tuple[str, int, int]]  # two stems side by side, and the places of their terms
     speakers: frozenset[str]
     spans: tuple[Span, ...]
+    first_named: frozenset[str]  # of several speakers, the one whom it is about
     subject: str  # the query without its speakers
     keywords: bool  # a list of words rather than a sentence
     vague: bool  # it has no word that names a subject
@@ -50,6 +52,7 @@ class Question:
     personal: bool  # it speaks of "I"
     wants: list[tuple[str, str]]  # the sort of answer that it asks for, and the manner of a text that gives one
     asks_agent: bool
+    gathers: bool  # it asks for several things, which may have been told on different days
 
 
 def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Collection[str]] = ()) -> Question:
@@ -84,6 +87,10 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
     for other in sorted(shelf.languages):
         for word in topic:
             same.setdefault(stem(word), []).append(stem_in(word, other))
+    for first, second in pairwise(topic):  # "ice cream" may have been written "icecream"
+        if (first + second).isascii() and stem(first) and stem(second):
+            for word in (first, second):
+                same.setdefault(stem(word), []).append(stem((first + second).lower()))
     terms = _terms(weights, same, shelf)
     _weigh_chinese(terms, text, shelf)
     terms = _most_telling(terms)
@@ -94,12 +101,14 @@ def read_question(query: str, shelf: Shelf, today: date, aliases: Iterable[Colle
         phrases=[(f" {a} {b} ", places[a], places[b]) for a, b in side_by_side if a in places and b in places],
         speakers=frozenset(actor for actors in names.values() for actor in actors),
         spans=tuple(spans),
+        first_named=_first_named(undated, names, subject),
         subject=subject.sub("", query).strip() or query,
         keywords=text.isascii() and "?" not in text and all(map(stem, topic)),
         vague=all(not topical or weight == GENERAL for weight, topical in weights.values()),
         inquires=bool(pattern("inquires").search(text) or ("?" in text and not pattern("requests").search(text))),
         personal=not listed("myself").isdisjoint(words(text.lower())),
         wants=[(sort, manner) for sort, manner in _ANSWERS if pattern(f"asks_{sort}", re.IGNORECASE).search(text)],
+        gathers=bool(pattern("asks_all", re.IGNORECASE).search(text)),
         asks_agent=bool(pattern("asks_agent", re.IGNORECASE).search(text)),
     )
 
@@ -126,6 +135,15 @@ def _names(text: str, shelf: Shelf) -> dict[str, set[str]]:
             if name not in listed("roles") and name not in listed("stop") and (actors := shelf.actors(name)):
                 found[name] = actors
     return found
+
+
+def _first_named(text: str, names: dict[str, set[str]], any_name: re.Pattern[str]) -> frozenset[str]:
+    """In "What did Ada tell Ben?" it is Ada. In "What do Ada and Ben like?" it is neither."""
+    for first, second in pairwise(any_name.finditer(text)):
+        own, other = (names.get(words(name[0].casefold())[0], set()) for name in (first, second))
+        if own != other:
+            return frozenset(() if text[first.end() : second.start()].strip() in listed("joins_names") else own)
+    return frozenset()
 
 
 def _other_names(text: str, aliases: Iterable[Collection[str]]) -> dict[str, Collection[str]]:
@@ -206,7 +224,16 @@ def _kin(found: str, shelf: Shelf) -> list[str]:
             shared = min(len(other), len(found)) - 2
             if other.isalpha() and other[:shared] == found[:shared]:
                 kin.add(other)
+        if len(found) > _SHORTEST_SLIP and not shelf.frequency(found):
+            kin.update(_slips(found))
     return sorted(kin - {found})
+
+
+def _slips(found: str) -> Iterator[str]:
+    """What it would be with one letter dropped or doubled, or with two swapped."""
+    for at in range(1, len(found)):
+        head, letter, tail = found[:at], found[at], found[at + 1 :]
+        yield from (head + tail, head + 2 * letter + tail, head + tail[:1] + letter + tail[1:])
 
 
 @cache

@@ -1,16 +1,18 @@
 """Gathers the passages that may answer a question, and scores each by its own words. scores.py weighs the rest."""
 
-import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import NamedTuple
 
+from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.recall.entries import Entry
 from slowwave.recall.priors import DAYS_AFTER
-from slowwave.recall.question import Question
+from slowwave.recall.question import SPEAKER, Question
 from slowwave.recall.scope import Scope, learned_kinds
 from slowwave.recall.shelf import Shelf
 from slowwave.recall.topics import topic_of
+from slowwave.recall.weights import genre_of
 from slowwave.text.stems import CHINESE
 
 SATURATION, LENGTH = 0.8, 0.3  # BM25's k1 and b
@@ -50,6 +52,7 @@ class Match:
     near: float = 0.0  # the part of the score that comes from meaning
     terms: int = 0  # a bit for each term that it holds
     kindred: int = 0  # and for each that it holds in another form
+    asked: int = 0  # and for each that it holds in a question
     topic: float = 0.0  # the share of the best matches' common words that it holds
     link: "Match | None" = None  # a better match that names the same entity
 
@@ -60,6 +63,7 @@ class Ranking:
     shelf: Shelf
     scope: Scope
     more: bool = False  # a deeper search may find more
+    genre: str = "people"
     matches: dict[int, Match] = field(default_factory=dict)  # by place
     support: dict[str, float] = field(default_factory=dict)  # by id: the best score of what was learned from the item
 
@@ -67,22 +71,31 @@ class Ranking:
         """Finds the passages worth scoring."""
         question, scope = self.question, self.scope
         weights = {form: t.weight * share for t in question.terms for form, share in t.forms.items()}
-        found, self.more = self.shelf.best(weights, scope, depth) if weights else ([], False)
+        sought = weights
+        if question.speakers and not question.vague:  # or every "Thanks, Ada!" would take a place
+            names = {form for term in question.terms if term.weight == SPEAKER for form in term.forms}
+            sought = {form: weight for form, weight in weights.items() if form not in names} or weights
+        found, self.more = self.shelf.best(sought, scope, depth) if sought else ([], False)
         theirs = replace(scope, actors=scope.actors or question.speakers)
         if self.more and question.speakers:
-            found += self.shelf.best(weights, theirs, depth // 4)[0]
+            found += self.shelf.best(sought, theirs, depth // 4)[0]
         if question.spans:
             spans = tuple((first - 1, last + DAYS_AFTER) for first, last in question.spans)
             if self.more:
-                found += self.shelf.best(weights, replace(theirs, spans=spans), depth // 2)[0]
+                found += self.shelf.best(sought, replace(theirs, spans=spans), depth // 2)[0]
             found += self.shelf.best({}, replace(theirs, spans=question.spans), depth // 4)[0]
         elif question.speakers and question.vague:
             found += self.shelf.best({}, theirs, depth // 4)[0]
         self.add(found)
+        self.genre = genre_of([match.entry for match in self._best(SEEDS)])
+        if self.more and self.genre == "project":
+            # Tool output and an agent's short remarks fill the first places, and long answers come after them.
+            prose = replace(scope, kinds=scope.kinds or learned_kinds().union(SPOKEN))
+            self.add(self.shelf.best(sought, prose, 2 * depth)[0])
         if nearness:
             self._add_nearest(list(nearness.items), depth * 3 // 4)
             self._add_nearness(nearness)
-        seeds = heapq.nlargest(SEEDS, self.matches.values(), key=lambda match: match.score)
+        seeds = self._best(SEEDS)
         self._follow_links(seeds[:LINKING], weights)
         topic = topic_of([seed.entry for seed in seeds[:TOPICAL]], weights, self.shelf)
         if self.more and self.shelf.size > _MANY:
@@ -96,6 +109,9 @@ class Ranking:
         for match in self.matches.values():
             stems = match.entry.stems
             match.topic = sum([share for stem, share in spaced if stem in stems])
+
+    def _best(self, count: int) -> list[Match]:
+        return sorted(self.matches.values(), key=attrgetter("score"), reverse=True)[:count]
 
     def _widen(self, seeds: list[Match], weights: dict[str, float], topic: dict[str, float], depth: int) -> None:
         """Looks again, on the days of the best matches and with the words of their topic."""
@@ -183,5 +199,7 @@ class Ranking:
                     score += worth
             match = self.matches.setdefault(entry.place, Match(entry))
             match.terms, match.kindred = match.terms | held, match.kindred | kindred
+            if counts and entry.questions:
+                match.asked |= sum({1 << place for form, place, _ in forms if form in entry.questions})
             if score + match.near > match.score:
                 match.entry, match.score = entry, score + match.near

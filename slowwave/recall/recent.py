@@ -18,7 +18,7 @@ class Recent:
     def __init__(self, snapshot: Snapshot, index: Stored | None):
         self.index = index
         self.mark = Mark(last=list(index.mark.last)) if index else Mark()
-        self._cutter = Cutter(snapshot.policy.zone, index.turns if index else lambda _: 0)
+        self._cutter = Cutter(snapshot.policy.zone, index)
         self._entries: list[Entry] = []
         self._holding: defaultdict[str, list[int]] = defaultdict(list)
         self._first: dict[str, dict[int, Entry]] = {"place": {}, "ref": {}}

@@ -1,4 +1,4 @@
-"""Weighs what a search gathered. A score is a sum of signals, times the priors; weights.json holds both sets."""
+"""Weighs what a search gathered. A score is a sum of signals, times the priors; weights.json weighs both."""
 
 import math
 from collections import defaultdict
@@ -10,11 +10,13 @@ from slowwave.recall.entries import TURN_BITS, Entry
 from slowwave.recall.priors import is_asked_for, priors_of, standing_of
 from slowwave.recall.question import Question
 from slowwave.recall.ranker import Match, Ranked, Ranking
-from slowwave.recall.weights import PRIORS, SIGNALS
+from slowwave.recall.weights import WEIGHTS
 
 _Group = tuple[float, int]  # of a conversation or a day: the best score, and all the terms that it holds
 _OTHER_FORM = 0.6  # what a term that is held in another form counts for
 _AROUND = tuple(enumerate((-1, -2, 1, 2)))
+_FADING = tuple((back, 0.8**back) for back in range(1, 7))
+_AMPLE = 4  # rare words
 # In the order in which `features` gives them.
 SIGNAL_NAMES = (
     "base",
@@ -31,7 +33,10 @@ SIGNAL_NAMES = (
     "day",  # the same two for its day, if it is no part of a dialogue
     "day_held",
     "alone",  # its own score again, if it has no neighbours to lend it any
-    "exchange",  # the share that it and the turn before it hold, squared
+    "earlier",  # the share that it and the six turns before it hold, each counting less than the next
+    "asked",  # the share that a question in the turn before it holds
+    "evidence",  # the worth of the terms in its window, whatever their share
+    "kindred",  # the share that its window holds only in other forms
     "link",  # that of a better match that names the same entity or file
     "topic",  # how much it shares with the best matches, apart from the query's words
     "support",  # that of the best fact, finding or fix that a cycle made from it
@@ -48,7 +53,8 @@ class Features(NamedTuple):
 
 def ranked(ranking: Ranking) -> list[Ranked]:
     """Best first."""
-    weights, weight_of = [SIGNALS[name] for name in SIGNAL_NAMES], PRIORS.__getitem__
+    fitted = WEIGHTS[ranking.genre]
+    weights, weight_of = [fitted[name] for name in SIGNAL_NAMES], fitted.__getitem__
     found = []
     for entry, signals, priors, standing, evidence in features(ranking):
         prior = math.exp(sum(map(mul, map(weight_of, priors), priors.values())))
@@ -61,6 +67,7 @@ def features(ranking: Ranking) -> Iterator[Features]:
     question, matches = ranking.question, ranking.matches
     shares, at = _Shares(question), matches.get
     threads, days = _groups(matches)
+    ample = _AMPLE * ranking.shelf.rarity(1)
     for place, match in matches.items():
         entry, held, kindred = match.entry, match.terms, match.kindred
         around, answer, reply, in_dialogue = [0.0, 0.0, 0.0, 0.0], 0.0, 0.0, False
@@ -83,10 +90,10 @@ def features(ranking: Ranking) -> Iterator[Features]:
             continue
         if support is not None:
             priors["kept"] = 1
-        if entry.start:
-            priors["goes_on"] = 1
         best, terms = threads[place >> TURN_BITS] if in_dialogue else days[entry.days[0][0]]
         setting = (best, shares[terms, 0][0] ** 2)
+        if question.gathers:
+            priors["gathers_thread"], priors["gathers_window"] = best, window
         signals = (
             1.0,
             match.score,
@@ -96,12 +103,25 @@ def features(ranking: Ranking) -> Iterator[Features]:
             window,
             *((*setting, 0.0, 0.0) if in_dialogue else (0.0, 0.0, *setting)),
             match.score if place < 0 else 0.0,
-            shares[match.terms | (matches[place - 1].terms if around[0] else 0), match.kindred][0] ** 2,
+            _earlier(match, matches, shares),
+            shares[matches[place - 1].asked, 0][0] if around[0] else 0.0,
+            min(1.0, evidence / ample),
+            shares[0, kindred & ~held][0],
             match.link.score if match.link else 0.0,
             match.topic,
             support or 0.0,
         )
         yield Features(entry, signals, priors, standing_of(entry, priors, question), evidence)
+
+
+def _earlier(match: Match, matches: dict[int, Match], shares: "_Shares") -> float:
+    """Once a subject is named, people go on about it without naming it again."""
+    seen = match.terms | match.kindred
+    share = shares[seen, 0][0]
+    for back, left in _FADING:
+        if (other := matches.get(match.entry.place - back)) and (new := (other.terms | other.kindred) & ~seen):
+            share, seen = share + left * shares[new, 0][0], seen | new
+    return share
 
 
 def _groups(matches: dict[int, Match]) -> tuple[dict[int, _Group], dict[int, _Group]]:

@@ -18,7 +18,7 @@ from slowwave.recall.entries import Entry
 from slowwave.recall.scope import Scope
 from slowwave.text.stems import words
 
-VERSION = 7  # an index of another version is built anew
+VERSION = 8  # an index of another version is built anew
 _MARK = "mark"
 _KEPT_ENTRIES = 5000
 _BURST = 200

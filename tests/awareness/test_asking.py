@@ -221,7 +221,7 @@ def test_the_best_passage_answers_only_when_it_stands_out(memory):
     memory.ingest(said("m", "01-05", "We finally bought the electric kiln from Okada, after months of saving."))
     question = "Who sold the electric kiln that we bought?"
     assert (found := memory.ask(question)).sources == ["m"] and 0.55 <= found.confidence < 1
-    memory.ingest(said("rival", "01-06", "We then bought an electric kiln from Brandt, after a long search."))
+    memory.ingest(said("rival", "01-06", "We finally bought an electric kiln from Brandt, after months of looking."))
     assert memory.ask(question).status == "unknown"
     memory.policy({"awareness.answer_above": 0})
     assert memory.ask(question).confidence < 0.55

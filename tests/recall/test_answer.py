@@ -236,4 +236,6 @@ def test_a_message_is_shown_rather_than_the_fact_that_repeats_it(memory):
 def test_an_excerpt_is_the_sentences_that_answer():
     text = "We met at noon. Lunch was long.\nThe cause:\n1. The thermocouple was loose.\nIt read low. Then we left."
     assert excerpt(text, {"thermocoupl": 1}, 64) == "…The cause:\n1. The thermocouple was loose.\nIt read low."
+    twice = "The glaze ran. " + "We swept. " * 60 + "The glaze dried."
+    assert excerpt(twice, {"glaze": 1}, 20) == "The glaze ran."
     assert "thermocouple" in excerpt("and so on " * 50 + "a thermocouple " + "and so on " * 50, {"thermocoupl": 1}, 60)

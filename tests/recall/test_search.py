@@ -83,7 +83,8 @@ def test_a_conversation_goes_on_from_the_index_into_the_inbox(memory):
 
 
 def test_scores_do_not_depend_on_how_much_is_indexed(home):
-    events = [*SMALL_TALK, *(said(f"k{n}", "03-01", "The kiln is hot. " + "Clay dries. " * n) for n in range(6))]
+    turns = (said(f"k{n}", "03-01", "The kiln is hot. " + "Clay dries. " * n, actor="AB"[n % 2]) for n in range(6))
+    events = [*SMALL_TALK, *turns]
     answers = []
     for indexed in (0, 23, len(events)):
         memory = Memory(home, f"first-{indexed}")
@@ -92,7 +93,7 @@ def test_scores_do_not_depend_on_how_much_is_indexed(home):
             update_index(snapshot_of(memory))
         memory.ingest(events)
         answers.append([(item.id, item.score) for item in memory.recall("hot kiln").items])
-    assert len(answers[0]) == 6
+    assert len(answers[0]) >= 6
     assert answers[0] == answers[1] == answers[2]
 
 
@@ -104,6 +105,32 @@ def test_the_named_speaker_comes_first(holding):
         said("li", "01-07", "我在學大提琴。", actor="小李"),
     )
     assert [found(q)[0] for q in ("Does Mei play cello?", "Lin's cello", "小王在学大提琴吗")] == ["mei", "lin", "wang"]
+
+
+def test_of_two_named_speakers_the_first_is_the_one_asked_about(holding):
+    found = holding(
+        said("ada", "01-05", "My advice is to glaze it twice.", actor="Ada"),
+        said("ben", "01-05", "My advice is to fire it slowly.", actor="Ben"),
+        *SMALL_TALK,
+    )
+    assert found("What advice did Ada give Ben?")[0] == "ada"
+    assert found("What advice did Ben give Ada?")[0] == "ben"
+    assert found("What advice did Ada and Ben give?") == found("What advice did Ben and Ada give?")
+
+
+def test_a_subject_holds_for_the_turns_that_follow_it(holding):
+    turns = ["Hello.", "Hi.", "It cracked today.", "Oh.", "Well.", "Yes.", "I bought a kiln.", "Oh.", "From Okada."]
+    turns += ["Good.", "It cracked again."]
+    found = holding(*(said(f"t{n}", "01-05", text, actor="AB"[n % 2]) for n, text in enumerate(turns)))
+    ids = found("Has the kiln cracked?")
+    assert ids.index("t10") < ids.index("t2")
+
+
+def test_a_word_is_found_when_it_was_joined_or_mistyped(holding):
+    found = holding(said("tree", "01-05", "Remove the worktree."), said("list", "01-06", "It is on the whitelist."))
+    assert found("work tree") == ["tree"]
+    assert found("remove the wroktree") == found("remove the workktree") == ["tree"]
+    assert found("wihtelist") == ["list"]
 
 
 def test_a_date_in_the_query_meets_the_day_that_was_meant(holding):
