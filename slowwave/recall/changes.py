@@ -1,11 +1,13 @@
 """What has arrived since the last cycle."""
 
 from collections.abc import Collection
+from datetime import tzinfo
 
 from slowwave.knowledge.archive import archived
 from slowwave.knowledge.beliefs import claim_statuses
 from slowwave.knowledge.validity import item_states
 from slowwave.model.item import Item
+from slowwave.model.kinds import traits
 from slowwave.model.kinds.evidence import SPEAKERS, SPOKEN
 from slowwave.model.kinds.promises import Resolve, WorkingState
 from slowwave.model.report import counted, one_line
@@ -37,13 +39,21 @@ def _recorded_lines(snapshot: Snapshot, items: list[Item], context: Collection[s
     statuses = claim_statuses(snapshot, [item for item in items if item.kind == "claim"], context or ())
     lines = []
     for item in items:
-        if item.kind == "resolve":
-            lines.append(f"[#{item.target}] is now {Resolve.of(item).status}")
-        elif item.kind != "retract":
+        if item.kind not in ("resolve", "retract"):
             lines.append(f"{one_line(item.text, 200)} ({statuses.get(item.id, item.kind)}) [#{item.id}]")
-        elif "retracted" in item_states(snapshot, snapshot.fetch([item.target or ""]).values()).values():
-            lines.append(f"[#{item.target}] was retracted")
+        elif target := snapshot.fetch([item.target or ""]).get(item.target or ""):
+            if item.kind == "resolve" and _served(snapshot, [target]):
+                lines.append(f"Now {Resolve.of(item).status}: {one_line(target.text, 200)} [#{target.id}]")
+            elif item.kind == "retract" and item_states(snapshot, [target])[target.id] == "retracted":
+                lines.append(_retracted(target, snapshot.policy.zone))
     return lines
+
+
+def _retracted(item: Item, zone: tzinfo) -> str:
+    """Says which item it was without its words, which are never shown again."""
+    speaker = f" from {one_line(item.actor, 40)}" if item.actor and item.kind in SPOKEN else ""
+    what = traits(item.kind).label or item.kind.replace("_", " ")
+    return f"The {what}{speaker} of {day_in(item.occurred_at, zone)} was retracted; do not rely on it. [#{item.id}]"
 
 
 def _threads(snapshot: Snapshot, latest: list[Item]) -> list[str]:

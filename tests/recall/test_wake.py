@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import a_month, claimed, event, noon, said, sleep
 
@@ -49,7 +51,8 @@ def test_a_rule_stands_in_the_briefing_once_before_any_cycle(memory):
 def test_it_says_what_changed_since_the_working_state(slept):
     briefing = slept.wake(at=noon("02-03"))
     changed = part(briefing, "Since the last sleep")
-    assert all(text in changed for text in ("shelves have arrived", "porcelain (accepted)", "[#m4] was retracted"))
+    assert all(text in changed for text in ("shelves have arrived", "porcelain (accepted)"))
+    assert re.search(r"The message from \w+ of 2025-\d\d-\d\d was retracted; do not rely on it. \[#m4\]", changed)
     assert "I moved to Leuven" not in briefing.text
     assert "Since the last sleep" not in slept.wake(at=noon("02-01")).text
 
