@@ -1,6 +1,6 @@
 """Keeps what is new in a transcript. Standard library only."""
 
-from slowwave.hooks.background import start
+from slowwave.hooks.background import start_verifying
 from slowwave.hooks.call import Call
 from slowwave.hooks.heartbeat import note_failure
 from slowwave.readers.capture import capture_transcript
@@ -22,4 +22,4 @@ def capture(call: Call) -> None:
         note_failure(space, error)
         raise
     if event == "Stop" and has_open_attempt(space, call.conversation):
-        start("verify", space, call.conversation, call.folder)  # a verifier may run a whole test suite
+        start_verifying(space, call.conversation, call.folder)  # a verifier may run a whole test suite

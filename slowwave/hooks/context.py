@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from slowwave.hooks.background import index_is_far_behind, start
 from slowwave.hooks.bearing import bearing_on, is_about
 from slowwave.hooks.call import Call
 from slowwave.model.item import Item
 from slowwave.model.kinds.knowledge import Constraint
 from slowwave.model.quotations import quoted
+from slowwave.recall.head_start import index_if_far_behind
 from slowwave.recall.opening import as_instructions, opening, owners_rules
 from slowwave.session import Session
 from slowwave.skills.hooks import on_prompt
@@ -21,8 +21,7 @@ def briefing(call: Call, snapshot: Snapshot) -> str | None:
 
     if call.field("source") in ("resume", "fork"):
         return None  # the conversation still holds its briefing
-    if index_is_far_behind(snapshot):
-        start("index", call.space)
+    index_if_far_behind(snapshot)
     call.log.add({"begun": snapshot.last_seq})
     contexts = call.contexts(snapshot)
     blocks, ids = opening(
@@ -51,9 +50,7 @@ def for_prompt(call: Call, snapshot: Snapshot) -> str | None:
     ]
     ids = [id for rule in rules for id in (rule.id, *rule.sources)]
     found: dict[str, str] = {}
-    if index_is_far_behind(snapshot):
-        start("index", call.space)  # searching what it lacks would outlast this hook, and every later one
-    else:
+    if not index_if_far_behind(snapshot):  # searching what it lacks would outlast this hook, and every later one
         with session.read() as latest:
             without = {*shown, *ids, *withheld_skills(latest, call.conversation)}
             found = bearing_on(prompt, latest, session.settings, contexts, call.conversation, without)

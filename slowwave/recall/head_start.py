@@ -1,4 +1,4 @@
-"""Indexes a large intake in a second process, while the stages run. The last stage then has little left to add."""
+"""Indexes a large intake in a second process: beside the stages of a cycle, or for a hook that cannot wait."""
 
 import os
 import pickle
@@ -6,14 +6,25 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from slowwave.model.collector import collecting_rarely
-from slowwave.recall.index import update_index, usable_index
+from slowwave.recall.index import unindexed, update_index, usable_index
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
-WORTH_A_PROCESS = 5000  # events; fewer are indexed in about the time that Python takes to start
+WORTH_A_PROCESS = 5000  # items; fewer are indexed in about the time that Python takes to start
+SEARCHED_IN_TIME = 3000  # items that the index lacks; a hook can search so many without it
+_COMMAND = [sys.executable, "-P", "-m", __name__]
+
+
+def index_if_far_behind(snapshot: Snapshot) -> bool:
+    """Says whether it is. The process outlives this one."""
+    space, nothing = snapshot.space, subprocess.DEVNULL
+    if behind := unindexed(snapshot, usable_index(space)) > SEARCHED_IN_TIME:
+        command = [*_COMMAND, str(space.home), space.name]
+        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True)
+    return behind
 
 
 @contextmanager
@@ -22,20 +33,16 @@ def indexing_ahead(space: Space) -> Iterator[Callable[[], int]]:
 
     If the process fails, it has added none, and the cycle's own step meets the same fault and reports it.
     """
-    if space.storage or _unindexed(space) < WORTH_A_PROCESS:  # a bucket's local copy is for one process to keep
+    # A bucket's local copy is for one process to keep.
+    if space.storage or unindexed(Snapshot(space, with_inbox=False), usable_index(space)) < WORTH_A_PROCESS:
         yield int
         return
-    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=0) as child:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=0) as child:
         given, answer = child.stdin, child.stdout
         assert given and answer
         given.write(pickle.dumps(space))
         yield lambda: int(answer.read() or 0)
-
-
-def _unindexed(space: Space) -> int:
-    index = usable_index(space)
-    return Snapshot(space, with_inbox=False).last_seq - (index.mark.last[False][0] if index else 0)
 
 
 def _stop_with_parent() -> None:
@@ -44,11 +51,22 @@ def _stop_with_parent() -> None:
 
 
 @collecting_rarely()
-def _index() -> None:
+def _index_for_a_cycle() -> None:
     space = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     print(update_index(Snapshot(space, with_inbox=False)))
 
 
+def _index_for_a_hook(space: Space) -> None:
+    from filelock import FileLock, Timeout
+
+    # Every prompt asks for this until it is done, and one process is enough.
+    with suppress(Timeout), FileLock(space.folder / "catch-up.lock", timeout=0), Snapshot(space) as snapshot:
+        update_index(snapshot)
+
+
 if __name__ == "__main__":
-    _index()
+    if sys.argv[1:]:
+        _index_for_a_hook(Space.at(*sys.argv[1:]))
+    else:
+        _index_for_a_cycle()

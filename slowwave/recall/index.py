@@ -86,6 +86,12 @@ def last_seqs(snapshot: Snapshot) -> tuple[int, int]:
     return snapshot.last_seq, snapshot.manifest.last_derived
 
 
+def unindexed(snapshot: Snapshot, index: Stored | None) -> int:
+    """How many items the index has yet to look at."""
+    reached = (index.mark if index else Mark()).last
+    return sum(max(0, last - seq) for last, (seq, _) in zip(last_seqs(snapshot), reached, strict=True))
+
+
 def searched_items(
     snapshot: Snapshot, derived: bool, after: int, through: int, at_once: int = _READ_AT_ONCE
 ) -> Iterator[Item]:

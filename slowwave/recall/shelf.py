@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Literal
 
 from slowwave.recall.entries import Entry
-from slowwave.recall.index import last_seqs, update_index, usable_index
+from slowwave.recall.index import unindexed, update_index, usable_index
 from slowwave.recall.recent import Recent
 from slowwave.recall.scope import Scope
-from slowwave.recall.stored import Mark, Stored
+from slowwave.recall.stored import Stored
 from slowwave.warehouse.snapshot import Snapshot
 
 FAR_BEHIND = 5000  # items
@@ -61,8 +61,7 @@ class Shelf:
 def _index(snapshot: Snapshot) -> Stored | None:
     """An index that is far behind is caught up first: that takes no longer than holding the rest in memory, once."""
     index = usable_index(snapshot.space)
-    reached = (index.mark if index else Mark()).last
-    if sum(max(0, last - seq) for last, (seq, _) in zip(last_seqs(snapshot), reached, strict=True)) <= FAR_BEHIND:
+    if unindexed(snapshot, index) <= FAR_BEHIND:
         return index
     with suppress(OSError):  # the disk may be full, or not ours to write
         update_index(snapshot)

@@ -5,9 +5,10 @@ import sys
 import pytest
 from support import column, event, eventually, run_steps, said, snapshot_of, space_of, write_lines
 
-from slowwave.hooks import background
 from slowwave.hooks.entry import serve
 from slowwave.knowledge.breaches import breaks
+from slowwave.recall import head_start
+from slowwave.recall.index import is_indexed
 from slowwave.text.shell import commands
 from slowwave.warehouse import keyed
 
@@ -172,8 +173,8 @@ def test_a_command_breaks_a_rule_only_by_doing_what_it_forbids(rule, broken_by, 
 
 
 def test_the_prompt_hook_recovers_after_a_large_ingest(memory, monkeypatch):
-    monkeypatch.setattr(background, "_SEARCHED_IN_TIME", 0)
+    monkeypatch.setattr(head_start, "SEARCHED_IN_TIME", 0)
     memory.ingest(said("a", "01-06", "The kiln thermocouple is type K."))
     assert prompted(memory, "Which thermocouple does the kiln have?") is None
-    eventually(lambda: not background.index_is_far_behind(snapshot_of(memory)))
+    eventually(lambda: is_indexed(snapshot_of(memory), "a"))
     assert "type K" in prompted(memory, "Which thermocouple does the kiln have?")

@@ -36,13 +36,13 @@ def test_a_cycle_indexes_only_what_is_new(indexed):
 
 
 def test_a_large_intake_is_indexed_by_a_second_process(indexed, monkeypatch):
-    monkeypatch.setattr(head_start, "WORTH_A_PROCESS", 3)
-    for first, last, ahead in ((5, 7, 0), (7, 9, 4)):
+    monkeypatch.setattr(head_start, "WORTH_A_PROCESS", 8)
+    for first, last, ahead in ((5, 7, 0), (7, 13, 8)):
         indexed.ingest(kilns(first, last))
         indexed.sleep(direct=True, quick=True)  # stores the events, and indexes none
         with head_start.indexing_ahead(space_of(indexed)) as wait:
             assert wait() == ahead
-    assert entries(indexed) == len(recalled(indexed)) == 9
+    assert entries(indexed) == len(recalled(indexed)) == 13
 
 
 def test_a_cycle_counts_what_was_indexed_ahead(memory, home, monkeypatch):
