@@ -52,7 +52,7 @@ def sleep(
             mended = [] if dry_run else mend_if_cut_short(session.space)
         with Snapshot(session.space) as snapshot:
             before, clock = last_cycle(snapshot), None if at is None else session.time(at)
-        check_clock(before, clock or now())
+            check_clock(before, clock or now(), snapshot.policy.zone)
         scope: Scope = "quick" if quick else "full"
         if dry_run:
             return _rehearse(session, paths, clock, scope, options)

@@ -9,7 +9,7 @@ from typing import Literal, Unpack
 from slowwave.api.inspection import status
 from slowwave.model.errors import BadInputError, SlowwaveError
 from slowwave.model.extras import require_extra
-from slowwave.model.report import Record, Report, counted, one_line, table
+from slowwave.model.report import Dated, Record, Report, counted, one_line, table
 from slowwave.model.times import When
 from slowwave.readers.intake import IngestReport, Input, take_in
 from slowwave.readers.options import ReadOptions
@@ -51,7 +51,7 @@ class AllReport(Report):
         return "\n".join([*lines, total])
 
 
-class SpaceStatus(Record):
+class SpaceStatus(Dated):
     space: str
     healthy: bool
     paused: bool = False
@@ -74,13 +74,13 @@ class AllStatus(Report):
             (
                 each.space,
                 "FAILING" if not each.healthy else "paused" if each.paused else "healthy",
-                each.last_cycle and f"{each.last_cycle:%Y-%m-%d %H:%M}",
+                each.last_cycle and each.minute(each.last_cycle),
                 each.backlog,
                 each.quarantined,
             )
             for each in self.spaces
         ]
-        lines = [table(["space", "state", "last cycle (UTC)", "backlog", "quarantined"], rows)] if rows else []
+        lines = [table(["space", "state", "last cycle", "backlog", "quarantined"], rows)] if rows else []
         lines += [f"{each.space}: {one_line(problem, 300)}" for each in failing for problem in each.problems]
         return "\n".join([*lines, f"{counted(len(rows), 'space')}; {len(failing):,} failing."])
 
@@ -186,9 +186,10 @@ def _status(session: Session) -> SpaceStatus:
         found = status(session)
     except Exception as error:
         cause = str(error) if isinstance(error, SlowwaveError) else f"It cannot be read: {error}"
-        return SpaceStatus(space=session.space.name, healthy=False, problems=[cause])
+        return SpaceStatus(space=session.space.name, timezone="UTC", healthy=False, problems=[cause])
     return SpaceStatus(
         space=found.space,
+        timezone=session.policy.timezone,
         healthy=found.healthy,
         paused=found.paused,
         last_cycle=found.last_cycle.started_at if found.last_cycle else None,

@@ -184,7 +184,7 @@ def _agents(session: Session) -> Found:
         if not faults:
             yield "ok", f"connected to {host}; its hooks and its MCP server run"
         if called := last_call(session.space, host):
-            yield "ok", f"{host} last called at {datetime.fromtimestamp(called, UTC):%Y-%m-%d %H:%M} UTC"
+            yield "ok", f"{host} last called at {minute_in(datetime.fromtimestamp(called, UTC), session.policy.zone)}"
         else:
             mend = "Approve slowwave's hooks on its /hooks screen." if host == "codex" else "Restart it."
             if used_since_connecting(host):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from slowwave.model.report import Record, Report, counted, section, table
+from slowwave.model.report import Dated, Record, Report, counted, section, table
 
 
 class Structural(Record):
@@ -325,7 +325,7 @@ class Repair(Record):
         return f'"{self.old}" seems to be "{self.new}" now: {"; ".join(self.evidence)}.'
 
 
-class Result(Report):
+class Result(Report, Dated):
     capability: str
     version: int | None  # none until it has succeeded once
     status: str  # passed, failed, blocked, needs_approval or unknown
@@ -356,5 +356,5 @@ class Result(Report):
         lines += section("Filters", [f"{name}: {value}" for name, value in self.filters.items()])
         lines += section("Gaps", self.gaps)
         if self.evidence:
-            lines += ["", f"Collected {self.collected_at:%Y-%m-%d %H:%M:%S} UTC. Evidence: {', '.join(self.evidence)}"]
+            lines += ["", f"Collected {self.minute(self.collected_at)}. Evidence: {', '.join(self.evidence)}"]
         return "\n".join(lines)

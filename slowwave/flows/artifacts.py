@@ -8,6 +8,7 @@ from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from slowwave.expectations.own_checks import checks_of
 from slowwave.model.item import fingerprint
 from slowwave.model.report import counted
+from slowwave.model.times import second_in
 from slowwave.tasks.history import CycleRecord, StageRecord
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -63,7 +64,7 @@ def _key(space: Space) -> str:
 def _report(space: Space, cycle: CycleRecord) -> str:
     lines = [
         f"# {cycle.id} of `{space.name}`: {cycle.status}",
-        f"Clock {cycle.started_at:%Y-%m-%d %H:%M:%S} UTC. Events pending: {cycle.pending:,}.\n",
+        f"Clock {second_in(cycle.started_at, Snapshot(space).policy.zone)}. Events pending: {cycle.pending:,}.\n",
         "| Stage | Figures | Warnings |",
         "| --- | --- | --- |",
     ]

@@ -17,7 +17,7 @@ from slowwave.warehouse.space import Space
 
 def _run_name() -> str:
     given = flow_run.get_parameters()
-    as_of = f" as of {given['at']:%Y-%m-%d %H:%M}" if isinstance(given.get("at"), datetime) else ""
+    as_of = f" as of {given['at']:%Y-%m-%d %H:%M %Z}".rstrip() if isinstance(given.get("at"), datetime) else ""
     return f"{given.get('space', 'default')}: {given.get('scope', 'full')} cycle{as_of}"
 
 

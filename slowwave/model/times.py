@@ -30,6 +30,10 @@ def minute_in(time: datetime, zone: tzinfo) -> str:
     return f"{_local(time, zone):%Y-%m-%d %H:%M %Z}"
 
 
+def second_in(time: datetime, zone: tzinfo) -> str:
+    return f"{_local(time, zone):%Y-%m-%d %H:%M:%S %Z}"
+
+
 def _local(time: datetime, zone: tzinfo) -> datetime:
     """The first and the last year may have no local time."""
     return time.astimezone(zone) if 1 < time.year < 9999 else time

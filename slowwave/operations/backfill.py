@@ -8,7 +8,7 @@ from typing import Any
 from slowwave.model.access import CYCLE, Caller
 from slowwave.model.errors import BadInputError
 from slowwave.model.item import SYSTEM, Item, make_id
-from slowwave.model.times import EPOCH, now
+from slowwave.model.times import EPOCH, minute_in, now
 from slowwave.session import Progress
 from slowwave.tasks.history import CycleRecord
 from slowwave.tasks.policies import changed_policy, policy_item
@@ -46,11 +46,12 @@ def still_to_run(space: Space, wanted: list[datetime]) -> list[datetime]:
     """Those that have not completed. Refuses one that would have to go between cycles that exist."""
     with Snapshot(space) as snapshot:
         existing = snapshot.sql("SELECT started_at, status FROM cycles")
+        zone = snapshot.policy.zone
     done = {cycle["started_at"] for cycle in existing if cycle["status"] == "completed"}
     missing = [clock for clock in wanted if clock not in done]
     if missing and existing and missing[0] < (last := max(cycle["started_at"] for cycle in existing)):
         raise BadInputError(
-            f'Space "{space.name}" has already slept up to {last:%Y-%m-%d %H:%M} UTC, and a backfill never rewrites '
+            f'Space "{space.name}" has already slept up to {minute_in(last, zone)}, and a backfill never rewrites '
             "cycles. Replay the evidence into a new space with --into NAME."
         )
     return missing
@@ -61,9 +62,9 @@ def run_backfill(
 ) -> Backfilled:
     # Held throughout: a scheduled cycle in between would move the clock past the rest.
     with cycle_lock(space, lambda: progress("Waiting for another cycle on this space")):
-        missing = still_to_run(space, wanted)
+        missing, zone = still_to_run(space, wanted), Snapshot(space).policy.zone
         for ran, clock in enumerate(missing):
-            progress(f"Cycle {len(wanted) - len(missing) + ran + 1:,} of {len(wanted):,}: {clock:%Y-%m-%d %H:%M}")
+            progress(f"Cycle {len(wanted) - len(missing) + ran + 1:,} of {len(wanted):,}: {minute_in(clock, zone)}")
             if (cycle := run_cycle(clock)).status == "failed":
                 return Backfilled(len(wanted), ran, cycle.error)
     return Backfilled(len(wanted), len(missing))

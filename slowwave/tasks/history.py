@@ -1,10 +1,10 @@
 """The record of past cycles."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from slowwave.model.errors import BadInputError
 from slowwave.model.report import Record
-from slowwave.model.times import now
+from slowwave.model.times import now, second_in
 from slowwave.warehouse.clock import is_ahead, way_back
 from slowwave.warehouse.snapshot import Snapshot
 
@@ -39,13 +39,13 @@ def last_cycle(snapshot: Snapshot, scope: str | None = None) -> CycleRecord | No
     return CycleRecord.model_validate(rows[0]) if rows else None
 
 
-def check_clock(last: CycleRecord | None, clock: datetime) -> None:
+def check_clock(last: CycleRecord | None, clock: datetime, zone: tzinfo) -> None:
     if clock > now():
-        raise BadInputError(f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is in the future.")
+        raise BadInputError(f"The clock {second_in(clock, zone)} is in the future.")
     if last and is_ahead(last.started_at):
-        raise BadInputError(way_back(last.started_at))
+        raise BadInputError(way_back(last.started_at, zone))
     if last and clock < last.started_at:
         raise BadInputError(
-            f"The clock {clock:%Y-%m-%d %H:%M:%S} UTC is earlier than the last cycle's, "
-            f"{last.started_at:%Y-%m-%d %H:%M:%S} UTC. To replay history, use: slowwave backfill --into SPACE"
+            f"The clock {second_in(clock, zone)} is earlier than the last cycle's, "
+            f"{second_in(last.started_at, zone)}. To replay history, use: slowwave backfill --into SPACE"
         )

@@ -57,7 +57,7 @@ class Runner:
             clock = at or now()
             with Snapshot(self.space) as snapshot:
                 last = last_cycle(snapshot)
-            check_clock(last, clock)
+                check_clock(last, clock, snapshot.policy.zone)
             if not self.space.inbox.exists():
                 inbox.append(self.space, [], CYCLE)  # an empty space is a space all the same
             if not self.backfill:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from slowwave.model.errors import DamagedError, NotFoundError
 from slowwave.model.item import Item, to_json
-from slowwave.model.times import now, to_micros
+from slowwave.model.times import minute_in, now, to_micros
 from slowwave.warehouse import frontier, keyed, lookup
 from slowwave.warehouse.filters import condition, ordering
 from slowwave.warehouse.manifest import Manifest, read_manifest
@@ -165,7 +165,7 @@ class Snapshot:
         if item := self.fetch([id], any_time).get(id):
             return item
         if later := self.fetch([id], any_time=True).get(id):
-            raise NotFoundError(f'"{id}" is dated {later.occurred_at:%Y-%m-%d %H:%M} UTC, after the clock.')
+            raise NotFoundError(f'"{id}" is dated {minute_in(later.occurred_at, self.policy.zone)}, after the clock.')
         if (bare := id.strip("[#]")) != id and self.fetch([bare], any_time):
             raise NotFoundError(f'"{id}" is a citation. Give the id alone: {bare}')
         raise NotFoundError(f'Space "{self.space.name}" has nothing with the id "{id}".')

@@ -1,5 +1,5 @@
 import gzip
-from datetime import timedelta
+from datetime import UTC, timedelta
 
 import pytest
 from readers.samples import stored, words, write
@@ -87,7 +87,7 @@ def test_a_clock_that_was_ahead_is_reported_and_a_replay_mends_it(memory, home, 
         memory.ingest({"type": "retract", "actor": "owner", "target": "m", "at": ahead.isoformat()})
     assert "--into" in memory.recall("guest network").warnings[0] and not memory.verify().ok
     with pytest.raises(BadInputError, match="--from"):
-        history.check_clock(history.CycleRecord.model_construct(started_at=ahead), now())
+        history.check_clock(history.CycleRecord.model_construct(started_at=ahead), now(), UTC)
     memory.backfill("2025-01-01", "2025-01-01", into="mended", direct=True)
     mended = Memory(home, "mended")
     assert (served(mended, "guest network"), len(mended.sources().sources), mended.verify().ok) == ([], 1, True)
