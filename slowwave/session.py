@@ -14,6 +14,7 @@ from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError,
 from slowwave.model.item import Item
 from slowwave.model.policy import Policy
 from slowwave.model.report import explain, listed
+from slowwave.text.names import is_slip
 from slowwave.model.settings import Settings
 from slowwave.model.settings.file import load_settings, overlaid
 from slowwave.model.times import When, now, parse_time
@@ -76,6 +77,10 @@ class Session:
             return None
         shown = listed(get_close_matches(self.space.name, names, n=9, cutoff=0), 8)
         return f'There is no space "{self.space.name}" yet. Choose one with --space: {shown}'
+
+    def is_mistyped(self) -> bool:
+        """Whether the space's name, which `other_spaces` found to be new, is a slip for one that exists."""
+        return any(is_slip(self.space.name, name) for name in space_names(self.space.home))
 
     def time(self, when: When) -> datetime:
         """The present, or a time that the user gave. One without a zone is in the space's."""
@@ -150,4 +155,4 @@ def with_home_policy(space: Space, policy: Policy) -> Policy:
     try:
         return Policy.model_validate(overlaid(policy.model_dump(mode="json"), shared))
     except ValidationError as error:
-        raise BadInputError(f"{space.home / 'slowwave.toml'}: in [policy], {explain(error)}") from None
+        raise BadInputError(f"{space.home / 'slowwave.toml'}: in a policy section, {explain(error)}") from None

@@ -42,7 +42,7 @@ _NEED_NO_SPACE_WITH = {
     "sleep": ("paths", "every_space", "match", "dask", "space_by"),
 }
 _SPAN_SPACES = ("diff",)
-# The others only warn, because a program may read a space before it first writes to it.
+# The others only warn unless the name is a slip, because a program may read a space before it first writes to it.
 _NEED_AN_EXISTING_SPACE = ("ui", "report", "review")
 _AS_OF = inspect.Parameter("shared_as_of", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=AsOf)
 _SHARED = [
@@ -85,7 +85,8 @@ def command(job: Job, name: str | None = None, *, example: str = "", under: type
                 memory = Memory(home, space, progress=progress)
                 spans = options.get("all_spaces") or any(map(options.get, _NEED_NO_SPACE_WITH.get(title, ())))
                 if needs_its_space and not spans and (note := session_of(memory).other_spaces()):
-                    if title in _NEED_AN_EXISTING_SPACE and session_of(memory).space.name != "default":
+                    named = session_of(memory).space.name != "default"
+                    if named and (title in _NEED_AN_EXISTING_SPACE or session_of(memory).is_mistyped()):
                         raise NotFoundError(note)
                     print_error(note, as_json=False)
                 return function(memory.as_of(as_of) if as_of else memory, **options)

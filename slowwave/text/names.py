@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 _SPACES = re.compile("[\\s\u200b]+")
+_SHORTEST_SLIP = 5  # letters; "ana" and "anna" are two people
 _PLAIN = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord("İ"): ord("i"), ord("臺"): ord("台")}
 
 
@@ -47,6 +48,20 @@ def similar(one: str, other: str) -> bool:
         return len(long) > 1 and short[0] in (long[0], long[-1])
     ends = [(short[0], long[0]), (short[-1], long[-1])]
     return any(a == b for a, b in ends) and all(a == b or a == b[0] or b == a[0] for a, b in ends)
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    """Whether a letter was dropped or added, two were swapped, or the case differs.
+
+    Another letter or another number is no slip, since "team-a" and "team-b" are both meant.
+    """
+    typed, meant = typed.lower(), meant.lower()
+    if min(len(typed), len(meant)) < _SHORTEST_SLIP or re.findall(r"\d+", typed) != re.findall(r"\d+", meant):
+        return typed == meant
+    short, long = sorted((typed, meant), key=len)
+    dropped = {long[:at] + long[at + 1 :] for at in range(len(long))}
+    swapped = {long[:at] + long[at + 1] + long[at] + long[at + 2 :] for at in range(len(long) - 1)}
+    return short in {long, *dropped, *swapped}
 
 
 def _is_chinese(parts: list[str]) -> bool:

@@ -83,7 +83,11 @@ def test_progress_rewrites_one_line_of_a_terminal(monkeypatch):
 
 def test_a_mistyped_space_is_told_to_the_owner_alone(cli, home, monkeypatch):
     token = Memory(home, "journal").grant("bot", ["read"]).token
-    assert 'no space "jornal" yet. Choose one with --space: journal' in cli("wake", "--space", "jornal").stderr
+    for slip in ("jornal", "journall", "jounral", "Journal"):
+        refusal = cli("wake", "--space", slip, exits=1).stderr
+        assert f'no space "{slip}" yet. Choose one with --space: journal' in refusal
+    for new in ("journal2", "journey", "ledger"):
+        assert f'no space "{new}" yet' in cli("wake", "--space", new).stderr
     assert cli("wake", "--space", "journal").stderr == ""
     assert "no space" not in cli("sleep", "--all", "--direct").stderr
     monkeypatch.setenv("SLOWWAVE_TOKEN", token)
