@@ -14,10 +14,10 @@ from slowwave.model.errors import BadInputError, NotAllowedError, NotFoundError,
 from slowwave.model.item import Item
 from slowwave.model.policy import Policy
 from slowwave.model.report import explain, listed
-from slowwave.text.names import is_slip
 from slowwave.model.settings import Settings
 from slowwave.model.settings.file import load_settings, overlaid
 from slowwave.model.times import When, now, parse_time
+from slowwave.text.names import is_slip
 from slowwave.warehouse import inbox
 from slowwave.warehouse.changes import Changes
 from slowwave.warehouse.principals import authenticate, caller_named

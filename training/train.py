@@ -22,16 +22,32 @@ from slowwave.knowledge.statements.prose import fold, unquoted
 from slowwave.text.sentences import sentences
 
 HERE = Path(__file__).parent
-LABELS = {"fact", "rule", "correction", "promise", "request", "requirement", "question", "advice", "chat"}
+LABELS = {
+    "fact": "tells of the speaker or their world, and a stranger would understand it",
+    "detail": "the same, but it leans on an earlier sentence",
+    "view": "a general opinion",
+    "rule": "an instruction that is meant to last",
+    "correction": "finds fault with how the assistant works",
+    "requirement": "says what the thing being built must do",
+    "request": "asks for the task in hand",
+    "promise": "commits the speaker to something for someone",
+    "question": "asks, and names its topic",
+    "followup": "asks, and leans on an earlier sentence",
+    "advice": "tells the listener what to do in their own life",
+    "chat": "a greeting, a reaction or anything else",
+}
 NO_RULE = "no rule"  # all that the tuning sets say of a line without labels
 # For each question, the labels that answer yes, and those that give no answer.
 QUESTIONS = {
-    "fact": ({"fact"}, {NO_RULE, "promise"}),
+    "fact": ({"fact", "detail"}, {NO_RULE, "promise"}),
+    "alone": ({"fact", "view", "question"}, {NO_RULE, *LABELS} - {"fact", "view", "question", "detail", "followup"}),
     "rule": ({"rule"}, set()),
     "habit": ({"rule", "correction"}, {NO_RULE}),
     "promise": ({"promise"}, {NO_RULE}),
-    "asking": ({"request", "question"}, {NO_RULE}),
+    "asking": ({"request", "question", "followup"}, {NO_RULE}),
 }
+# Most sentences are from chats, which hold no rules, and would make a rule seem rarer than it is in prompts.
+WEIGHT_OF_YES = {"rule": 2, "habit": 2}
 
 
 def examples() -> Iterator[tuple[str, str]]:
@@ -59,7 +75,7 @@ def main() -> None:
         yes, silent = QUESTIONS[question]
         rows = [row for row, label in enumerate(labels) if label not in silent]
         answers = [labels[row] in yes for row in rows]
-        model = LogisticRegression(C=30, max_iter=1000)
+        model = LogisticRegression(C=30, max_iter=1000, class_weight={True: WEIGHT_OF_YES.get(question, 1), False: 1})
         guesses = cross_val_predict(model, table[rows], answers, cv=StratifiedKFold(5, shuffle=True, random_state=0))
         precision, recall = precision_score(answers, guesses), recall_score(answers, guesses)
         print(f"{question}: precision {precision:.2f}, recall {recall:.2f}")

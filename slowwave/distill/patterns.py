@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from slowwave.distill import signs
 from slowwave.distill.lines import Line
-from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.cues import pattern
 from slowwave.model.item import Item, unnamed_speaker
 from slowwave.model.policy.distill import Distill
 

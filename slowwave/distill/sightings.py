@@ -10,7 +10,7 @@ from slowwave.distill import signs
 from slowwave.distill.lines import Line, bare
 from slowwave.distill.quotations import run_on
 from slowwave.distill.signs import content, signs_of
-from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.cues import pattern
 from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import SPEAKERS, ToolCall
 from slowwave.text.cues import cues

@@ -1,13 +1,15 @@
 """Turns what a message states into claims, facts, constraints and insights, each citing its exact words."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.knowledge.claims import claim_text
+from slowwave.knowledge.facts.leads import lead_to
 from slowwave.knowledge.nominations import nomination, request
 from slowwave.knowledge.statements import Setting, Statement, statements
-from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.cues import pattern
 from slowwave.knowledge.statements.positions import positions
 from slowwave.knowledge.statements.prose import fold
 from slowwave.knowledge.statements.topics import topic
@@ -18,6 +20,7 @@ from slowwave.model.kinds.knowledge import Claim, Constraint, Extracted, RuleRea
 from slowwave.model.policy import Policy
 from slowwave.text.names import name_key
 
+Earlier = Callable[[Item], Sequence[Item]]  # the messages before one, the latest first
 # What one uses or decides belongs to a project; where one lives does not.
 _SCOPED = ("uses", "decided")
 _RULE_IN_A_NOTE = 100  # characters
@@ -46,14 +49,23 @@ def _setting(evidence: Item, refusals: Collection[str]) -> Setting:
     return "refusal" if evidence.id in refusals else "work" if evidence.context else "chat"
 
 
-def extracted(events: Iterable[Item], policy: Policy, refusals: Collection[str] = ()) -> list[Item]:
+def extracted(
+    events: Iterable[Item], policy: Policy, refusals: Collection[str] = (), earlier: Earlier = lambda message: ()
+) -> list[Item]:
     """The claims, facts, constraints, insights and nominations in whichever of these events someone spoke."""
     spoken = [event for event in events if is_spoken(event)]
-    return [
-        item
-        for evidence, stated in zip(spoken, stated_in(spoken, policy, refusals), strict=True)
-        for item in as_items(evidence, stated, policy, evidence.origin)
-    ]
+    found = []
+    for evidence, stated in zip(spoken, stated_in(spoken, policy, refusals), strict=True):
+        found += as_items(evidence, [each for each in stated if not each.leans], policy, evidence.origin)
+        for reply in (each for each in stated if each.leans):
+            if lead := lead_to(reply.value, evidence, earlier(evidence), policy.zone):
+                led = replace(reply, value=f"{lead.words} {reply.value}")
+                # It quotes the earlier message too, so it is retracted and forgotten with that one.
+                found += [
+                    replace(fact, needs_any=[lead.message])
+                    for fact in as_items(evidence, [led], policy, evidence.origin)
+                ]
+    return found
 
 
 def as_items(evidence: Item, stated: Sequence[Statement], policy: Policy, origin: str) -> list[Item]:
@@ -95,12 +107,12 @@ def _as_rule(rule: Item, statement: Statement, evidence: Item, policy: Policy) -
 def _only_narrates(wording: str) -> bool:
     """In Chinese, a journal uses "next time" and "every time" mostly to tell what happened or what was put off."""
     plain = fold(wording)
-    return bool(re.search("[\u3400-\u9fff]", plain)) and not pattern("instructions", "zobliging").match(plain)
+    return bool(re.search("[\u3400-\u9fff]", plain)) and not pattern("instructions", "chinese_rule").match(plain)
 
 
 def _fill_fact(fact: Item, statement: Statement, stated: Sequence[Statement]) -> None:
     body, plain = Fact.of(fact), fold(statement.quote)
-    body.subject, body.words = fact.actor or "", " ".join(sorted(topic(statement.quote)))
+    body.subject, body.words = fact.actor or "", " ".join(sorted(topic(statement.quote) & topic(statement.value)))
     body.personal = bool(pattern("tellings", "personal").search(plain))
     body.vague = statement.vague
     body.claims = [
@@ -108,7 +120,7 @@ def _fill_fact(fact: Item, statement: Statement, stated: Sequence[Statement]) ->
         for claim in stated
         if claim.kind == "claim" and 0 <= claim.offset - statement.offset < len(statement.quote)
     ]
-    body.gist = fingerprint(re.findall(r"\w+", pattern("tellings", "retelling").sub("", fold(statement.value))))[:14]
+    body.gist = fingerprint(re.findall(r"\w+", pattern("changes", "retelling").sub("", fold(statement.value))))[:14]
     fact.key, fact.text = name_key(body.subject), f"{body.subject}: {statement.value}"
     if any(predicate not in _SCOPED for predicate, _, _ in body.claims):
         fact.context = []

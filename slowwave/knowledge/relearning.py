@@ -9,7 +9,7 @@ from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.warehouse.snapshot import Snapshot
 
 # Raise the number after a change to the classifier, the cues or the code that would read old evidence differently.
-LEARNED = "learned_2"
+LEARNED = "learned_3"
 _STATED = ("claim", "constraint", "insight", "fact")
 
 
@@ -38,7 +38,7 @@ def _is_nomination(item: Item) -> bool:
 
 def _was_learned(item: Item) -> bool:
     """Whether a cycle found it, with no teacher, in one piece of evidence."""
-    if not item.derived or item.origin == "teacher" or item.needs_any:
+    if not item.derived or item.origin == "teacher" or (item.needs_any and item.kind != "fact"):
         return False
     return _is_nomination(item) or (item.kind in _STATED and is_extracted(item))
 

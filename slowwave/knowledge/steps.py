@@ -1,15 +1,17 @@
 """Evidence becomes claims, facts, constraints and insights."""
 
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 
 from slowwave.cycle import Cycle, Step, step
 from slowwave.knowledge.extraction import extracted, is_spoken, read_constraint
+from slowwave.knowledge.facts.leads import turns_before
 from slowwave.knowledge.facts.links import links
 from slowwave.knowledge.nominations import repeated
 from slowwave.knowledge.relearning import LEARNED, revised
 from slowwave.knowledge.staleness import rechecks
-from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.cues import pattern
 from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.model.kinds.queue import Task as TaskBody
@@ -43,7 +45,7 @@ def relearn(snapshot: Snapshot, cycle: Cycle) -> Changes:
 
 
 def _learned(snapshot: Snapshot, events: list[Item]) -> list[Item]:
-    found = extracted(events, snapshot.policy, _refusals(events))
+    found = extracted(events, snapshot.policy, _refusals(events), partial(turns_before, snapshot))
     return [*found, *repeated(snapshot, found)]
 
 

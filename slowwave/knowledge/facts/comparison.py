@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Literal
 
 from slowwave.knowledge.claims import Order, said_order
-from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.cues import pattern
 from slowwave.knowledge.statements.prose import fold
 from slowwave.knowledge.statements.topics import listed, topic, topic_words
 from slowwave.model.item import Item
@@ -22,7 +22,7 @@ _NEAR = 60  # characters on each side of a figure that say what it measures
 
 
 def _cue(name: str) -> re.Pattern[str]:
-    return pattern("tellings", name)
+    return pattern("changes", name)
 
 
 @dataclass
@@ -70,6 +70,11 @@ class Telling:
     @cached_property
     def phrases(self) -> set[tuple[str, str]]:
         return set(pairwise(topic_words(self.plain)))
+
+    @cached_property
+    def parts(self) -> list[set[str]]:
+        """What each of its sentences is about, so that words from two of them are not taken for one deed."""
+        return [topic(part) for part in re.split(r"[;!?。；]|\. ", self.item.text)]
 
     @cached_property
     def affirmed(self) -> set[str]:
@@ -153,8 +158,10 @@ def _belies(denial: Telling, other: Telling) -> bool:
     if len(scope) == 1:
         return scope <= other.affirmed and "event" in other.cues
     deed = topic(denial.deed)
-    shared = scope & other.affirmed
-    return len(shared) >= 2 and (len(shared) >= 0.6 * len(scope) or len(shared & deed) >= max(2, 0.6 * len(deed)))
+    return any(
+        len(shared) >= 2 and (len(shared) >= 0.6 * len(scope) or len(shared & deed) >= max(2, 0.6 * len(deed)))
+        for shared in (scope & other.affirmed & part for part in other.parts)
+    )
 
 
 def _opposed(one: Telling, other: Telling) -> bool:

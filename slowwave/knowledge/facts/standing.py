@@ -23,14 +23,15 @@ def standings(snapshot: Snapshot, facts: Collection[Item]) -> dict[str, Standing
     """By the fact's id."""
     links = snapshot.targeting((fact.id for fact in facts), "fact_link")
     others = snapshot.fetch({FactLink.of(link).by for link in links})
-    gone = withdrawn_outright(snapshot, [*facts, *others.values()])
+    leads = [lead for fact in facts for lead in fact.needs_any]
+    gone = withdrawn_outright(snapshot, [*facts, *others.values()], also=leads)
     rivals: defaultdict[tuple[str | None, str], list[Item]] = defaultdict(list)
     for link in links:
         if (by := FactLink.of(link).by) in others and by not in gone:
             rivals[link.target, FactLink.of(link).status].append(others[by])
 
     def standing(fact: Item) -> Standing:
-        if cause := gone.get(fact.id):
+        if cause := next(filter(None, map(gone.get, (fact.id, *fact.needs_any))), None):
             return Standing(fact, "retracted" if cause.kind in ("retract", "retirement") else "outdated", [])
         for status in ("outdated", "contested"):
             if by := rivals.get((fact.id, status)):

@@ -7,13 +7,12 @@ from slowwave.knowledge.statements.instructions import instructions_in
 from slowwave.knowledge.statements.predicates import claims_in
 from slowwave.knowledge.statements.prose import fold, own_words, sentences
 from slowwave.knowledge.statements.statement import Statement
-from slowwave.knowledge.statements.tellings import LIKELY, is_settled, tellings_in
+from slowwave.knowledge.statements.tellings import is_settled, tellings_in
 
 __all__ = ["Setting", "Statement", "statements"]
 
 # Where the words were said. At work on a project, most of what a person tells is about the task in hand.
 Setting = Literal["chat", "work", "refusal", "note"]
-_LIKELY_AT_WORK = 0.9
 _FEW = 3  # sentences
 
 
@@ -35,7 +34,6 @@ def statements(text: str, said_at: datetime, setting: Setting = "chat") -> list[
     if setting in ("work", "refusal"):
         claimed = {claim.quote for claim in claims}
         told = [each for each in told if each.text in claimed or (len(said) <= _FEW and is_settled(each))]
-    least = LIKELY if setting == "chat" else _LIKELY_AT_WORK
-    for statement in (*rules, *tellings_in(text, told, said_at, claims=claims, least=least)):
+    for statement in (*rules, *tellings_in(text, told, said_at, claims=claims, chatting=setting == "chat")):
         found.setdefault(statement.identity, statement)
     return list(found.values())

@@ -17,6 +17,7 @@ class Odds(NamedTuple):
     """How likely it is to be each of these, from 0 to 1."""
 
     fact: float
+    alone: float  # if it tells or asks something: it is understood without the sentences before it
     rule: float  # an instruction that is meant to last
     habit: float  # a rule, or a correction of how the assistant works
     promise: float

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.cues import pattern
 from slowwave.knowledge.statements.statement import Since
 from slowwave.text.cues import cues
 from slowwave.text.dates import Mention, mentions, number, unit_of

@@ -6,9 +6,32 @@ from itertools import pairwise
 
 from slowwave.text.cues import cues
 
-_TOKEN = re.compile(r"[a-z]+(?:'[a-z]+)?|\d+|¤+|[^\W\d_]|[?!:,？！：，$%]")
+_MARKS = "?!:,？！：，$%"
+_TOKEN = re.compile(rf"[a-z]+(?:'[a-z]+)?|\d+|¤+|[^\W\d_]|[{_MARKS}]")
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]")
 _PATH = re.compile(r"\w[/_.][A-Za-z]{2}|--\w|@\S")
+_PRONOUNS = frozenset(
+    [
+        "it",
+        "it's",
+        "this",
+        "that",
+        "that's",
+        "these",
+        "those",
+        "there",
+        "they",
+        "they're",
+        "them",
+        "their",
+        "he",
+        "she",
+        "him",
+        "her",
+        "his",
+    ]
+)
+_COUNTS = (0, 1, 2, 3, 5, 8)
 _LENGTHS = (3, 5, 8, 12, 20, 35)
 
 
@@ -26,11 +49,22 @@ def features(text: str, plain: str) -> set[str]:
     found = {*words, *pairs, *shapes, *(kinds[pair] for pair in pairs if pair in kinds)}
     found.update(f"{one}_{other}" for one, other in pairwise(["^", *shapes]))
     found.add(f"length:{sum(len(words) > length for length in _LENGTHS)}")
+    # Words of no listed kind are what make a sentence particular, whether or not training saw them.
+    particular = [word not in kinds and word[0].isalpha() for word in words]
+    found.add(f"particulars:{sum(sum(particular) > count for count in _COUNTS)}")
+    if pronouns := [place for place, word in enumerate(words) if word in _PRONOUNS]:
+        found.add(f"particulars_before_pronoun:{min(sum(particular[: pronouns[0]]), 3)}")
     if _NAME.search(text):
         found.add("has:name")
     if _PATH.search(text):
         found.add("has:path")
     return found
+
+
+def particulars(plain: str) -> int:
+    """How many of its words say something particular. Two Chinese characters count as one word."""
+    words = [word for word in _TOKEN.findall(plain) if word not in _kinds() and word[0] not in _MARKS]
+    return sum(2 if word[0].isascii() or word[0] == "¤" else 1 for word in words) // 2
 
 
 def _ending(word: str) -> str:

@@ -6,8 +6,8 @@ A rule is sure only if it is plainly lasting, reads on its own, and was plainly 
 import re
 from collections.abc import Iterator, Sequence
 
-from slowwave.knowledge.statements.notation import pattern
-from slowwave.knowledge.statements.prose import Sentence
+from slowwave.knowledge.statements.cues import pattern
+from slowwave.knowledge.statements.prose import Sentence, hearsay
 from slowwave.knowledge.statements.statement import Grounds, Statement
 from slowwave.knowledge.statements.topics import topic
 
@@ -16,7 +16,7 @@ _TERSE = 80  # characters; a whole message this short is one instruction, and no
 _BRIEF = 5  # sentences; a longer message describes a task, unless its words say otherwise
 _FEWEST_WORDS = 6  # in a sentence that says what to remember, and not only where
 # The least odds that it is a rule: if it opens with words such as "always", has them, lacks them, and to be nominated.
-_DECLARED, _MARKED, _UNMARKED, _DOUBTFUL = 0.06, 0.4, 0.65, 0.35
+_DECLARED, _MARKED, _UNMARKED, _DOUBTFUL = 0.06, 0.4, 0.65, 0.45
 # The least odds that it is a habit: to be nominated, as a reason for refusing a call, and to be counted.
 _CORRECTING, _REFUSING, _COUNTED = 0.6, 0.25, 0.15
 
@@ -44,10 +44,10 @@ def instructions_in(text: str, plain: str, said: Sequence[Sentence], *, refusing
 def _is_anothers(sentence: Sentence) -> bool:
     """Whether it opens with someone's name and a colon, or by reporting what someone said."""
     opening = re.split("[,，]", sentence.plain)[0]
-    reported = pattern("prose", "reported").search(opening[:25])
+    reported = hearsay(opening[:25])
     if reported and not _cue("command").match(opening[_skip_filler(opening, 0) :]):
         return not _cue("marked").search(opening, 0, reported.start())
-    return bool(pattern("facts", "label").match(sentence.plain))
+    return bool(pattern("prose", "label").match(sentence.plain))
 
 
 def _is_plainly_lasting(sentence: Sentence, terse: bool) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from slowwave.knowledge.statements.classifier import classify
-from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.cues import pattern
 
 _LINE = re.compile(r"\S[^\n]*")
 _COLON = re.compile("[:：]")
@@ -50,4 +50,4 @@ def _hands_over(line: str) -> bool:
 
 
 def _looks_back(line: str) -> bool:
-    return len(line) < _SHORT / 2 and _hands_over(line) and not pattern("facts", "first_person").search(line)
+    return len(line) < _SHORT / 2 and _hands_over(line) and not pattern("prose", "first_person").search(line)

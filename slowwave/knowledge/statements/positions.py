@@ -3,23 +3,24 @@
 import re
 from functools import cache
 
-from slowwave.knowledge.statements.notation import any_word, compiled, family_members, pattern
+from slowwave.knowledge.statements.cues import any_of, pattern
 from slowwave.knowledge.statements.prose import fold
+from slowwave.knowledge.statements.tools import family_members
 from slowwave.knowledge.supersession import LOOSELY
 from slowwave.text.cues import cues
 from slowwave.text.key_stems import rule_stem
 
 
 def _cue(name: str) -> re.Pattern[str]:
-    return pattern("instructions", name, "positions")
+    return pattern("positions", name)
 
 
 @cache
 def _token() -> re.Pattern[str]:
     """Chinese has no spaces, so its known words are picked out and the rest goes by character."""
     about = (word for family in cues("tools")["families"].values() for word in family["about"].split())
-    known = [word for word in (*family_members(), *about, *cues("instructions")["synonyms"]) if not word.isascii()]
-    return compiled("instructions", rf"{any_word(known)}|[\u3400-\u9fff]|[^\W\u3400-\u9fff]+(?:[./+-][a-z0-9]+)*|\#")
+    known = [word for word in (*family_members(), *about, *cues("positions")["synonyms"]) if not word.isascii()]
+    return re.compile(rf"{any_of(known)}|[\u3400-\u9fff]|[^\W\u3400-\u9fff]+(?:[./+-][a-z0-9]+)*|#")
 
 
 def positions(rule: str, changed: bool = False) -> dict[str, str]:
@@ -54,7 +55,7 @@ def _commands(part: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    text = pattern("instructions", "zlasting").sub(" ", pattern("instructions", "lasting").sub(" ", text))
+    text = pattern("instructions", "chinese_lasting").sub(" ", pattern("instructions", "lasting").sub(" ", text))
     words = _token().findall(_cue("empty").sub(" ", _cue("negative").sub(" ", text)))
     return [_known().get(word) or rule_stem(word) for word in words]
 
@@ -62,7 +63,7 @@ def _words(text: str) -> list[str]:
 @cache
 def _known() -> dict[str, str]:
     """Words that are not stemmed, each as it is compared."""
-    same: dict[str, str] = cues("instructions")["synonyms"]
+    same: dict[str, str] = cues("positions")["synonyms"]
     return {word: word for word in family_members()} | {
         word: name if name in family_members() else rule_stem(name) for word, name in same.items()
     }
@@ -70,13 +71,13 @@ def _known() -> dict[str, str]:
 
 def _bound(part: str, conditions: list[str]) -> dict[str, str]:
     """ "Keep lines under 80" and "the maximum line length is 120" choose two figures for one thing."""
-    if not (figure := _cue("figure").search(part)):
+    if not (found := _cue("figure").search(part)) or not (name := found.lastgroup):
         return {}
-    rest = _cue("bound").sub(" ", f"{part[: figure.start()]} {part[figure.end() :]}")
+    figure, rest = found[name], _cue("bound").sub(" ", f"{part[: found.start(name)]} {part[found.end(name) :]}")
     chosen = _stance(rest, conditions, negative=False)
     if not chosen:
         return {}
-    return {f"# {next(iter(chosen))}": _known().get(figure[0], figure[0])} | (chosen if len(chosen) > 1 else {})
+    return {f"# {next(iter(chosen))}": _known().get(figure, figure)} | (chosen if len(chosen) > 1 else {})
 
 
 def _stance(part: str, conditions: list[str], negative: bool) -> dict[str, str]:

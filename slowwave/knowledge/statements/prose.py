@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from slowwave.knowledge.statements.classifier import Odds, classify
-from slowwave.knowledge.statements.notation import pattern
+from slowwave.knowledge.statements.cues import pattern
+from slowwave.knowledge.statements.features import particulars
 from slowwave.knowledge.statements.pastes import without_pastes
 from slowwave.text.cues import cues
 from slowwave.text.sentences import CLOSERS, sentence_spans
@@ -42,6 +43,10 @@ class Sentence:
     @cached_property
     def odds(self) -> Odds:
         return classify(self.text, self.plain)
+
+    @cached_property
+    def particulars(self) -> int:
+        return particulars(self.plain)
 
     def part(self, start: int, end: int | None = None) -> "Sentence":
         if start == 0 and end in (None, len(self.text)):
@@ -82,6 +87,11 @@ def own_words(folded: str, *, is_note: bool = False) -> str:
             plain = plain[: heading.start()] if (heading := pattern("prose", "heading").search(plain)) else plain
         plain = pattern("prose", "blocks").sub(_blank, plain)
     return without_pastes(unquoted(plain), is_note=is_note)
+
+
+def hearsay(plain: str) -> re.Match[str] | None:
+    """The first word that reports what someone else said."""
+    return next((word for word in pattern("prose", "reported").finditer(plain) if word["hearsay"]), None)
 
 
 def _blank(block: re.Match[str]) -> str:

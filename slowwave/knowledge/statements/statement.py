@@ -32,7 +32,8 @@ class Statement:
     sole: bool = False  # it ends the speaker's other values, though the predicate may hold many
     correction: bool = False
     everywhere: bool = False  # a rule for all projects
-    vague: bool = False  # a fact that may not be clear without its message
+    vague: bool = False  # a fact that may be chatter, or that leans on its conversation
+    leans: bool = False  # a fact that is understood only after an earlier message
     grounds: Grounds = ""
 
     @property

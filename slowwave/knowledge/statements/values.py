@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
-from slowwave.knowledge.statements.notation import pattern, tool_names
+from slowwave.knowledge.statements.cues import pattern
 from slowwave.knowledge.statements.places import is_place
 from slowwave.knowledge.statements.prose import QUOTED, Sentence
+from slowwave.knowledge.statements.tools import tool_names
 
 Span = tuple[int, int]
 Reader = Callable[[Sentence, int, int], list[Span]]
@@ -19,11 +20,11 @@ _VERSION = re.compile(r"v?\d[\w.]*")
 
 
 def _cue(name: str) -> re.Pattern[str]:
-    return pattern("facts", name)
+    return pattern("values", name)
 
 
 def _end(sentence: Sentence, start: int, limit: int, *more: str) -> int:
-    stops = (_cue(name).search(sentence.plain, start, limit) for name in ("stop", "zstop", *more))
+    stops = (_cue(name).search(sentence.plain, start, limit) for name in ("stop", *more))
     return min((stop.start() for stop in stops if stop), default=limit)
 
 
@@ -122,6 +123,11 @@ def introduction(sentence: Sentence, start: int, limit: int) -> list[Span]:
     ]
 
 
+def caller(sentence: Sentence, start: int, limit: int) -> list[Span]:
+    """ "This is Dana Reis from accounts" names the speaker, and "this is Dana" may be a photograph."""
+    return [span for span in introduction(sentence, start, limit) if _cue("caller").match(sentence.plain, span[0])]
+
+
 def things(sentence: Sentence, start: int, limit: int) -> list[Span]:
     return list(_listed(sentence, start, _end(sentence, start, limit, "preposition"), 4))
 
@@ -192,15 +198,16 @@ def decision(sentence: Sentence, start: int, limit: int) -> list[Span]:
     first, last = _trimmed(sentence, start, end.start() if end else limit)
     words = sentence.plain[first:last]
     empty = len(words) < 2 or re.fullmatch(r"(?:\w+ ){0,2}(?:it|that|this|them|one|so|the|following)(?: \w+)?", words)
-    return [] if empty or len(words) > 160 else [(first, last)]
+    undecided = words.startswith(("不了", "权")) or _cue("asked").search(words)
+    return [] if empty or undecided or len(words) > 160 else [(first, last)]
 
 
-def shaped(shape: str) -> Reader:
+def _shaped(shape: str) -> Reader:
     """A value that one pattern describes whole, or a list of such."""
 
     def read(sentence: Sentence, start: int, limit: int) -> list[Span]:
         spans = []
-        while match := pattern("facts", shape, "shapes").match(sentence.plain, start, limit):
+        while match := _cue(shape).match(sentence.plain, start, limit):
             spans.append(match.span())
             if not (separator := _cue("separator").match(sentence.plain, match.end())):
                 break
@@ -210,10 +217,15 @@ def shaped(shape: str) -> Reader:
     return read
 
 
-READERS: dict[str, Reader] = {
+_READERS: dict[str, Reader] = {
     reader.__name__: reader
     for reader in (
-        *(proper, place, destination, employer, person, introduction),
+        *(proper, place, destination, employer, person, introduction, caller),
         *(things, tastes, choice, named_tools, known_tools, tools, decision),
     )
 }
+
+
+def reader(name: str) -> Reader:
+    """One of the functions above, or a shape of values.toml."""
+    return _READERS.get(name) or _shaped(name)

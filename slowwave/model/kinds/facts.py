@@ -7,14 +7,14 @@ from slowwave.model.kinds.knowledge import Extracted
 
 
 class Fact(Extracted):
-    """Its key is that of its subject, and its text stands alone."""
+    """Its key is that of its subject, and its text stands alone. `needs_any` is an earlier message that it quotes."""
 
     KIND = Kind("fact", "fact", derived=True, search_weight=1.15, news=15, dispensable=True)
 
     subject: str
     words: str  # the stems that say what it is about
     personal: bool = False  # it speaks of "I" or "my"
-    vague: bool = False  # it may not be clear without its message, so no profile offers it
+    vague: bool = False  # it may be chatter, or leans on its conversation, so no profile offers it
     claims: list[list[str]] = []  # the typed claims that it makes: predicate, value, and support, sole or reject
     gist: str  # equal for two tellings of one fact
 

@@ -202,7 +202,7 @@ FROM sayings GROUP BY context, status, gist;
 --   entity: The subject as a key, after merges.
 --   text: The fact, worded to stand alone, with relative dates resolved.
 --   status: current; outdated by a later fact or version; contested by another fact; or retracted.
---   vague: Whether it may be chatter, or unclear without its message. Profiles leave these out.
+--   vague: Whether it may be chatter, or leans on its conversation. Profiles leave these out.
 --   changed_by: The facts that outdate or contest it.
 --   quote: The exact words.
 --   sources: The evidence that told it, for each time that it was said.
@@ -217,15 +217,16 @@ WITH gone AS MATERIALIZED (
     GROUP BY target
 ), tellings AS (
     SELECT f.id, f.body->>'subject' AS subject, coalesce(m.entity, f.key) AS entity, f.text, f.actor, f.occurred_at,
-        list_sort(f.context) AS context, f.body->>'quote' AS quote, f.body->>'gist' AS gist, f.needs_all, g.standing,
-        coalesce((f.body->>'vague')::BOOLEAN, false) AS vague,
+        list_sort(f.context) AS context, f.body->>'quote' AS quote, f.body->>'gist' AS gist, f.needs_all,
+        coalesce(g.standing, lead.standing) AS ending, coalesce((f.body->>'vague')::BOOLEAN, false) AS vague,
         said_order(f.id, extracted_from(f.body, f.needs_all), f.occurred_at, f.time_exact, f.position, f.body) AS said,
         coalesce(l.newer, l.rivals, []) AS changed_by, CASE
-            WHEN g.standing = 'retracted' THEN 'retracted'
-            WHEN g.standing IS NOT NULL OR l.newer IS NOT NULL THEN 'outdated'
+            WHEN ending = 'retracted' THEN 'retracted'
+            WHEN ending IS NOT NULL OR l.newer IS NOT NULL THEN 'outdated'
             WHEN l.rivals IS NOT NULL THEN 'contested'
             ELSE 'current' END AS status
     FROM items f LEFT JOIN merged_names m ON m.name = f.key LEFT JOIN gone g ON g.id = f.id LEFT JOIN links l ON l.id = f.id
+        LEFT JOIN gone lead ON lead.id = f.needs_any[1]
     WHERE f.kind = 'fact' AND f.id NOT IN (SELECT replaces FROM derived WHERE kind = 'retirement')
 )
 SELECT arg_max(id, said) AS id, arg_max(subject, said) AS subject, entity, arg_max(text, said) AS text,
@@ -233,4 +234,4 @@ SELECT arg_max(id, said) AS id, arg_max(subject, said) AS subject, entity, arg_m
     max(occurred_at) AS occurred_at, arg_max(quote, said) AS quote,
     list_sort(list_distinct(flatten(list(if(len(needs_all) > 0, needs_all, [id]))))) AS sources,
     greatest(list_unique(flatten(list(needs_all))), 1) AS roots
-FROM tellings GROUP BY entity, context, gist, standing;
+FROM tellings GROUP BY entity, context, gist, ending;

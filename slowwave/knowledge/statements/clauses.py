@@ -1,0 +1,63 @@
+"""Cuts sentences into the clauses that facts are made of, and says which of them are understood alone."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from slowwave.knowledge.statements.cues import pattern
+from slowwave.knowledge.statements.features import particulars
+from slowwave.knowledge.statements.prose import Sentence
+
+_ALONE = 0.3
+_RUN_ON = 200  # characters
+_NAME = re.compile(r" [A-Z][a-z]|\d")
+_ADDRESSEE = re.compile(r"[A-Z][a-z]+ ?[,!-] +")
+
+
+def _cue(name: str) -> re.Pattern[str]:
+    return pattern("tellings", name)
+
+
+def clauses(said: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Without greetings. A question or a run-on sentence may hold facts, so it is cut wherever a new clause opens."""
+    for sentence in said:
+        plain = sentence.plain
+        if pattern("prose", "label").match(plain):
+            continue
+        loose = sentence.is_question or len(plain) > _RUN_ON or _cue("turn").search(plain)
+        joints = list(_cue("joint" if loose else "dash").finditer(plain))
+        for start, end in zip([0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(plain)], strict=True):
+            while (greeting := _cue("greeting").match(plain, start, end)) and greeting.end() > start:
+                start = (_ADDRESSEE.match(sentence.text, greeting.end(), end) or greeting).end()
+            if start < end:
+                yield sentence.part(start, end)
+
+
+def asserts(clause: Sentence) -> bool:
+    """Whether it says that something is so, in enough words."""
+    plain = clause.plain
+    enough = len(plain.split()) > 2 or (not plain.isascii() and len(plain) > 4)
+    return enough and not clause.is_question and not plain.endswith((":", "：")) and not _cue("unreal").match(plain)
+
+
+def addresses(clause: Sentence) -> bool:
+    return bool(_cue("listener").search(clause.plain))
+
+
+def points(clause: Sentence) -> bool:
+    """Whether it points at something that only its conversation shows, such as "this painting"."""
+    return bool(_cue("pointing").search(clause.plain))
+
+
+def stands_alone(clause: Sentence) -> bool:
+    """Whether it names something, and is understood without what came before."""
+    return clause.odds.alone >= _ALONE and clause.particulars > 0 and not _has_loose_pronoun(clause)
+
+
+def _has_loose_pronoun(clause: Sentence) -> bool:
+    """Whether it speaks of "it" or "they" before a name, or an earlier part, has said what that is."""
+    if not (pronoun := _cue("pronoun").search(clause.plain)):
+        return False
+    before = clause.plain[: pronoun.start()]
+    if _NAME.search(clause.text, 0, len(before)):
+        return False
+    return not (particulars(before) and _cue("earlier_part").search(before))
