@@ -24,6 +24,7 @@ class _Passage:
     clauses: list[Sentence]
     plain: bool = False  # it is surely a fact, and surely understood
     leans: bool = False  # it is understood only after an earlier message
+    claims: bool = False  # it makes a typed claim, and ends with that, so it takes nothing that could stand alone
 
     def takes(self, clause: Sentence, chatting: bool) -> bool:
         """Whether the clause tells more about it."""
@@ -60,7 +61,7 @@ def _passages(said: Sequence[Sentence], claims: Collection[Statement], chatting:
     for clause in clauses(said):
         following = current
         if any(clause.offset <= claim.offset < clause.end for claim in claims):
-            following = _Passage([clause], plain=not points(clause))
+            following = _Passage([clause], plain=not points(clause), claims=True)
         elif clause.is_question:
             following = None
         elif asserts(clause):
@@ -76,7 +77,8 @@ def _placed(clause: Sentence, current: _Passage | None, before: Sentence | None,
     """Adds the clause to the current passage, begins another with it, or passes over it. Returns the one now open."""
     odds = clause.odds
     is_detail = current is not None and current.takes(clause, chatting)
-    if _opens(clause, chatting) and (not current or current.leans or not is_detail or _is_apart(clause)):
+    apart = not current or current.leans or current.claims or not is_detail
+    if _opens(clause, chatting) and (apart or _is_apart(clause)):
         return _Passage([clause], plain=min(odds.fact, odds.alone) >= _PLAINLY and not points(clause))
     if current and is_detail:
         current.clauses.append(clause)
