@@ -50,10 +50,10 @@ def points(clause: Sentence) -> bool:
 
 def stands_alone(clause: Sentence) -> bool:
     """Whether it names something, and is understood without what came before."""
-    return clause.odds.alone >= _ALONE and clause.particulars > 0 and not _has_loose_pronoun(clause)
+    return clause.odds.alone >= _ALONE and clause.particulars > 0 and not refers_back(clause)
 
 
-def _has_loose_pronoun(clause: Sentence) -> bool:
+def refers_back(clause: Sentence) -> bool:
     """Whether it speaks of "it" or "they" before a name, or an earlier part, has said what that is."""
     if not (pronoun := _cue("pronoun").search(clause.plain)):
         return False

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from slowwave.knowledge.statements.clauses import addresses, asserts, clauses, points, stands_alone
+from slowwave.knowledge.statements.clauses import addresses, asserts, clauses, points, refers_back, stands_alone
 from slowwave.knowledge.statements.cues import pattern
 from slowwave.knowledge.statements.prose import Sentence
 from slowwave.knowledge.statements.relative_dates import dated
@@ -24,13 +24,14 @@ class _Passage:
     clauses: list[Sentence]
     plain: bool = False  # it is surely a fact, and surely understood
     leans: bool = False  # it is understood only after an earlier message
-    claims: bool = False  # it makes a typed claim, and ends with that, so it takes nothing that could stand alone
+    claims: bool = False  # it makes a typed claim, and ends with that, so it takes only what refers back to it
 
     def takes(self, clause: Sentence, chatting: bool) -> bool:
         """Whether the clause tells more about it."""
         likely = clause.odds.fact >= (_OF_ONESELF if chatting else _ELSEWHERE)
         has_room = sum(len(each.text) for each in (*self.clauses, clause)) <= _LONGEST
-        return likely and has_room and clause.particulars >= _SAYS_ENOUGH and not addresses(clause)
+        belongs = not addresses(clause) and (not self.claims or refers_back(clause))
+        return likely and has_room and belongs and clause.particulars >= _SAYS_ENOUGH
 
     @property
     def is_worth_keeping(self) -> bool:
@@ -77,7 +78,7 @@ def _placed(clause: Sentence, current: _Passage | None, before: Sentence | None,
     """Adds the clause to the current passage, begins another with it, or passes over it. Returns the one now open."""
     odds = clause.odds
     is_detail = current is not None and current.takes(clause, chatting)
-    apart = not current or current.leans or current.claims or not is_detail
+    apart = not current or current.leans or not is_detail
     if _opens(clause, chatting) and (apart or _is_apart(clause)):
         return _Passage([clause], plain=min(odds.fact, odds.alone) >= _PLAINLY and not points(clause))
     if current and is_detail:
