@@ -52,7 +52,8 @@ def brief(
     told = [_cited(rule.text, citation(rule)) for rule in standing]
     rules = Section("Standing rules", told if with_rules else [], 3)  # a hook gives them apart, as instructions
     commands = Section("Commands", _entries(known_commands(snapshot, context or ()), context), 6)
-    profile = owners_profile(snapshot) if not set(context or ()) - {NO_PROJECT} else []
+    in_a_project = bool(set(context or ()) - {NO_PROJECT})
+    profile = [] if in_a_project else owners_profile(snapshot)
     skills = [s for s in current_skills(snapshot) if s.status == "adopted" and s.id not in withheld]
     state = working_state(snapshot)
     watching = WorkingState.of(state).parts.get("Watching", []) if state else []
@@ -77,7 +78,7 @@ def brief(
         ),
         Section("Other open promises", list(map(str, later))),
         Section("Watching", [one_line(line["text"], 400) for line in watching if applies(line["context"], context)]),
-        Section("Upkeep", _upkeep_lines(snapshot)),
+        Section("Upkeep", [] if in_a_project else _upkeep_lines(snapshot)),
     ]
     text, complete = fit([rules, commands] if for_subagent else sections, budget)
     return Briefing(

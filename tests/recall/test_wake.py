@@ -40,6 +40,7 @@ def test_the_briefing_holds_what_needs_attention(slept):
     for title, id in cited.items():
         assert f"[#{id}]" in part(briefing, title)
     assert "distill --check" in briefing.text
+    assert "distill --check" not in slept.wake(at=noon("02-03"), context=["shop"]).text
 
 
 def test_a_rule_stands_in_the_briefing_once_before_any_cycle(memory):
