@@ -14,7 +14,7 @@ from slowwave.knowledge.statements.topics import topic
 _LONGEST = 320  # characters
 _SAYS_ENOUGH = 2  # particulars, in a detail or in a reply that leans on an earlier message
 # The least odds of a fact: in a chat, if the speaker says "I" or "we" in it, and anywhere else.
-_IN_A_CHAT, _OF_ONESELF, _ELSEWHERE = 0.1, 0.05, 0.9
+_IN_A_CHAT, _OF_ONESELF, _ELSEWHERE = 0.1, 0.05, 0.96
 _PLAINLY = 0.6  # with these odds, it is no chatter
 _APART = 0.8  # the odds of standing alone with which a clause is no detail of the fact before it
 
