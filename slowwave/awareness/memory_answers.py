@@ -30,6 +30,7 @@ _LONGEST_NAME = 5  # words, or Chinese characters
 # A summary repeats what was said without its later fate, and a tool's result is about one moment.
 _QUOTABLE = ("message", "note", "constraint", "insight", "commitment", "finding", "fix", "command")
 _LIKELY = 0.1  # the chance from which a passage of the same exchange is quoted as well
+_NEGLIGIBLE = 0.03  # a chance that is not worth the look-ups
 _EXCHANGE = 4  # events
 
 
@@ -183,7 +184,7 @@ def _quotations(snapshot: Snapshot, question: str, hits: Sequence[Hit]) -> list[
         words, is_whole = _words_of(snapshot, question, hit)
         # With no rival to stand out from, one word in common is chance.
         is_no_accident = is_whole or len(hits) > 1 or len(key_terms(question) & key_terms(words)) > 1
-        if words and is_no_accident and _holds(snapshot, hit):
+        if words and is_no_accident and (is_whole or chance >= _NEGLIGIBLE) and _holds(snapshot, hit):
             found.append(_Quotation(hit, chance, words, is_whole))
     return sorted(found, key=lambda each: -each.chance)
 

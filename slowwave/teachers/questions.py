@@ -1,7 +1,7 @@
 """Reads questions and answers: what they are about, and whether two say the same."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from slowwave.model.item import fingerprint
 from slowwave.text.cues import cues
@@ -35,6 +35,7 @@ def is_personal(question: str) -> bool:
     return has_cue("personal", bare) and not has_cue("how_to", bare)
 
 
+@lru_cache(maxsize=256)  # one answer reads the same few texts many times
 def key_terms(text: str, *, with_pairs: bool = True) -> frozenset[str]:
     """The stems that carry meaning. Chinese gives its characters, and their pairs."""
     found: list[str] = []
