@@ -14,6 +14,7 @@ class Gap:
     inputs: tuple[str, ...] = ()
     topic: str = "general"
     private: bool = False  # only the person can know
+    for_a_teacher: bool = False  # it is not worth the person's time
     tool: str | None = None
     project: str = ""
     signature: str = ""  # of the error that it is about

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from slowwave.awareness.gap import CITED, Gap, stake_of
@@ -45,7 +46,7 @@ def _failures(snapshot: Snapshot, project: str, met: Meetings, fixes: Sequence[F
             shown = min((trouble for _, trouble in left), key=lambda each: len(each.command))
             text = (
                 f'`{shown.command}` failed with "{one_line(shown.error, 200)}" in {_sessions(times)} sessions, '
-                "and no fix for it is known. What mends or avoids it?"
+                "and no fix for it has been confirmed. What mends it?"
             )
             yield _unmended(project, signature, text, shown, times)
 
@@ -62,7 +63,7 @@ def _findings(snapshot: Snapshot, project: str, met: Meetings, fixes: Sequence[F
                 f"`{shown.name}` has refused code under the rule {rule} in {_sessions(times)} sessions, as with "
                 f'"{one_line(shown.error, 110)}". How should code be written to pass it?'
             )
-            yield _unmended(project, rule, text, shown, times)
+            yield replace(_unmended(project, rule, text, shown, times), for_a_teacher=True)
 
 
 def linters_rule(trouble: Trouble) -> str:

@@ -81,7 +81,7 @@ class Outlook:
             slept = not self._surveyed or self._surveyed[0] != snapshot.manifest.commit
             due = now or slept or time.monotonic() - self._surveyed_at >= _SURVEY_SECONDS
             if due and state != self._surveyed and self.session.caller.can("observe"):
-                questions.survey(self.session, snapshot)
+                questions.survey(self.session, snapshot, has_teachers=bool(self.panel.teachers))
                 self._surveyed, self._surveyed_at = state, time.monotonic()
 
     def _reread(self, snapshot: Snapshot) -> None:

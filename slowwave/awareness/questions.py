@@ -95,7 +95,7 @@ def unanswered(snapshot: Snapshot, key: str | None = None) -> list[Item]:
     return [question for question in asked if states[question.id] == "active" and question.id not in decided]
 
 
-def survey(session: Session, snapshot: Snapshot) -> None:
+def survey(session: Session, snapshot: Snapshot, *, has_teachers: bool) -> None:
     """Closes the questions that have become moot, and files the weightiest new gaps that there is room for."""
     found = {kind: list({gap.key: gap for gap in finder(snapshot)}.values()) for kind, finder in gaps.FINDERS.items()}
     waiting = unanswered(snapshot)
@@ -109,8 +109,8 @@ def survey(session: Session, snapshot: Snapshot) -> None:
     chosen: list[Gap] = []
     for kind, some in found.items():
         known = snapshot.fetch((question_id(gap.key) for gap in some), any_time=True)
-        new = sorted((gap for gap in some if question_id(gap.key) not in known), key=lambda gap: -gap.stake)
-        chosen += new[: max(0, room[kind])]
+        new = [gap for gap in some if question_id(gap.key) not in known and (has_teachers or not gap.for_a_teacher)]
+        chosen += sorted(new, key=lambda gap: -gap.stake)[: max(0, room[kind])]
     file_gaps(session, snapshot, chosen)
     for gap in found["unmended_failure"]:
         _ask_for_another_fix(session, snapshot, gap)

@@ -22,6 +22,7 @@ from slowwave.warehouse.snapshot import Snapshot
 
 _Z = 1.96
 _MOST = 5
+_NO_CHECK = (None, "install", "format")  # that these work says nothing of the agent
 _FEW_WORDS = 2
 _TELLING = 5  # sessions, before a run of them says anything
 _RELIABLE, _TROUBLED = 0.7, 0.35  # what the interval of successes, or of failures, must lie above
@@ -39,7 +40,7 @@ class Reliability(Record):
     errors: dict[str, int] = {}  # those that it met most, each with its sessions
 
     def __str__(self) -> str:
-        tally = f"worked every time in {self.clean} of the {counted(self.sessions, 'session')} that ran it"
+        tally = f"never failed in {self.clean} of the {counted(self.sessions, 'session')} that ran it"
         return f"`{self.command}` {tally} (95% interval {self.low:.0%} to {self.high:.0%}) [#{self.example}]"
 
     def as_trouble(self) -> str:
@@ -134,7 +135,7 @@ def _rates(sessions: Sequence[Session], recurs: int, told: Set[str]) -> Iterator
 
     When a script fails, only the command that is blamed for it counts as having failed.
     """
-    checks = {run.name for session in sessions for run in session.runs if run.purpose}
+    checks = {run.name for session in sessions for run in session.runs if run.purpose not in _NO_CHECK}
     worked, stumbled = defaultdict[str, dict[str, str]](dict), defaultdict[str, dict[str, list[Trouble]]](dict)
     for session in sessions:
         for run in (run for run in session.runs if run.worked):

@@ -75,7 +75,8 @@ def test_a_withdrawn_suggestion_is_asked_about_again_and_not_offered_twice(memor
 def test_a_linters_rule_that_keeps_being_broken_is_asked_about_and_named_in_the_record(memory, learn):
     finding = "kiln.go:4:2: error: the glaze is never closed (glazeclose)"
     learn("01-05", *[[fails("make lint", finding), edit("kiln.go"), sh("make lint")]] * 5)
-    [question] = Awareness(memory).questions()
+    assert Awareness(memory).questions() == []
+    [question] = Awareness(memory, teachers={"reviewer": lambda _: "Close it."}).questions()
     assert "under the rule glazeclose in 5 sessions" in question.text
     [lint] = memory.self().projects[0].unreliable
     assert (lint.command, lint.clean, lint.errors) == ("make lint", 0, {"glazeclose": 5})
