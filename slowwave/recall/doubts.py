@@ -10,7 +10,7 @@ from slowwave.model.item import Item
 from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.model.kinds.knowledge import Claim
 from slowwave.recall.excerpts import stems_of
-from slowwave.warehouse.selections import dependents_of_kind
+from slowwave.warehouse.selections import dependents_marked, dependents_of_kind
 from slowwave.warehouse.snapshot import Snapshot
 
 _RIVALS = {"superseded": "accepted", "contested": "contested"}  # a belief's status, and that of the one that caused it
@@ -26,9 +26,12 @@ def doubts(
 ) -> dict[str, Doubt]:
     """By id, for facts and beliefs, and for what told one of them or a reversed decision. `stems` are the query's."""
     spoken = [item.id for item in items if item.kind in SPOKEN]
-    related = [*items, *(dependents_of_kind(snapshot, spoken, "claim", "fact", "finding") if spoken else ())]
+    related = [*items, *(dependents_of_kind(snapshot, spoken, "claim", "finding") if spoken else ())]
     found = _of_beliefs(snapshot, [item for item in related if item.kind == "claim"], spoken, context)
-    facts = [item for item in related if item.kind == "fact"]
+    facts = [item for item in items if item.kind == "fact"]
+    # Most messages tell facts, and few tell one that another has overtaken.
+    if linked := dependents_marked(snapshot, spoken, "fact_link"):
+        facts += dependents_of_kind(snapshot, {id for fact in linked for id in fact.sources if id in spoken}, "fact")
     told: defaultdict[str, list[Standing]] = defaultdict(list)
     for id, standing in standings(snapshot, facts).items() if facts else ():
         told[standing.fact.sources[0]].append(standing)

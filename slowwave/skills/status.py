@@ -74,6 +74,8 @@ def withheld_skills(snapshot: Snapshot, conversation: str | None) -> set[str]:
 
 
 def _controls_at_work(snapshot: Snapshot) -> set[str]:
+    if not snapshot.exists(kind="attempt", derived=False):  # every recall asks, and most spaces have none
+        return set()
     recent = snapshot.find(
         kind="attempt",
         seq=Range(after=snapshot.last_seq - _RECENT_EVENTS),

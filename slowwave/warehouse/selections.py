@@ -62,6 +62,13 @@ def dependents_of_kind(snapshot: Snapshot, ids: Iterable[str], *kinds: str) -> l
     return snapshot.select(where, to_json(list(ids)), to_json(kinds))
 
 
+def dependents_marked(snapshot: Snapshot, ids: Iterable[str], mark: str) -> list[Item]:
+    """The items that rest on one of the ids, and that an item of this kind in the same store is about."""
+    marked = "EXISTS (SELECT 1 FROM items mark WHERE mark.target = needs.item AND +mark.kind = ?)"
+    where = f"id IN (SELECT item FROM needs WHERE input {ANY_OF} AND {marked})"
+    return snapshot.select(where, to_json(list(ids)), mark)
+
+
 def newest_ranked(snapshot: Snapshot, kind: str, by: Sequence[str], limit: int = -1, **filters: Any) -> list[Item]:
     """Like `newest`, with the highest values of these fields of the body first."""
     where, parameters = _last_of_each_key(snapshot, {"kind": kind, **filters})

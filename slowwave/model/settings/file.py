@@ -2,6 +2,7 @@
 
 import tomllib
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,13 @@ def load_settings(home: Path, space: str | None = None) -> Settings:
     path = home / "slowwave.toml"
     if not path.exists():
         return Settings.model_construct()  # spares every command the building of a validator
+    return _parsed(path.read_bytes(), path, space)
+
+
+@lru_cache(maxsize=8)
+def _parsed(content: bytes, path: Path, space: str | None) -> Settings:
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(content.decode("utf-8-sig"))
         settings = Settings.model_validate(values)
         for pattern, section in settings.spaces.items():
             if shared := [name for name in _OF_THE_WHOLE_HOME if name in section]:
