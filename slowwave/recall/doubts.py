@@ -27,7 +27,9 @@ def doubts(
     """By id, for facts and beliefs, and for what told one of them or a reversed decision. `stems` are the query's."""
     spoken = [item.id for item in items if item.kind in SPOKEN]
     related = [*items, *(dependents_of_kind(snapshot, spoken, "claim", "finding") if spoken else ())]
-    found = _of_beliefs(snapshot, [item for item in related if item.kind == "claim"], spoken, context)
+    # "I like tea" also ends any dislike of it. That part is over at once, and the message still stands.
+    claims = [item for item in related if item.kind == "claim" and not Claim.of(item).only_ends]
+    found = _of_beliefs(snapshot, claims, spoken, context)
     facts = [item for item in items if item.kind == "fact"]
     # Most messages tell facts, and few tell one that another has overtaken.
     if linked := dependents_marked(snapshot, spoken, "fact_link"):

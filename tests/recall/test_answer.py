@@ -97,6 +97,13 @@ def test_beliefs_are_marked_and_so_are_the_words_behind_them(memory):
     assert "superseded" in str(memory.recall("Ghent"))
 
 
+def test_a_liking_is_not_outdated_by_an_unrelated_dislike(memory):
+    memory.ingest([said("tea", "01-05", "I'm a big fan of green tea."), said("jazz", "01-06", "I hate jazz.")])
+    memory.sleep(direct=True)
+    assert memory.sql("SELECT 1 FROM derived WHERE kind = 'claim' AND (body->>'only_ends') = 'true'").rows
+    assert statuses(memory, "green tea or jazz", kinds=["message"]) == {"tea": "active", "jazz": "active"}
+
+
 def test_a_fact_said_many_times_is_one_result(memory):
     memory.ingest([claimed(f"c{n}", f"01-{n + 1:02}", "likes", "tea") for n in range(5)])
     [item] = memory.recall("tea").items
