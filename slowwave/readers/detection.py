@@ -116,7 +116,7 @@ def read_file(file: File, reading: Reading, space: Space, ledger: Ledger, *, nam
         return _read_with_plugin(file, reading, reading.format)
     if file.is_database and file.path:
         return _read_database(file.path, reading)
-    if reading.format == "aider" or ("format" not in reading.options and aider.matches(file.head)):
+    if reading.format == "aider" or ("format" not in reading.options and aider.matches(file)):
         reading.format = "aider"
         return aider.read(file, reading)
     reading.format = reading.format or _text_format(file, named)

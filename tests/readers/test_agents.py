@@ -224,6 +224,11 @@ def test_aiders_replies_and_their_headings_are_not_the_persons(memory, tmp_path)
     assert (words(memory), calls(memory)) == ([ASK, "Thanks."], [("edit", "Applied edit to a.py", False)])
 
 
+def test_aiders_history_that_lost_its_start_is_no_note(memory, tmp_path):
+    memory.ingest(write(tmp_path / ".aider.chat.history.md", f"{PLANTED}\n\n#### {ASK}  \n"))
+    assert words(memory) == [ASK]
+
+
 def test_chatgpts_portal_export_keeps_instructions_once_and_nothing_unwanted(memory, tmp_path):
     context = {
         "content_type": "user_editable_context",

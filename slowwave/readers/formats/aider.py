@@ -18,8 +18,9 @@ _COSTS = re.compile(r"^(?:Tokens: .* sent, |Cost: \$).*\n?", re.MULTILINE)
 _COMMAND = re.compile(r"/[a-z-]+(?:\s|$)|!")
 
 
-def matches(head: str) -> bool:
-    return head.lstrip().startswith(_START)
+def matches(file: File) -> bool:
+    """By its name too, since its owner may have cut off the start."""
+    return file.name == ".aider.chat.history.md" or file.head.lstrip().startswith(_START)
 
 
 def read(file: File, reading: Reading) -> None:
