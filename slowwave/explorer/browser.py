@@ -150,6 +150,11 @@ class Browser:
         self.answers.clear()
         self._under_way.clear()
 
+    def failed_with(self) -> int | None:
+        """The status of the last page that was loaded since `begin`, if it is an error."""
+        pages = [status for _, type, status in self.answers if type == "document"]
+        return pages[-1] if pages and pages[-1] >= 400 else None
+
     def close_popups(self) -> None:
         for page in self.context.pages[1:]:
             page.close()

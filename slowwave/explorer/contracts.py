@@ -50,7 +50,7 @@ class Expectation(Strict):
 class Step(Strict):
     open: list[str] | None = Field(None, min_length=1, description="A menu path.")
     tab: str | None = None
-    click: str | None = Field(None, description="A button or a link.")
+    click: str | None = Field(None, description="A button, a link, or an entry of a menu that is on show.")
     row: str | None = Field(None, description="Opens the first row that has a cell with this text.")
     fill: str | None = Field(None, description="Types `value` into a field or a filter.")
     choose: str | None = Field(None, description="Picks `value` from a field's options or suggestions.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from slowwave.explorer.findings import Evidence, Findings, words
 from slowwave.explorer.routes import ANY_RECORD, stem_of
-from slowwave.explorer.words import stem
+from slowwave.explorer.words import cue, stem
 
 # An object that more groups than this refer to, as most refer to a company or a user, ties none of them together.
 _MOST_REFERRERS = 2
@@ -44,19 +44,35 @@ def group_domains(evidence: Evidence, findings: Findings, common: set[str]) -> N
 def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> list[_Object]:
     found: dict[str, _Object] = {}
     vague = common | set(map(stem, words("generic")))
+    modules = _modules({root: evidence.page(root).route for root in evidence.families}, vague)
+    shared, vague = Counter(modules.values()), vague | set(cue("labels.new"))
     for root in evidence.families:
         page, concept = evidence.page(root), findings.objects.get(root)
-        if not concept and page.type != "list":  # a list with no rows shows no columns, but its route still tells
+        module = None if page.dialog else modules.get(root)
+        # A page with neither columns nor fields, such as a list with no rows, is known by its route alone.
+        if not concept and page.type != "list" and (not module or shared[module] < 2):
             continue
-        # Within a project, the issues are about issues.
-        route = stem_of(page.route).rpartition(f"{ANY_RECORD}/")[2]
-        telling = [word for word in stem(route).split() if word not in vague and not word.isdigit()]
-        module = telling[0] if telling and not page.dialog else None
         key, name = (concept.ref, concept.name.partition(" (")[0]) if concept else (root, page.title)
         thing = found.setdefault(key, _Object(stem(name), module))
+        thing.module = thing.module or module
         thing.roots.append(root)
         thing.labels |= set(map(stem, evidence.labels_in(root))) - vague
     return list(found.values())
+
+
+def _modules(routes: dict[str, str], vague: set[str]) -> dict[str, str]:
+    """The first word of each route that tells something, or the whole name of a folder that holds several subjects."""
+    paths: dict[str, list[str]] = {}
+    for root, route in routes.items():
+        # Within a project, the issues are about issues.
+        segments = stem_of(route).rpartition(f"{ANY_RECORD}/")[2].split("/")
+        telling = (
+            [word for word in stem(part).split() if word not in vague and not word.isdigit()] for part in segments
+        )
+        if path := [" ".join(part) for part in telling if part]:
+            paths[root] = path
+    subjects = Counter(folder for folder, _ in {tuple(path[:2]) for path in paths.values() if len(path) > 1})
+    return {root: path[0] if subjects[path[0]] > 1 else path[0].split()[0] for root, path in paths.items()}
 
 
 def _referred(thing: _Object, objects: list[_Object]) -> list[_Object]:

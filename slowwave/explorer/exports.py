@@ -10,9 +10,37 @@ from slowwave.explorer.capabilities import standing_of, stored
 from slowwave.explorer.changes import shown
 from slowwave.explorer.contracts import Contract, Expectation, Step
 from slowwave.explorer.ledger import APP, Ledger
+from slowwave.explorer.lookalikes import ICONS
 from slowwave.explorer.menus import node_by_path
 from slowwave.model.errors import BadInputError, NotAllowedError
 from slowwave.skills.export import folder_name
+
+_STEPS = {
+    "open": 'Open "{}" in the menu.',
+    "tab": 'Go to the tab "{}".',
+    "click": 'Click "{}".',
+    "row": 'Open the first row that has "{}" in a cell.',
+    "fill": 'Set "{}" to "{}".',
+    "choose": 'In "{}", choose "{}".',
+    "press": "Press the key {}.",
+    "read": 'Report the value of "{}".',
+    "collect": 'Report the rows of the table, from all of its pages, as "{}".',
+}
+_CHECKS = {
+    "text": "The page shows the text {}.",
+    "no_text": "The page does not show the text {}.",
+    "page_type": "The page is of the type {}.",
+    "column": "The table has a column {}.",
+    "field": "There is a field {}.",
+    "button": "There is a button {}.",
+    "value": "Its value is {}.",
+    "required": "It is required: {}.",
+    "enabled": "It is enabled: {}.",
+    "min_rows": "The number of rows is at least {}.",
+    "max_rows": "The number of rows is at most {}.",
+    "every": "Every row has the cells {}.",
+    "some": "Some row has the cells {}.",
+}
 
 
 def script_of(ledger: Ledger, name: str) -> str:
@@ -41,12 +69,27 @@ def _facts(ledger: Ledger, name: str) -> dict[str, Any]:
         "standing": standing,
         "app": ledger.scope.app,
         "url": site["url"],
-        "steps": steps,
+        "steps": list(map(_in_words, steps)),
         "calls": [*(_call(ledger, step) for step in steps), *map(_expectation, contract.check)],
-        "checks": [json.dumps(check.model_dump(exclude_defaults=True), ensure_ascii=False) for check in contract.check],
+        "checks": list(map(_expected_in_words, contract.check)),
         "inputs": contract.input_schema.get("properties", {}),
         "required": contract.input_schema.get("required", []),
     }
+
+
+def _in_words(step: Step) -> str:
+    if step.expect:
+        return f"Go on only if this holds. {_expected_in_words(step.expect)}"
+    given = shown(step.open) if step.open else getattr(step, step.action)
+    said = _STEPS[step.action].format(given, step.value)
+    if step.nth:
+        said += f" Of several, take number {abs(step.nth)}{' from the end' if step.nth < 0 else ''}."
+    return f"{said} **This changes data.**" if step.write else said
+
+
+def _expected_in_words(expected: Expectation) -> str:
+    stated = expected.model_dump(exclude_defaults=True)
+    return " ".join(_CHECKS[name].format(json.dumps(value, ensure_ascii=False)) for name, value in stated.items())
 
 
 def _call(ledger: Ledger, step: Step) -> str:
@@ -58,6 +101,8 @@ def _call(ledger: Ledger, step: Step) -> str:
         path = node["path"] if node else step.open
         if any((above := node_by_path(ledger, path[:n])) and above.get("sample") for n in range(1, len(path) + 1)):
             raise BadInputError(f'"{shown(path)}" opens any one record. Have a "row" or a "click" step say which.')
+        if node and node["href"] and not set(path).isdisjoint(ICONS):  # the script has no text to find it by
+            return f"app.visit({node['href']!r})"
         return f"app.open({path!r})"
     options = step.model_dump(include={"value", "nth", "next", "max_pages"}, exclude_defaults=True)
     arguments = [repr(getattr(step, step.action)), *(f"{name}={value!r}" for name, value in options.items())]

@@ -1,6 +1,8 @@
 """Proposes objects, fields, states, rules, flows and domains from what pages show. Pure, and all hypotheses."""
 
+import re
 from collections import Counter, defaultdict
+from itertools import dropwhile
 
 from slowwave.explorer.domains import group_domains
 from slowwave.explorer.findings import Concept, Evidence, Findings
@@ -43,6 +45,7 @@ def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> None:
             routes[root if seen.dialog else stem_of(seen.route)].append(root)
     titles = Counter(evidence.page(root).title for root in evidence.families)
     named = {route: _shared_name([_name(evidence, root, titles) for root in roots]) for route, roots in routes.items()}
+    _join_blank_forms(routes, named)
     repeats = Counter(named.values())
     for route, roots in routes.items():
         name = named[route]
@@ -66,11 +69,23 @@ def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> None:
                 )
 
 
+def _join_blank_forms(routes: dict[str, list[str]], named: dict[str, str]) -> None:
+    """An entry such as "Create a contact" shows the object that "Contacts" lists."""
+    for route, name in list(named.items()):
+        made = " ".join(dropwhile(lambda word: word in (*cue("labels.new"), "a", "an"), stem(name).split()))
+        listed = [other for other in routes if other != route and stem(named[other]) == made]
+        listed = [other for other in listed if route.startswith(f"{other}/")] or listed
+        if starts(name, cue("labels.new")) and len(listed) == 1:
+            routes[listed[0]] += routes.pop(route)
+            del named[route]
+
+
 def _name(evidence: Evidence, root: str, titles: Counter[str]) -> str:
     """The page's title, or the part of it that its entry repeats: "Select user to change" is about users."""
     title, label = evidence.page(root).title, AppMenu.of(evidence.entries[root][0]).path[-1]
-    # A dialog's title is often a prompt, and some applications give every page the same one.
-    vague = evidence.page(root).dialog or titles[title] > max(2, len(evidence.families) / 2)
+    # A dialog's title is often a prompt, a calendar's is a date, and some applications give every page the same one.
+    prompt = evidence.page(root).dialog and not (starts(title, cue("labels.new")) and holds(title, [spaced(label)]))
+    vague = prompt or re.search(r"\b\d{4}\b", title) or titles[title] > max(2, len(evidence.families) / 2)
     wordy = ":" in title or (len(title.split()) > 3 and holds(stem(title), [stem(label)]))
     name: str = label if vague or wordy else title
     head, of, tail = name.partition(" of ")

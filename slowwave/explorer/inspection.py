@@ -159,9 +159,14 @@ class Inspection:
 
     def _past_choice(self, listing: Screen, button: Control) -> Screen:
         """Some applications first ask which type to make. The first stands for all."""
+        before = {entry.href for entry in self.browser.entries()} if button.opens == "menu" else None
         screen = self._click(button, listing)
-        if _new_fields(listing, screen) or screen.url == listing.url:
+        if _new_fields(listing, screen):
             return screen
+        if screen.url == listing.url:  # the types may drop from the button
+            dropped = [e for e in self.browser.entries() if e.href and e.href not in before] if before else []
+            choices = [Control(e.handle, "link", e.label) for e in dropped if not self.navigator.refusal(e)]
+            return self._click(choices[0], screen) if choices else screen
         makers = (c for c in screen.of("link", "button") if c.href and holds(route_of(c.href), cue("labels.new")))
         choice = next((c for c in makers if c.href != screen.url and self._safe(c)), None)
         return self._click(choice, screen) if choice else screen
@@ -206,6 +211,9 @@ class Inspection:
         route = self.page["route"]
         if not (UNADDRESSED in route or screen.dialog):
             route = "".join([route_of(screen.url, record=True), *route.partition(SLICED)[1:]])
+        of_entries = {page["route"] for page in self.ledger.all(PAGE) if not page["parent"]} - {self.page["route"]}
+        if route in of_entries:  # an entry of the menu opens this form too, and a page has only one parent
+            route += f"{SLICED}{spaced(opened_by)}"
         known: Body = {"type": type, "record": record, "opened_by": opened_by}
         self._survey(record_page(self.ledger, screen, opened_by, route=route, parent=self.page, **known), screen)
         return True

@@ -63,6 +63,8 @@ def log_in(browser: Browser, user: str | None, access: Access, profile: Profile,
             _by_steps(browser, profile.login, user, access.password)
         else:
             _by_password(browser, user, access.password)
+        if (status := browser.failed_with()) and status >= 500:
+            raise LoginError(f"The server answered the login with {status}. Run the command again when it works.")
         if asks_for_login(browser):
             foreign = next((call.name for call in guard.blocked if call.kind == "foreign"), None)
             hint = f" If the login goes through {foreign}, add --allow-origin." if foreign else ""

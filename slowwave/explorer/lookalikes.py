@@ -10,6 +10,7 @@ from slowwave.explorer.words import cue, holds, spaced, starts
 
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 USER = "(user)"
+ICONS = ("(settings)", "(icon)")  # what menus.js calls an icon that has no name
 
 
 def without_user(entries: list[Entry], user: str | None) -> list[Entry]:
@@ -18,16 +19,36 @@ def without_user(entries: list[Entry], user: str | None) -> list[Entry]:
     def is_user(label: str) -> bool:
         return label == user or bool(_ADDRESS.search(label))
 
-    kept = [
-        entry for entry in entries if not (is_user(entry.label) and (entry.bare or (entry.href and not entry.toggle)))
-    ]
+    def is_name(entry: Entry) -> bool:
+        """A full name differs from the login, but links to the user's own record."""
+        own_record = entry.personal and _is_record(entry.href) and not holds(entry.label, cue("labels.own_pages"))
+        return (is_user(entry.label) or own_record) and (entry.bare or bool(entry.href and not entry.toggle))
+
+    kept = [entry for entry in entries if not is_name(entry)]
     return [replace(entry, path=[USER if is_user(label) else label for label in entry.path]) for entry in kept]
 
 
 def menu_entries(entries: list[Entry], here: str) -> list[Entry]:
     """Of the entries that came with the page at `here`. A heading goes when all that was under it does."""
     kept = [e for e in entries if not (e.incidental or _is_date(e.label) or _slices(e, here) or _acts(e))]
+    kept = [e for e in kept if not (e.button and _is_record(here))]
     return [e for e in kept if not e.inert or any(k.path[: len(e.path)] == e.path and not k.inert for k in kept)]
+
+
+def without_pictures(entries: list[Entry]) -> list[Entry]:
+    """A page for arranging the menu shows it as mere text, or as single buttons that lead nowhere."""
+    bars = [(entry.handle.frame, entry.group) for entry in entries]
+    usable = {
+        bar
+        for bar, entry in zip(bars, entries, strict=True)
+        if not (entry.bare or entry.inert or (entry.button and not entry.href and bars.count(bar) == 1))
+    }
+    return [entry for bar, entry in zip(bars, entries, strict=True) if bar in usable]
+
+
+def _is_record(url: str | None) -> bool:
+    last = urlsplit(url or "").path.rstrip("/").rpartition("/")[2]
+    return last != ANY_RECORD and bool(RECORD_ID.fullmatch(last))
 
 
 def _is_date(label: str) -> bool:

@@ -113,9 +113,8 @@ def _names(atlas: Atlas, node: Row) -> list[str]:
 def _folder(route: str) -> str:
     """An address may keep the word that a translation or a theme replaced: "Coupons" at /vouchers/."""
     last = stem_of(route).rpartition("/")[2]
-    return (
-        last if last.isalpha() and last not in words("generic") and not starts(last, cue("labels.row_actions")) else ""
-    )
+    named = re.fullmatch(r"[^\W\d_]+([_-][^\W\d_]+)?", last) and last not in words("generic")
+    return spaced(last) if named and not starts(last, cue("labels.row_actions")) else ""
 
 
 def _holding(labels: list[str], wanted: set[str]) -> str | None:

@@ -28,6 +28,8 @@ class Entry:
     brand: bool = False
     in_tree: bool = False
     bare: bool = False  # mere text, as far as the markup tells
+    button: bool = False  # drawn as one
+    personal: bool = False  # its markup speaks of a user
     incidental: bool = False
     toggle: bool = False
     sends: bool = False
@@ -43,7 +45,7 @@ class Entry:
 @dataclass(slots=True)
 class Control:
     handle: Handle
-    kind: str  # field, hidden (a field out of sight), filter, tab, button, link or choice
+    kind: str  # field, hidden (a field out of sight), filter, tab, button, link, choice or entry
     label: str
     name: str | None = None
     type: str | None = None

@@ -69,7 +69,11 @@ class Performance:
 
     def _control(self, step: Step, *kinds: str) -> Control:
         label = getattr(step, step.action)
-        found = self._matching(self.screen(), label, *kinds)
+        screen = self.screen()
+        if "entry" in kinds:  # a record's own menu can be reached in no other way
+            entries = self.navigator.browser.entries()
+            screen.controls += [Control(e.handle, "entry", e.label, href=e.href) for e in entries if not e.inert]
+        found = self._matching(screen, label, *kinds)
         if step.nth:
             found = found[step.nth - 1 if step.nth > 0 else step.nth :][:1] if abs(step.nth) <= len(found) else []
         if not found:
@@ -86,7 +90,7 @@ class Performance:
         self.filters["tab"] = step.tab or ""
 
     def _click(self, step: Step) -> None:
-        self.navigator.browser.act(self._control(step, "button", "link", "choice", "tab").handle, "click")
+        self.navigator.browser.act(self._control(step, "button", "link", "choice", "tab", "entry").handle, "click")
 
     def _press(self, step: Step) -> None:
         self.navigator.browser.press(step.press or "")

@@ -7,7 +7,7 @@ from slowwave.explorer.changes import note_change, reconcile_menu, shown
 from slowwave.explorer.containers import sample_on
 from slowwave.explorer.ledger import MENU, OBSTACLE, PAGE, Body
 from slowwave.explorer.login import asks_for_login
-from slowwave.explorer.lookalikes import menu_entries
+from slowwave.explorer.lookalikes import menu_entries, without_pictures
 from slowwave.explorer.menus import MenuTree
 from slowwave.explorer.navigation import Navigator, leaving
 from slowwave.explorer.pages import record_page
@@ -109,9 +109,9 @@ class Walk:
         self.navigator.use(entry, node, "click")
         screen = self.browser.screen(rows=0)
         self._check(before, screen)
-        if not self._failed_with():
+        if not self.browser.failed_with():
             hub = self.navigator.loose and screen.type == "page" and len(node["path"]) < 4
-            self._look_for_menus(node, screen, hub)
+            self._look_for_menus(node, screen, hub, new_page=screen.url != before.url)
         self._conclude(node, entry, before, screen)
         if self.ledger.items(MENU)[node["ref"]].body["page"] and ANY_RECORD not in screen.url and not screen.dialog:
             self._look_in_a_record(node)
@@ -150,15 +150,13 @@ class Walk:
         if refused or (asks_for_login(self.browser) and (screen.dialog or not self._shows_menu())):
             raise StuckError("The page asks for a login.")
 
-    def _failed_with(self) -> int | None:
-        pages = [status for _, type, status in self.browser.answers if type == "document"]
-        return pages[-1] if pages and pages[-1] >= 400 else None
-
     def _shows_menu(self) -> bool:
         return sum(tuple(entry.path) in self.tree.seen for entry in self.browser.entries()) > 1
 
-    def _look_for_menus(self, node: Body, screen: Screen, hub: bool = False) -> None:
+    def _look_for_menus(self, node: Body, screen: Screen, hub: bool = False, new_page: bool = False) -> None:
         entries = self.browser.entries(hub)
+        usable = without_pictures(entries)
+        entries = [e for e in entries if e in usable or (e.fresh and not new_page)]  # a popup may be mere text too
         own = {tuple(n["layout"][:1]) for n in self.tree.seen.values()}
         # A page's own header is not a menu, though what drops from the application's header is.
         banners = {(e.handle.frame, e.group) for e in entries if e.region == "banner" and tuple(e.path) in own}
@@ -175,7 +173,7 @@ class Walk:
         moved = screen.signature != before.signature or loaded or already_there
         notice = screen.dialog and not screen.tables and not screen.of("field")
         is_group = bool(self.tree.children(node))
-        if status := self._failed_with():
+        if status := self.browser.failed_with():
             if status >= 500:
                 raise StuckError(f"The server answered {status}.")
             self._unopened(node, "error", f"the server answered {status}")

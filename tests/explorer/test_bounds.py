@@ -6,6 +6,7 @@ from support import column
 from slowwave.explorer.area import area_of
 from slowwave.explorer.lookalikes import menu_entries, without_user
 from slowwave.explorer.screen import Entry
+from slowwave.model.errors import SlowwaveError
 from slowwave.model.settings.explorer import Explore
 
 SITE = "http://shop.test"
@@ -100,6 +101,39 @@ def test_the_users_own_name_and_address_are_not_kept():
     shown = [entry("admin", "/users/1"), entry("Admin", "/admin"), entry("kim@example.com/Profile", "/me")]
     kept = without_user([*shown, entry("admin/Help", "/help"), entry("admin", bare=True)], "admin")
     assert [each.path for each in kept] == [["Admin"], ["(user)", "Profile"], ["(user)", "Help"]]
+
+
+def test_a_records_buttons_are_no_entries_but_its_tabs_are():
+    tab, button = entry("Notes", "/people/7/notes"), entry("Make a customer", "/relation?to=7", button=True)
+    assert menu_entries([tab, button], f"{SITE}/people/7") == [tab]
+
+
+def test_a_new_button_is_followed_past_its_menu_and_a_blank_form_joins_its_list(shop, memory):
+    top = """<nav><a href="/static/crm/">Home</a> <a href="/static/crm/acme_sale/deals">Deals</a>
+    <a href="/static/crm/acme_sale/lead/add">Create a lead</a> <a href="/static/crm/acme_sale/leads">Leads</a>
+    <a href="/static/crm/acme_stock/bins">Bins</a> <a href="/static/crm/acme_stock/map">Map</a>
+    <a href="/static/crm/news">News</a> <a href="/static/crm/help">Help</a> <a href="/static/crm/faq">FAQ</a></nav>"""
+    new = """<button aria-haspopup=true onclick="nextSibling.hidden = false">New</button><div hidden
+    class=dropdown-menu><a href="/static/crm/big">Big deal</a></div>"""
+    pages = {name: f"<h1>{name}</h1>" for name in ("", "news", "help", "faq", "acme_stock/map")}
+    pages |= {"big": "<h1>Big deal</h1><label>Worth <input></label>"}
+    pages["acme_sale/lead/add"] = "<h1>Create a lead</h1><label>Source <input></label>"
+    for path in ("acme_sale/deals", "acme_sale/leads", "acme_stock/bins"):
+        button = {"acme_sale/deals": new, "acme_sale/leads": '<a class=btn href="lead/add">Add</a>'}.get(path, "")
+        pages[path] = f"<h1>{path.partition('/')[2]}</h1>{button}<table><tr><th>No.<th>Day</table>"
+    shop.extra = {f"/static/crm/{path}": top + page for path, page in pages.items()}
+    memory.explore(f"{shop.url}static/crm/", app="crm", level=3, direct=True)
+    assert "Worth" in column(memory, "SELECT label FROM app_controls WHERE control = 'field'")
+    assert "Source" in [control.label for control in memory.app_about("Leads").controls]
+    objects = column(memory, "SELECT name FROM app_concepts WHERE type = 'object' ORDER BY 1")
+    assert objects == ["bin", "deal", "lead"]
+    assert {domain.name for domain in memory.app_domains().domains} == {"acme sale", "acme stock"}
+
+
+def test_a_server_that_fails_at_the_login_is_named_as_the_cause(shop, memory):
+    shop.before = lambda method, path: method == "POST" and 1 / 0
+    with pytest.raises(SlowwaveError, match="answered the login with 500"):
+        memory.explore(shop.url, app="shop", user="boss", direct=True)
 
 
 def test_chromium_is_sandboxed_except_as_root(monkeypatch):

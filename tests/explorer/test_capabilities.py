@@ -57,6 +57,7 @@ def test_a_capability_reads_every_page_and_is_reusable_after_different_cases(exp
     cli("capability", "export", "find-orders", str(tmp_path / "skills"), "--format", "skill")
     skill = tmp_path / "skills" / "find-orders"
     assert (skill / "SKILL.md").read_text().startswith('---\nname: find-orders\ndescription: "Finds orders by')
+    assert '2. Set "From" to "{supplier}".' in (skill / "SKILL.md").read_text()
     explored.export_capability("find-orders", script := tmp_path / "find.py", format="playwright")
     assert script.read_text() == (skill / "scripts" / "run.py").read_text() and "slowwave" not in script.read_text()
     assert json.loads(run_script(script, "status=Draft").stdout) == first.output
@@ -69,6 +70,21 @@ def test_a_capability_reads_every_page_and_is_reusable_after_different_cases(exp
     assert (imported.version, imported.status, imported.cases) == (2, "candidate", 0)
     with pytest.raises(NotAllowedError, match="has not passed a case"):
         explored.export_capability("find-orders", script, format="playwright")
+
+
+def test_a_script_agrees_with_the_run_on_menu_clicks_starred_labels_and_split_tables(explored, shop, tmp_path):
+    shop.extra["/people"] = """<h1>Users</h1><label>Login <b>*</b> <input name=mail value=kim></label>
+        <table><thead><tr><th colspan=2>Name<th>Shift</table><table><tr><td>Kim<td>✎<td>Late</table>"""
+    contract = {
+        "name": "shifts",
+        "purpose": "Lists the shifts.",
+        "steps": [{"open": ["Tools", "People"]}, {"click": "People"}, {"read": "Mail"}, {"collect": "rows"}],
+        "check": [{"field": "Login", "required": True}],
+    }
+    expected = {"Mail": "kim", "rows": [{"Name": "Kim", "Shift": "Late"}]}
+    assert explored.run_capability(contract).output == expected
+    explored.export_capability("shifts", script := tmp_path / "shifts.py", format="playwright")
+    assert json.loads(run_script(script).stdout) == expected
 
 
 def test_a_lost_label_gets_a_repair_that_needs_review_until_a_case_passes(explored, shop):

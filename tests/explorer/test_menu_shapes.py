@@ -70,11 +70,26 @@ PLAIN = {
     + """<div class=subnav><a href="log?from=2026-03-01">March</a> <a href="log?back=1">←</a>
 <a href="log?back=2">Previous period</a></div><h1>Log</h1><p>There are no events.""",
     "/static/setup": f"{_TOP}{_SIDE}<h1>Basics</h1><label>Name <input></label>",
-    "/static/mail": f"{_TOP}{_SIDE}<h1>Mail</h1><label>Host <input></label>",
-    "/static/tax": f"{_TOP}{_SIDE}<h1>Tax</h1><label>Rate <input></label>",
+    "/static/mail": f"{_TOP}{_SIDE}<ul class=menu><li>Inbox<li>Sent</ul><h1>Mail</h1><label>Host <input></label>",
+    "/static/tax": f"{_TOP}{_SIDE}<button class=menu-button>Print</button><h1>Tax</h1><label>Rate <input></label>",
 }
 
+# Two menus drop from icons, one link is the user's full name, and the side panel holds only options.
+ICONS = """<style>li > ul {display: none} li:hover > ul {display: block} nav > ul > li {float: left; width: 150px}
+i {display: block; width: 20px; height: 20px}</style><nav style="height: 90px"><ul>
+<li class=due-actions><a href="#/Deals">Due actions</a>
+<li><i class="fa fa-cog"></i><ul><li><a href="#/Taxes">Taxes</a></ul>
+<li><a href="#" title=Tools onclick="return false"><i></i></a><ul><li><a href="#/Jobs">Jobs</a></ul>
+<li class=user-card><a href="/static/people/7">Kim Okafor</a></ul></nav>
+<div class=side-menu style="width: 200px"><h4 class=menu-title data-toggle=.mine style="cursor: pointer">Calendars</h4>
+<label><input type=checkbox>Mine</label></div>"""
+
 SHAPES = {
+    "icons": (
+        ICONS,
+        {"(settings)": "group", "Tools": "group"}
+        | dict.fromkeys(["Due actions", "(settings)/Taxes", "Tools/Jobs"], "list"),
+    ),
     "plain links": (
         PLAIN,
         {"Start": "page", "Log": "list"} | dict.fromkeys(["Setup", "Setup/Basics", "Setup/Mail", "Setup/Tax"], "form"),

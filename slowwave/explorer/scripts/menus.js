@@ -11,6 +11,7 @@ const HEADING = "h1, h2, h3, h4, h5, h6, caption, dt, legend, summary, [role=hea
 const CAPTION = /\b(header|heading|title|caption|label)\b/;
 const TOGGLE = "[aria-expanded], [aria-haspopup], [data-toggle], [data-bs-toggle]";
 const EXPANDER = /\b(expand\w*|toggler?|caret|arrow|chevron|switcher|twist\w*|hitarea|plus|ocl)\b/;
+const PERSON = /\b(user|avatar|profile)\b/;
 const FURNITURE = startingWith(CUES.furniture);
 const FOLDING = startingWith(CUES.folding, "$");
 const ROW_ACTION = startingWith(["\\d+", ...CUES.shortcuts], "$");
@@ -62,6 +63,11 @@ const isFinder = element =>
     (FINDER.test(marks(element)) && element.querySelector(TEXT_INPUT) && ![...element.querySelectorAll("li")].some(shown))) &&
   box(element).height < 100;
 
+const isOptionPanel = element =>
+  MENU.test(marks(element)) &&
+  !element.querySelector("a, li") &&
+  !!element.querySelector("[type=checkbox] + label, label > [type=checkbox]");
+
 // A link in the middle of a sentence, or one that only scrolls to a heading.
 function isIncidental(element) {
   const paragraph = up(element).closest("p");
@@ -71,12 +77,15 @@ function isIncidental(element) {
 
 function barred(element) {
   if (element.matches("[role=toolbar], [role=search], thead, label, body > footer, [role=contentinfo]")) return true;
-  if (isFinder(element)) return true;
+  if (isFinder(element) || isOptionPanel(element)) return true;
   if (element.matches("a.disabled, a[aria-disabled=true]") && !destination(element)) return true;
   if (element.matches("[role=tab]") && closable(element)) return true;
   if (element.matches("[role=tablist], .nav-tabs") && !up(element).closest(`${LANDMARK}, header, aside`)) return true;
-  const named = NOT_MENU.test(`${marks(element)} ${element.matches(LANDMARK) ? element.ariaLabel?.toLowerCase() : ""}`);
-  return named && element !== document.body && !element.querySelector(`main, ${LANDMARK}`);
+  const named = NOT_MENU.exec(`${marks(element)} ${element.matches(LANDMARK) ? element.ariaLabel?.toLowerCase() : ""}`);
+  // An entry's classes often repeat its label, as with "Pending actions".
+  const links = named && element.matches("li, a") ? [element, ...element.querySelectorAll("a")].filter(destination) : [];
+  if (links.length === 1 && links[0].textContent.toLowerCase().includes(named[0])) return false;
+  return !!named && element !== document.body && !element.querySelector(`main, ${LANDMARK}`);
 }
 
 // The outermost region around each element, remembered for the length of one reading.
@@ -125,11 +134,26 @@ function candidates(loose) {
     if (accompanied || textOf(icon) || !wanted(icon)) continue;
     if (destination(icon) || up(icon).matches("li:not(:has(a))")) add(icon, icon, null);
   }
+  // A submenu may drop from a mere icon.
+  for (const list of all("li > ul, .dropdown > .dropdown-menu")) {
+    const row = up(list),
+      icon = [...row.children].find(part => part !== list && part.matches("a, button, svg, i, img, span") && shown(part));
+    const named = [...found.keys()].some(other => row.contains(other) && !list.contains(other));
+    if (!icon || named || !wanted(row) || !list.querySelector("a[href]")) continue;
+    add(icon, icon, null);
+    found.get(icon).opener = true;
+  }
   const inOrder = (a, b) => (a.part.compareDocumentPosition(b.part) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1);
   return [...found.values()]
     .sort(inOrder)
     .map(describe)
     .filter(entry => entry.label);
+}
+
+// For an icon with no name. The brackets say that the page does not show these words.
+function iconName(icon) {
+  const words = [up(icon), icon, ...icon.querySelectorAll("*")].map(marks).join(" ");
+  return /\b(cogs?|gears?|config\w*|settings?)\b/.test(words) ? "(settings)" : PERSON.test(words) ? "(user)" : "(icon)";
 }
 
 function describe(entry) {
@@ -140,6 +164,7 @@ function describe(entry) {
   entry.part = written.length ? up(written[0]) : part;
   entry.box = written.length ? range.getBoundingClientRect() : box(element);
   entry.label = uncounted(texts[0] ? trim(written.map(text => text.data).join(" ")) : nameOf(element));
+  if (entry.opener) entry.label ||= iconName(element);
   // A bare "+" opens a menu of things to add. Beside a label, it only unfolds that entry.
   const list = element.nextElementSibling;
   if (tidy(element.textContent) === "+" && element.matches("li > :first-child") && list?.matches("ul, [class*=menu]"))
@@ -150,6 +175,7 @@ function describe(entry) {
   const handled = at => at && at !== entry.root && (at.onclick || at.onmouseover || listening.has(at));
   entry.active =
     element.matches(ACTIVE) ||
+    !!entry.opener ||
     getComputedStyle(part).cursor === "pointer" ||
     !!handled(element) ||
     !!handled(up(element));
@@ -303,6 +329,8 @@ function menus(loose) {
       bare: !entry.active && !parents.has(entry) && !hides(entry),
       brand: entry.brand,
       in_tree: entry.row.matches("tr, [role=treeitem]"),
+      button: /\b(btn|button)\b/.test(marks(entry.element)) && !entry.element.matches(TOGGLE),
+      personal: PERSON.test(`${marks(entry.element)} ${marks(entry.row)}`),
       incidental: isIncidental(entry.element),
       toggle: entry.element.matches(`${TOGGLE}, summary`),
       sends: sends(entry.element),

@@ -166,21 +166,35 @@ function cellText(cell) {
   ).slice(0, 500);
 }
 
-function readTable(table, most) {
-  const own = selector =>
-    [...table.querySelectorAll(selector)].filter(part => part.closest(TABLES) === table && part.checkVisibility());
-  const cells = row => [...row.children].filter(cell => cell.checkVisibility());
-  const rows = own("tr, [role=row]");
-  const header = rows.find(
-    row => row.closest("thead") || cells(row).every(cell => cell.matches("th, [role=columnheader]")),
-  );
-  if (!header || !cells(header).some(shown)) return null;
-  const columns = cells(header).map(textOf);
-  const body = rows.filter(
+const cells = row => [...row.children].filter(cell => cell.checkVisibility());
+const spread = (row, read) => cells(row).flatMap(cell => [read(cell), ...Array((cell.colSpan || 1) - 1).fill("")]);
+const rowsOf = table =>
+  [...table.querySelectorAll("tr, [role=row]")].filter(row => row.closest(TABLES) === table && row.checkVisibility());
+const headerOf = table =>
+  rowsOf(table).find(row => row.closest("thead") || cells(row).every(cell => cell.matches("th, [role=columnheader]")));
+
+function readTables(found, most) {
+  const headed = table => !!headerOf(table) && cells(headerOf(table)).some(cell => shown(cell) && textOf(cell));
+  // A header that stays in view is often a table of its own, just above the one with the rows.
+  const continues = (table, next) =>
+    next && !headed(next) && Math.abs(box(next).left - box(table).left) < 5 && box(next).top - box(table).bottom < 20;
+  const tables = [];
+  for (let n = 0; n < found.length; n++) {
+    const header = headerOf(found[n]);
+    if (!header || !cells(header).some(shown)) continue;
+    const table = readTable(found[n], header, most);
+    tables.push(!table.count && continues(found[n], found[n + 1]) ? readTable(found[++n], header, most) : table);
+  }
+  return tables;
+}
+
+function readTable(table, header, most) {
+  const columns = spread(header, textOf);
+  const body = rowsOf(table).filter(
     row => row !== header && !row.closest("thead, tfoot") && cells(row).length >= Math.min(2, columns.length),
   );
   return {
-    element: table,
+    elements: [table, header.closest(TABLES)],
     handle: hold(table),
     columns,
     count: body.length,
@@ -188,7 +202,7 @@ function readTable(table, most) {
       const link = [...row.querySelectorAll("a[href]")].find(a => shown(a) && textOf(a) && destination(a) && !sends(a));
       const cell = cells(row).find(cellText) ?? row;
       return {
-        cells: cells(row).map(cellText),
+        cells: spread(row, cellText),
         handle: hold(link ?? cell),
         href: link ? destination(link) : null,
         link: link ? textOf(link) : null,
@@ -224,10 +238,8 @@ function page(mostRows) {
         (dialog || !regionOf(e).root || e.closest("[role=toolbar], [id*=filter], main [role=menu]")) &&
         (!visible || shown(e)),
     );
-  const tables = within(TABLES)
-    .map(table => readTable(table, mostRows))
-    .filter(Boolean);
-  const grids = tables.map(table => table.element);
+  const tables = readTables(within(TABLES), mostRows);
+  const grids = tables.flatMap(table => table.elements);
   const fields = readFields(within, grids);
   const tabs = within(TABS).filter(
     tab => !closable(tab) && !tab.matches(".dropdown-toggle, [aria-haspopup], .dropdown-menu *"),
@@ -252,7 +264,7 @@ function page(mostRows) {
       .map(alert => tidy(alert.innerText).slice(0, 300))
       .filter(Boolean),
     charts: within("canvas, svg").filter(chart => box(chart).width > 250 && box(chart).height > 120).length,
-    tables: tables.map(({ element, ...table }) => table),
+    tables: tables.map(({ elements, ...table }) => table),
     closers: dialog ? [] : all("[role=tab]").filter(shown).map(closable).filter(Boolean).map(hold),
     controls: [
       ...fields,
