@@ -44,13 +44,13 @@ def group_domains(evidence: Evidence, findings: Findings, common: set[str]) -> N
 def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> list[_Object]:
     found: dict[str, _Object] = {}
     vague = common | set(map(stem, words("generic")))
-    modules = _modules({root: evidence.page(root).route for root in evidence.families}, vague)
-    shared, vague = Counter(modules.values()), vague | set(cue("labels.new"))
+    modules, folders = _modules({root: evidence.page(root).route for root in evidence.families}, vague)
+    vague |= set(cue("labels.new"))
     for root in evidence.families:
         page, concept = evidence.page(root), findings.objects.get(root)
         module = None if page.dialog else modules.get(root)
         # A page with neither columns nor fields, such as a list with no rows, is known by its route alone.
-        if not concept and page.type != "list" and (not module or shared[module] < 2):
+        if not concept and page.type != "list" and module not in folders:
             continue
         key, name = (concept.ref, concept.name.partition(" (")[0]) if concept else (root, page.title)
         thing = found.setdefault(key, _Object(stem(name), module))
@@ -60,8 +60,11 @@ def _objects(evidence: Evidence, findings: Findings, common: set[str]) -> list[_
     return list(found.values())
 
 
-def _modules(routes: dict[str, str], vague: set[str]) -> dict[str, str]:
-    """The first word of each route that tells something, or the whole name of a folder that holds several subjects."""
+def _modules(routes: dict[str, str], vague: set[str]) -> tuple[dict[str, str], set[str]]:
+    """The module of each route, and the folders that hold several subjects.
+
+    A module is the whole name of such a folder, or else the first word of the route that tells something.
+    """
     paths: dict[str, list[str]] = {}
     for root, route in routes.items():
         # Within a project, the issues are about issues.
@@ -72,7 +75,8 @@ def _modules(routes: dict[str, str], vague: set[str]) -> dict[str, str]:
         if path := [" ".join(part) for part in telling if part]:
             paths[root] = path
     subjects = Counter(folder for folder, _ in {tuple(path[:2]) for path in paths.values() if len(path) > 1})
-    return {root: path[0] if subjects[path[0]] > 1 else path[0].split()[0] for root, path in paths.items()}
+    folders = {folder for folder, count in subjects.items() if count > 1}
+    return {root: path[0] if path[0] in folders else path[0].split()[0] for root, path in paths.items()}, folders
 
 
 def _referred(thing: _Object, objects: list[_Object]) -> list[_Object]:
