@@ -33,7 +33,7 @@ def test_the_flow_gives_the_same_tables_as_direct_and_tells_prefect_no_memory(pr
     told = {
         kind: records(prefect_url, kind, report.flow_run) for kind in ("flow_runs", "task_runs", "artifacts", "logs")
     }
-    assert told["flow_runs"][0]["name"] == "default: full cycle as of 2025-02-03 12:00"
+    assert told["flow_runs"][0]["name"] == "default: full cycle as of 2025-02-03 12:00 UTC"
     assert {artifact["key"] for artifact in told["artifacts"]} == {"report-default", "gate-default"}
     assert not [
         word
