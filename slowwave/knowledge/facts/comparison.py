@@ -201,6 +201,8 @@ def _new_figure(earlier: Telling, later: Telling) -> Bearing | None:
         new = later.figures.get(unit) or (later.figures.get("") if unit in later.topic else None)
         if not new or list(new)[-1] in old:
             continue
+        if len(old) > 1 and len(new) > 1 and old.keys().isdisjoint(new):
+            continue  # two changes, "from 9 to 7" and "from 40 to 12", of which one does not continue the other
         around_old, around_new = set().union(*old.values()), set().union(*new.values())
         shared, fewest = len(around_old & around_new), min(len(around_old), len(around_new))
         counts_things = unit.isalpha() and unit not in listed("measures")
