@@ -53,7 +53,7 @@ def read_sessions(snapshot: Snapshot, cycle: Cycle) -> Changes:
 def write_playbook(snapshot: Snapshot, cycle: Cycle) -> Changes:
     batch = snapshot.pending(f"playbook_entries_{METHOD}", ("session_record",), derived=True)
     changes = Changes().processed(batch)
-    for project in {canonical(snapshot, item.context[0]) if item.context else "" for item in batch.items}:
+    for project in sorted({canonical(snapshot, item.context[0]) if item.context else "" for item in batch.items}):
         names = names_of(snapshot, project) if project else {""}
         records = latest(snapshot, "session_record", names, _SESSIONS_WEIGHED)[:_SESSIONS_WEIGHED]
         sessions = [session_of(record) for record in reversed(records)]
