@@ -159,9 +159,10 @@ def _in_chinese(sentence: str, said: datetime, zone: tzinfo) -> Promise | None:
     me = re.search("(?<![給给跟和幫帮對对讓让叫請请替向自])我(?!的|[們们]的)", sentence)
     if me is None or _chinese("doubts").search(sentence):
         return None
-    rest, deadline = sentence[me.start() :], deadline_in(sentence, said, zone)
+    rest = sentence[me.start() :]
     if (verb := re.search(_chinese_acts(), rest[:40])) is None or re.search("已|了|[過过](?![去來来])", rest):
         return None
+    deadline = deadline_in(sentence, said, zone)
     # Chinese marks no tense, so the future must show in a modal verb or in the deadline.
     day = deadline.words[0] if deadline else None
     ahead = day and (_chinese("ahead").search(day) or _chinese("before").match(sentence.partition(day)[2]))
@@ -198,21 +199,23 @@ def _past(act: str) -> str:
     return "|".join([*regular, *(irregular[verb] for verb in _groups().get(act, [act]) if verb in irregular)])
 
 
+@cache
+def _verbs_for(act: str) -> re.Pattern[str]:
+    """The verbs with which one says that the act is done."""
+    return re.compile(rf"\b(?:{_past(act)})\b", re.I) if act.isascii() else re.compile("|".join(_groups()[act]))
+
+
 def reports_act(sentence: str, act: str, by_promiser: bool) -> bool:
     """Whether the promiser says that they did the act, or someone else that they received something."""
     if not act.isascii():
-        if _chinese("undone").search(sentence):
-            return False
-        if not by_promiser:
-            return act == "寄" and bool(_chinese("acknowledges").search(sentence))
-        return bool(_chinese("done").search(sentence) and re.search("|".join(_groups()[act]), sentence))
+        if by_promiser:
+            told = _verbs_for(act).search(sentence) and _chinese("done").search(sentence)
+        else:
+            told = _chinese("acknowledges").search(sentence) if act == "寄" else None
+        return bool(told) and not _chinese("undone").search(sentence)
     if not by_promiser and act not in ("send", "pay"):
         return False
-    done = (
-        re.search(rf"\b(?:{_past(act)})\b", sentence, re.I)
-        if by_promiser
-        else _english("acknowledges").search(sentence)
-    )
+    done = (_verbs_for(act) if by_promiser else _english("acknowledges")).search(sentence)
     if done is None or _english("undone").search(sentence):
         return False
     # "Bo sent the quote" is someone else's act.

@@ -31,6 +31,8 @@ def _unpasted(source: Item) -> str:
     if source.kind != "message" or source.origin != "person":
         return source.text
     own = own_words(fold(source.text))
+    if "\n" not in own:
+        return source.text[: len(own)]
     return "".join("\n" if kept == "\n" else letter for letter, kept in zip(source.text, own, strict=False))
 
 

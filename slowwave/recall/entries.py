@@ -33,6 +33,7 @@ TURN_BITS = 24
 _REMARK = 300  # characters
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "! ", "? ", "；", "，", " ")
 _SENTENCE_END = re.compile(r"[.!] |[。\n]")
+_EXTENSION = re.compile(r"\.[a-z]")  # far quicker to seek than a file's whole name
 _MOST_SPANS = _MOST_LINKS = _MOST_CITED = 8
 
 
@@ -169,7 +170,7 @@ def _entry(item: Item, place: int, whole: str, start: int, end: int, days: tuple
     mine, yours = signs.count("i"), signs.count("u")
     particulars = pattern("particular").findall(text)
     names = words(folded(f"{Claim.of(item).subject} {Claim.of(item).value}")) if item.kind == "claim" else particulars
-    if "." in text:
+    if _EXTENSION.search(text):
         names = [*names, *pattern("file").findall(text)]
     manner = {
         "asks": "?" in text,

@@ -13,7 +13,8 @@ from slowwave.recall.shelf import Shelf
 from slowwave.text.cues import cues
 from slowwave.text.dates import Span, find_dates
 from slowwave.text.languages import is_stop_word, language_of, stem_in
-from slowwave.text.stems import CHINESE, english, folded, listed, pairs, pattern, stem, stems, words
+from slowwave.text.stems import CHINESE, english, folded, listed, pattern, stem, stems, words
+from slowwave.text.terms import pairs
 
 MOST_CHARACTERS = 4000
 MOST_TERMS = 32

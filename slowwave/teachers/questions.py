@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 
 from slowwave.model.item import fingerprint
 from slowwave.text.cues import cues
-from slowwave.text.stems import CHINESE, folded, pairs, stem, words
+from slowwave.text.stems import CHINESE, folded, stem, words
+from slowwave.text.terms import pairs
 
 _BRIEF = 20  # terms
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)*", re.ASCII)

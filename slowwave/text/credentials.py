@@ -112,6 +112,7 @@ _HINTS = {
     hint: {name for name, (hints, _) in _PATTERNS.items() if hint in hints}
     for hint in chain.from_iterable(hints for hints, _ in _PATTERNS.values())
 }
+_TEXT_HINTS = [hint for hint in _HINTS if isinstance(hint, str)]
 _SECRET_KEY = re.compile(rf"(?i)(?:{_NAME}|{_CHINESE_NAME}|^pass|authorization|cookie|^pin|^cvv)(?:{_STAGE})?$")
 _PAGING = re.compile(r"(?i)(?:page|next|continuation|cursor|sync|max|eos|bos|pad|stop|cancel|cancellation)[_-]?$")
 # A word of a program, as opposed to a run of random letters.
@@ -172,7 +173,8 @@ def _suspect_lines(text: str) -> dict[tuple[int, int], set[str]]:
     # Both keep each character in its place. Searching them is many times quicker than running the patterns.
     lower, words = text.replace("İ", "i").lower(), text.encode("ascii", "replace").translate(_WORDS_AS_X)
     found: dict[tuple[int, int], set[str]] = {}
-    for hint in [hint for hint in _HINTS if (hint in lower if isinstance(hint, str) else hint in words)]:
+    hints: list[str | bytes] = [_LONG_WORD, *filter(lower.__contains__, _TEXT_HINTS)]
+    for hint in hints:
         end = 0
         while (place := words.find(hint, end) if isinstance(hint, bytes) else lower.find(hint, end)) >= 0:
             end = text.find("\n", place) + 1 or len(text)

@@ -106,6 +106,7 @@ def number(word: str) -> int:
     return (10 * _DIGITS.index(tens or "一") if ten else 0) + _DIGITS.index(ones or "零")
 
 
+@cache
 def number_pattern() -> str:
     """What `number` reads, other than digits."""
     words = [*_cues()["numbers"].split(), *_cues()["rough_numbers"]]
@@ -216,10 +217,24 @@ def _chinese_forms(units: list[str]) -> list[str]:
     ]
 
 
+def _english_start() -> str:
+    """How every form begins. Testing that first spares most words the forms themselves."""
+    counts = [f"{count} " for count in (*_cues()["numbers"].split(), *_cues()["rough_numbers"])]
+    openings = [*_months(), *_weekdays(), *_cues()["relative"], *counts, "last", "next"]
+    return rf"\d|{_either(sorted({opening[:3] for opening in openings}))}"
+
+
+def _chinese_start() -> str:
+    relative = "".join(phrase[0] for phrase in _cues()["relative"] if not phrase.isascii())
+    return rf"[\d{_DIGITS}十两几周星礼{relative}]"
+
+
 @cache
 def _pattern(english_only: bool) -> re.Pattern[str]:
     units = " ".join(_cues()["units"].values()).split()
-    whole = "|".join([rf"\b(?:{'|'.join(_english_forms(units))})\b", *([] if english_only else _chinese_forms(units))])
+    whole = rf"\b(?={_english_start()})(?:{'|'.join(_english_forms(units))})\b"
+    if not english_only:
+        whole += f"|(?={_chinese_start()})(?:{'|'.join(_chinese_forms(units))})"
     # A group's name may stand only once, so each gets a different number of underscores.
     lengths = iter(range(100))
     whole = re.sub(r"\(\?P<(\w+)>", lambda group: f"(?P<{group[1]}{'_' * next(lengths)}>", whole)

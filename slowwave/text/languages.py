@@ -10,6 +10,7 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 # A word in one of these scripts shows its language by itself. In the Latin script, only a sentence does.
 _OF_SCRIPT = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "TAMIL": "tamil"}
 _LATIN = "german spanish french portuguese italian dutch swedish danish norwegian finnish hungarian"
+_LAST_LATIN = "\u024f"
 _FEWEST_STOP_WORDS, _LEAST_SHARE = 2, 0.15
 
 
@@ -22,7 +23,7 @@ def language_of(words: Iterable[str], english: Collection[str]) -> str | None:
     distinct = set(map(str.lower, words))
     foreign = distinct.difference(english)
     fewest = max(_FEWEST_STOP_WORDS, len(distinct) - len(foreign) + 1, _LEAST_SHARE * min(len(distinct), 60))
-    if len(stopped := list(filter(None, map(_stopped_in, foreign)))) < fewest:
+    if len(foreign) < fewest or len(stopped := list(filter(None, map(_stopped_in, foreign)))) < fewest:
         return None
     votes = Counter(language for languages in stopped for language in languages)
     best = max(_LATIN.split(), key=votes.__getitem__)
@@ -40,14 +41,18 @@ def stem_in(word: str, language: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def _stopped_in(word: str) -> tuple[str, ...]:
-    if len(word) > 8 or not word.isalpha():
+    if len(word) > 8 or word[:1] > _LAST_LATIN or not word.isalpha() or _stopper(_LATIN).analyze(word):
         return ()
     return tuple(language for language in _LATIN.split() if is_stop_word(word, language))
 
 
 @cache
-def _stopper(language: str) -> TextAnalyzer:
-    return TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stopword(language)).build()
+def _stopper(languages: str) -> TextAnalyzer:
+    """Drops a word that is a stop word in any of the languages."""
+    builder = TextAnalyzerBuilder(Tokenizer.raw())
+    for language in languages.split():
+        builder = builder.filter(Filter.stopword(language))
+    return builder.build()
 
 
 @cache

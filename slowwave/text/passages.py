@@ -80,7 +80,7 @@ def _quotable(line: str) -> list[str]:
     found: list[str] = []
     for part in sentences(line):
         if found and len(found[-1]) + len(part) < LONGEST and (_unfinished(found[-1]) or _goes_on(found[-1], part)):
-            found[-1] += part if found[-1].rstrip("」』”）").endswith(tuple("。！？")) else f" {part}"
+            found[-1] += part if _ends_in_chinese(found[-1]) else f" {part}"
         elif len(part) > LONGEST:
             found += _bounded(part)
         else:
@@ -88,8 +88,12 @@ def _quotable(line: str) -> list[str]:
     return found
 
 
+def _ends_in_chinese(text: str) -> bool:
+    return text.rstrip("」』”）").endswith(("。", "！", "？"))
+
+
 def _goes_on(text: str, following: str) -> bool:
-    if text.rstrip("」』”）").endswith(tuple("。！？")):
+    if _ends_in_chinese(text):
         return text[-1] in "」』”）"
     return "a" <= following[0] <= "z"
 

@@ -10,6 +10,7 @@ _CHINESE_MARK = re.compile("[。！？]|[!?][\u3400-\u9fff]")
 _TITLE = "mrs?|ms|dr|prof|[smf]t"
 _INITIAL = rf"(?:\bis|['’][sm]|\b(?:{_TITLE}|[a-z])\.) [a-z]"
 _ABBREVIATION = re.compile(rf"(?:\b(?:{_TITLE}|vs|e\.g|i\.e)|{_INITIAL})\Z", re.IGNORECASE | re.ASCII)
+_LONG_WORD = re.compile("[A-Za-z]{5}")  # longer than any abbreviation
 _HOUR = re.compile(r"(?<![a-z])[ap]\.m\Z", re.IGNORECASE)
 _OPENING = re.compile(r" +(?:i|we|you|he|she|it|they|my|our|the|then|please)\b", re.IGNORECASE)
 
@@ -34,7 +35,7 @@ def _ends_sentence(text: str, marks: re.Match[str]) -> bool:
         return True
     if not text[end : end + 1].isspace():
         return False
-    if marks[0] != ".":
+    if marks[0] != "." or _LONG_WORD.match(text, max(start - 5, 0), start):
         return True
     near = max(start - 8, 0)
     if _HOUR.search(text, near, start):

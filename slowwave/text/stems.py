@@ -8,7 +8,7 @@ import tantivy
 
 from slowwave.text.cues import cues
 from slowwave.text.languages import is_stop_word, language_of_script, stem_in
-from slowwave.text.terms import CJK, simplified
+from slowwave.text.terms import CJK, ascii_words, pairs, simplified
 
 CHINESE = re.compile(f"[{CJK}]+")
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"  # Thai, Lao, Burmese and Khmer
@@ -17,7 +17,6 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(f"[{CJK}]+|[{_UNSPACED}]+|[{_INDIC}]+|[^\\W_{CJK}{_UNSPACED}]+")
 # Vowel marks of Hebrew and Arabic, and the stress mark of Russian: the same word is written with and without them.
 _OPTIONAL_MARKS = re.compile("[\u0301\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
-_ASCII_WORD = re.compile("[A-Za-z0-9]+")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LONGEST = 64
 
@@ -29,7 +28,7 @@ def folded(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words and the runs of Chinese in folded text. "Won't" stays one word, or it would be read as "won"."""
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.replace("on't", "ont").replace("on’t", "ont"))
+    return (ascii_words if text.isascii() else _WORD.findall)(text.replace("on't", "ont").replace("on’t", "ont"))
 
 
 def stems(found: list[str]) -> str:
@@ -54,10 +53,6 @@ def stem(word: str) -> str:
         return "" if stopped else stem_in(word[:_LONGEST], language)
     parts = _HUMP.split(word)
     return " ".join(filter(None, map(_root, [word, *parts] if len(parts) > 1 else parts)))
-
-
-def pairs(run: str) -> list[str]:
-    return [run[start : start + 2] for start in range(len(run) - 1)]
 
 
 @cache

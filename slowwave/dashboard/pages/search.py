@@ -7,7 +7,8 @@ from slowwave.model.kinds.evidence import SPOKEN
 from slowwave.recall.answer import Choice
 from slowwave.recall.marks import marked
 from slowwave.recall.search import find
-from slowwave.text.stems import CHINESE, listed, pairs, words
+from slowwave.text.stems import CHINESE, listed, words
+from slowwave.text.terms import pairs
 
 _SIZE, _MOST_PAGES = 20, 25
 
