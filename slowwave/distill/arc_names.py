@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from slowwave.distill.arcs import REFERENCE, Strand
 from slowwave.distill.lines import Line
 from slowwave.distill.signs import WENT_WRONG, calendar, common, content, particles
+from slowwave.distill.strands import REFERENCE, Strand
 from slowwave.text.passages import width
 from slowwave.text.terms import CJK
 
@@ -75,7 +75,9 @@ def _shared_phrases(lines: Sequence[Sequence[Line]], rarity: Mapping[str, float]
     spelling: dict[str, str] = {}
     uses: Counter[str] = Counter()
     for group in groups:
-        own = {folded: phrase for line in group for folded, phrase in _phrases(line.text).items()}
+        own: dict[str, str] = {}
+        for line in group:
+            own |= _phrases(line.text)
         uses.update(own.keys())
         spelling |= own
     shared = {folded: count for folded, count in uses.items() if count >= max(2, fewest)}
@@ -106,7 +108,7 @@ def _phrases(text: str) -> dict[str, str]:
             for part in re.split(f"[{particles()}]", token):
                 sizes = range(2, _MOST_CHARACTERS + 1)
                 found += [part[start : start + size] for size in sizes for start in range(len(part) - size + 1)]
-        elif token[0].isalpha() and content(token) and not token.endswith(("ed", "ly")) and "_" not in token:
+        elif token[0].isalpha() and _can_name(token):
             run = [*run[1 - _MOST_WORDS :], token]
             found += [" ".join(run[start:]) for start in range(len(run))]
         else:
@@ -114,6 +116,11 @@ def _phrases(text: str) -> dict[str, str]:
             if REFERENCE.fullmatch(token):
                 found.append(token)
     return {phrase.lower(): phrase for phrase in found if width(phrase) <= _LONGEST}
+
+
+@lru_cache(maxsize=4096)
+def _can_name(word: str) -> bool:
+    return not word.endswith(("ed", "ly")) and "_" not in word and bool(content(word))
 
 
 @lru_cache(maxsize=4096)

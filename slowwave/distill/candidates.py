@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from slowwave.distill import signs
-from slowwave.distill.arcs import strands_of
 from slowwave.distill.extracts import read
 from slowwave.distill.grounds import allowance
 from slowwave.distill.layout import ALSO, Telling, same_paragraph
@@ -14,6 +13,7 @@ from slowwave.distill.months import read_month
 from slowwave.distill.notes import notes_between
 from slowwave.distill.quotations import dated, day_of, quoted, run_on
 from slowwave.distill.selection import ranked, reads_alone, shortlist
+from slowwave.distill.strands import strands_of
 from slowwave.distill.summaries import entries_between, latest_summary
 from slowwave.distill.work import talk_in, work_digest
 from slowwave.model.errors import BadInputError

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
-from slowwave.distill.arcs import strands_of
 from slowwave.distill.grounds import ROUTINE, SMALL_WEEK, allowance
 from slowwave.distill.layout import Telling
 from slowwave.distill.lines import Line, clauses, quotable, speakers
 from slowwave.distill.selection import fitted, ranked, reads_alone, shortlist
 from slowwave.distill.sieve import sift
+from slowwave.distill.strands import strands_of
 from slowwave.distill.worth import appraise
 from slowwave.model.item import Item
 from slowwave.text.citations import cite, prose

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta, tzinfo
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from slowwave.distill.wording import changed_negation, days_meant, unknown_name, without_conversions
 from slowwave.model.item import Item, to_json
@@ -18,14 +18,19 @@ from slowwave.text.passages import unmarked
 SMALL_WEEK = 1000  # characters; a smaller week may stay whole
 ROUTINE = "Routine:"
 
+_HEADING = re.compile(r"\s*#{1,6} ")
 _LIST_MARK = re.compile(r"\s*(?:#{1,6}\s+|(?:[-*+>]|\d{1,2}[.)])\s+)*")
 _ROUTINE_COUNT = re.compile(r"^\W*(?:routine|例行)\D{0,12}([\d,]*\d)", re.IGNORECASE)
 _HASH = re.compile(r"(?<![0-9a-z])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}(?![0-9a-z])|(?<=commit )[a-f]{7,40}\b")
+_HEXADECIMAL = re.compile("[0-9a-f][0-9a-f]{6}")  # every hash has this, and it is far quicker to seek
+_PADDING = re.compile(r"^0+(?=\d)|(?<=\d)\.0+$")
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*")
 _QUOTED = re.compile(
     r"`([^`]+)`|\"([^\"]+)\"|“([^“”]+)”|「([^「」]+)」|『([^『』]+)』|(?<!\w)['‘](\w[^'‘’]*(?:['’]\w[^'‘’]*)*)['’](?!\w)"
 )
-_NAME = rf"({'|'.join(MONTHS).lower()})[a-z]*"
+_DIGIT, _YEAR, _TIME = re.compile(r"\d"), re.compile(r"\d{4}"), re.compile(r"(?<![\d:])\d\d?:\d\d(?![\d:])")
+_MONTHS = [name.lower() for name in MONTHS]
+_NAME = rf"({'|'.join(_MONTHS)})[a-z]*"
 _DATES = (  # each with the places of its month and its days
     (re.compile(rf"\b(\d\d?)(?:[–-](\d\d?))? {_NAME}\b(?: \d{{4}})?"), 3, (1, 2)),
     (re.compile(rf"\b{_NAME} (\d\d?)(?:[–-](\d\d?))?\b(?:, \d{{4}})?"), 1, (2, 3)),
@@ -58,11 +63,11 @@ class _Source:
 
     @cached_property
     def hashes(self) -> list[str]:
-        return _HASH.findall(self.text)
+        return _hashes(self.text)
 
     @cached_property
     def numbers(self) -> set[str]:
-        return {*_numbers(_HASH.sub(" ", self.text)), *(number for number, _ in _spelt(self.text, loosely=True))}
+        return {*_numbers(_without_hashes(self.text)), *(number for number, _ in _spelt(self.text, loosely=True))}
 
 
 def faults(
@@ -77,7 +82,7 @@ def faults(
     first, end = days_of(period)
     days = [first + timedelta(days=n) for n in range((end - first).days)]
     for number, line in enumerate(text.split("\n"), 1):
-        ids, is_heading = cited(line), bool(re.match(r"\s*#{1,6} ", line))
+        ids, is_heading = cited(line), bool(_HEADING.match(line))
         if not any(map(str.isalnum, line)):
             continue
         fault = next(filter(None, (_misplaced(id, items.get(id), period, zone) for id in ids)), None)
@@ -155,10 +160,10 @@ def _unfounded(
                 ):
                     return f'quotes "{one_line(piece, 60)}", which its sources lack'
     words = _folded(" | ".join(parts))
-    for commit in _HASH.findall(words):
+    for commit in _hashes(words):
         if not any(known.startswith(commit) for source in own for known in source.hashes):
             return f"gives the hash {commit}, which its sources lack"
-    words = _undated(_HASH.sub(" ", words), own, dates, period, zone)
+    words = _undated(_without_hashes(words), own, dates, period, zone)
     if resolving:
         years = "|".join({str(day.year) for day in dates})
         words = re.sub(rf"\b(?:{years})(?:-\d\d(?!-))?\b(?!-)", " ", words)
@@ -174,22 +179,37 @@ def _unfounded(
 def _undated(words: str, own: list[_Source], dates: Sequence[date], period: str, zone: tzinfo) -> str:
     """Without the dates and times at which its sources happened, and the names of its period."""
     known = {(day.month, day.day) for day in dates}
-    names = [name.lower() for name in MONTHS]
     for pattern, month_at, days_at in _DATES:
+        if not _DIGIT.search(words):
+            return words
         for found in list(pattern.finditer(words)):
-            month = int(found[month_at]) if found[month_at].isdigit() else names.index(found[month_at]) + 1
-            year = re.search(r"\d{4}", found[0])
+            month = int(found[month_at]) if found[month_at].isdigit() else _MONTHS.index(found[month_at]) + 1
+            year = _YEAR.search(found[0])
             right_year = not year or int(year[0]) in {day.year for day in dates}
             if right_year and all((month, int(found[at])) in known for at in days_at if found[at]):
                 words = words.replace(found[0], " ", 1)
+    words = _names_of(period, dates[0].month if dates else None).sub(" ", words)
+    if ":" not in words or not _TIME.search(words):
+        return words
+    times = {f"{source.item.occurred_at.astimezone(zone):%H:%M}" for source in own}
+    return _TIME.sub(lambda time: " " if time[0].zfill(5) in times else time[0], words)
+
+
+@lru_cache(maxsize=64)
+def _names_of(period: str, month: int | None) -> re.Pattern[str]:
     weeks = [period] if "W" in period else weeks_of(period)
     labels = [rf"(?:{week[:4]}-w|w|week |第 ?)0?{int(week[6:])}" for week in weeks]
-    labels += (
-        [period.lower(), rf"{_NAME},? {period[:4]}", rf"(?:{period[:4]} ?年 ?)?{dates[0].month} ?月"] if dates else []
-    )
-    words = re.sub(rf"(?<![0-9a-z])(?:{'|'.join(labels)})(?!\d)", " ", words)
-    times = {f"{source.item.occurred_at.astimezone(zone):%H:%M}" for source in own}
-    return re.sub(r"(?<![\d:])\d\d?:\d\d(?![\d:])", lambda time: " " if time[0].zfill(5) in times else time[0], words)
+    if month:
+        labels += [period.lower(), rf"{_NAME},? {period[:4]}", rf"(?:{period[:4]} ?年 ?)?{month} ?月"]
+    return re.compile(rf"(?<![0-9a-z])(?:{'|'.join(labels)})(?!\d)")
+
+
+def _hashes(text: str) -> list[str]:
+    return _HASH.findall(text) if _HEXADECIMAL.search(text) else []
+
+
+def _without_hashes(text: str) -> str:
+    return _HASH.sub(" ", text) if _HEXADECIMAL.search(text) else text
 
 
 def _folded(text: str) -> str:
@@ -203,16 +223,14 @@ def _letters(text: str) -> str:
 
 
 def _numbers(text: str) -> list[str]:
-    plain = (number.replace(",", "") for number in _NUMBER.findall(text))
-    return [re.sub(r"^0+(?=\d)|(?<=\d)\.0+$", "", number) for number in plain]
+    return [_PADDING.sub("", number.replace(",", "")) for number in _NUMBER.findall(text)]
 
 
 def _spelt(text: str, loosely: bool = False) -> Iterator[tuple[str, str]]:
     """Numbers written as words, each with its value."""
     spelling = cues("distill")["numbers"]
-    for word in re.findall("[a-z]+", text):
-        if word in spelling["words"]:
-            yield str(spelling["words"][word]), word
+    for word in filter(spelling["words"].__contains__, re.findall("[a-z]+", text)):
+        yield str(spelling["words"][word]), word
     if not text.isascii():
         measure = "" if loosely else f"(?=[{spelling['measures']}])"
         for run in re.findall(f"[{''.join(spelling['numerals'])}]+{measure}", text):

@@ -1,14 +1,14 @@
 """Lays chosen lines out as Markdown: a section for each story arc, told in the order of time, then the rest."""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import tzinfo
 
 from slowwave.distill.arc_names import name_arc
-from slowwave.distill.arcs import Strand, find_arcs
+from slowwave.distill.arcs import find_arcs
 from slowwave.distill.lines import Line
 from slowwave.distill.quotations import day_of, label_of, quoted, run_on, speaker_of
+from slowwave.distill.strands import Strand, spread_of
 from slowwave.model.periods import day_name, days_name
 from slowwave.text.citations import cite
 from slowwave.text.passages import width
@@ -23,8 +23,9 @@ class Telling:
     """A `terse` one leaves conversations unnamed, and runs each speaker's words on so that the name is paid once."""
 
     def __init__(self, strands: Sequence[Strand], zone: tzinfo, *, terse: bool = False):
-        self.zone, self.terse, self.arcs = zone, terse, find_arcs(strands)
-        spread = Counter(word for strand in strands for word in strand.words)
+        spread = spread_of(strands)
+        self.zone, self.terse, self.arcs = zone, terse, find_arcs(strands, spread)
+        self._names: dict[tuple[Line, ...], str] = {}  # fitting a text lays the same arcs out many times
         self._rarity = {word: math.log((1 + len(strands)) / count) for word, count in spread.items()}
         self._places = {line: place for place, line in enumerate(line for s in strands for line in s.lines)}
         self._strands = {line: strand for strand in strands for line in strand.lines}
@@ -62,7 +63,9 @@ class Telling:
             return strands[0].title.text
         if self.terse and all(strand.sitting for strand in strands):
             return ""
-        return name_arc(strands, [lines for _, lines in told], self._rarity)
+        if (key := tuple(line for _, lines in told for line in lines)) not in self._names:
+            self._names[key] = name_arc(strands, [lines for _, lines in told], self._rarity)
+        return self._names[key]
 
     def _story(self, told: Told, level: str) -> list[str]:
         days = [day_of(line, self.zone) for _, lines in told for line in lines]

@@ -199,8 +199,8 @@ def clauses(lines: Sequence[Line], names: frozenset[str]) -> dict[Line, list[Lin
     """Each spoken sentence as its clauses, less the words that only keep a conversation going."""
     parts = {line: list(_clauses(line, names)) for line in lines}
     cut = [part for line in lines for part in parts[line] if part.text != line.text]
-    for part, shown in zip(cut, signs_of([part.text for part in cut]), strict=True):
-        part.signs = shown & ~signs.VERBATIM | part.signs & signs.QUESTION
+    for part, shown in zip(cut, signs_of([part.text for part in cut], signs.ALL & ~signs.VERBATIM), strict=True):
+        part.signs = shown | part.signs & signs.QUESTION
     return parts
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 
 from slowwave.distill import signs
-from slowwave.distill.arcs import Strand, strands_of
 from slowwave.distill.extracts import compose, read
 from slowwave.distill.grounds import ROUTINE
 from slowwave.distill.lines import Line, clauses, signed, speakers
 from slowwave.distill.quotations import unlabelled
+from slowwave.distill.strands import Strand, strands_of
 from slowwave.distill.summaries import EXTRACTIVE, entries_between, latest_summary, still_active
 from slowwave.distill.work import talk_in
 from slowwave.distill.worth import appraise

@@ -52,7 +52,7 @@ def ranked(lines: Sequence[Line], room: int, heavy: bool) -> list[Line]:
         if line.is_title:
             return _density(line)
         fresh = len(line.words - said) / max(1, len(line.words))
-        crowd = sum(taken[group] * share for group, share in _crowds(line)) if heavy else 0
+        crowd = sum([taken.get(group, 0) * share for group, share in _crowds(line)]) if heavy and taken else 0
         return _density(line) * (0.1 + min(0.9, 1.5 * fresh)) / (1 + crowd)
 
     queue = [(-merit(line), place) for place, line in enumerate(lines)]

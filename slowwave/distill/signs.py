@@ -7,7 +7,7 @@ from typing import Any
 
 from slowwave.text.cues import cues
 from slowwave.text.key_stems import lesson_stem
-from slowwave.text.terms import terms
+from slowwave.text.terms import ascii_words, terms
 
 # Bits rather than an enum.Flag, whose operators cost more than all the rest of the work on a sentence.
 _NAMES = """
@@ -24,7 +24,6 @@ VERBATIM = HASH | FIGURES | ERROR | DECISION | SPEECH
 
 WENT_WRONG = "fail"  # the stem that `content` gives for every word of failure
 COMMIT = re.compile(r"(?<![\w/=#.-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}(?![\w/-])|(?<=commit )\d{7,40}", re.ASCII)
-_ASCII_WORDS = re.compile("[a-z0-9]+")
 
 
 def _cues_of(sign: int) -> Any:
@@ -39,16 +38,21 @@ def _pattern(sign: int) -> str:
 
 
 def signs_of(texts: Sequence[str], wanted: int = ALL) -> list[int]:
+    if not texts:
+        return []
     import polars as pl
 
     def texts_for(sign: int) -> pl.Expr:
-        ignored = _cues_of(sign).get("except")
-        return pl.col("text").str.replace_all(ignored, " ") if ignored else pl.col("text")
+        text, lists = pl.col("text"), _cues_of(sign)
+        if "needs" in lists:
+            text = pl.when(text.str.contains(lists["needs"])).then(text).otherwise(pl.lit(""))
+        return text.str.replace_all(lists["except"], " ") if "except" in lists else text
 
     bits = [1 << bit for bit in range(len(_NAMES)) if wanted >> bit & 1]
     shown = (texts_for(bit).str.contains(_pattern(bit)).cast(pl.Int32) * bit for bit in bits)
-    frame = pl.DataFrame({"text": texts}, schema={"text": pl.String})
-    found: list[int] = frame.select(pl.sum_horizontal(shown)).to_series().to_list()
+    frame = pl.LazyFrame({"text": texts}, schema={"text": pl.String})
+    # Streaming would cut so few rows into pieces, and warm each pattern up again for every piece.
+    found: list[int] = frame.select(pl.sum_horizontal(shown)).collect(engine="in-memory").to_series().to_list()
     # Telling a hash from a word or a number takes a look-ahead, which that engine lacks.
     return [s & ~HASH if s & HASH and not COMMIT.search(text) else s for s, text in zip(found, texts, strict=True)]
 
@@ -63,7 +67,7 @@ def says_nothing(text: str) -> bool:
 
 
 def _meanings(text: str) -> Iterator[str]:
-    return map(_meaning, _ASCII_WORDS.findall(text.lower()) if text.isascii() else terms(text))
+    return map(_meaning, ascii_words(text.lower()) if text.isascii() else terms(text))
 
 
 @cache

@@ -64,7 +64,7 @@ def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[
     zone = snapshot.policy.zone
     found: dict[str, _Line] = {}
     for conversation in sorted(filter(None, sessions)):
-        for line in _lines(turns_of(events_of(snapshot, conversation))):
+        for line in _lines(turns_of(events_of(snapshot, conversation), commits_only=True)):
             if span[0] <= line.at < span[1]:
                 line = line._replace(project=canonical(snapshot, line.project))
                 found.setdefault(line.words.rpartition(" (")[0] or line.words, line)  # an amended commit is told once
@@ -77,8 +77,9 @@ def work_digest(snapshot: Snapshot, sessions: Iterable[str | None], span: tuple[
     by_title = defaultdict(list)
     for line in sorted(found.values(), key=lambda line: (line.size, line.at), reverse=True):
         by_title[line.title].append(line)
+    turn = {line: place for lines in by_title.values() for place, line in enumerate(lines)}
     chosen = set()
-    for line in sorted(found.values(), key=lambda line: (line.title == _TITLES[-1], by_title[line.title].index(line))):
+    for line in sorted(found.values(), key=lambda line: (line.title == _TITLES[-1], turn[line])):
         if (cost := width(line.words) + len(line.project) + 16) <= room:
             chosen.add(line)
             room -= cost

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from typing import Literal
 
 from slowwave.model.errors import BadInputError
@@ -44,6 +45,7 @@ def last_day(period: str) -> date:
     return days_of(period)[1] - timedelta(days=1)
 
 
+@lru_cache(maxsize=256)
 def span_of(period: str, zone: tzinfo) -> tuple[datetime, datetime]:
     start, end = (datetime.combine(day, time(), zone).astimezone(UTC) for day in days_of(period))
     return start, end

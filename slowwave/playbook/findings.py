@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice, pairwise
 from typing import Literal
 
@@ -74,7 +75,7 @@ def _said(message: Item, *, concludes: bool) -> Iterator[Stated]:
     text = typed(message.text) if message.origin == "person" else message.text
     if message.origin == "person" and len(text) > _LONGEST_TYPED:
         return
-    if not cue("findings", "cause").search(text) and not cue("findings", "decision").search(text):
+    if not _cause_or_decision().search(text.lower()):
         return
     found = [each for each in passages(text) if each.form == "prose"]
     for passage, after in zip(found, [*found[1:], None], strict=False):
@@ -93,6 +94,12 @@ def _said(message: Item, *, concludes: bool) -> Iterator[Stated]:
             reasoned = sentence != passage.text or cue("findings", "reason").search(sentence)
             if _stands_alone(sentence) and (reasoned or cue("findings", "settled").search(sentence)):
                 yield "decision", sentence, ""
+
+
+@cache
+def _cause_or_decision() -> re.Pattern[str]:
+    """For lower-case text. Every message is searched, and ignoring case would be several times as slow."""
+    return re.compile("|".join(cues("playbook")["findings"][name] for name in ("cause", "decision")))
 
 
 def _committed(turn: Turn) -> Iterator[Stated]:

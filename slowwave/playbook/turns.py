@@ -50,11 +50,14 @@ class Turn:
         return next((str(self.arguments[name]) for name in _PATH_ARGUMENTS if self.arguments.get(name)), None)
 
 
-def turns_of(items: Sequence[Item]) -> list[Turn]:
-    """In the order of their transcript, which puts each call where it was made rather than where it was answered."""
+def turns_of(items: Sequence[Item], *, commits_only: bool = False) -> list[Turn]:
+    """In the order of their transcript, which puts each call where it was made rather than where it was answered.
+
+    With `commits_only`, a call that cannot have made a commit is left unread, and gives just its tool.
+    """
     items = sorted(items, key=lambda item: (item.source or "", item.position or 0, item.seq))
     root = root_of(items)
-    return [_call(item, root) if item.kind == "tool_call" else Turn(item) for item in items]
+    return [_call(item, root, commits_only) if item.kind == "tool_call" else Turn(item) for item in items]
 
 
 def events_of(snapshot: Snapshot, conversation: str) -> list[Item]:
@@ -87,10 +90,13 @@ def relative(path: str, root: str) -> str:
     return path.removeprefix(f"{root}/") if root else path
 
 
-def _call(item: Item, root: str) -> Turn:
+def _call(item: Item, root: str, commits_only: bool) -> Turn:
     body, tool = ToolCall.of(item), item.key or ""
+    script = script_in(tool, body.arguments)
+    if commits_only and "commit" not in (script or ""):
+        return Turn(item, tool)
     ran = body.answered and not (body.failed and cue("errors", "stopped").search(item.text[:300]))
-    if (script := script_in(tool, body.arguments)) is None:
+    if script is None:
         errors = error_lines(item.text) if body.failed else {}
         return Turn(item, tool, (), tuple(errors.items()), body.failed, ran)
     began = (body.folder or "").replace("\\", "/")
