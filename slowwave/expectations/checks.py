@@ -4,6 +4,7 @@ from slowwave.expectations.check import Check, between, faultless, filled, none_
 from slowwave.expectations.shapes import fits_its_kind
 from slowwave.model.kinds import kinds
 from slowwave.warehouse.changes import Row
+from slowwave.warehouse.scans import distinct
 from slowwave.warehouse.snapshot import Snapshot
 
 ORIGINS = ("person", "agent", "tool", "teacher", "injected", "system")
@@ -12,7 +13,8 @@ _DATED = "if(origin = 'system', received_at, occurred_at)"  # a record such as a
 
 def _missing_inputs(snapshot: Snapshot, rows: list[Row]) -> list[str | None]:
     inputs = [[*row["needs_all"], *row["needs_any"]] for row in rows]
-    known = snapshot.fetch({id for ids in inputs for id in ids}, any_time=True).keys() | {row["id"] for row in rows}
+    known = {row["id"] for row in rows}
+    known |= distinct(snapshot, "id", id={id for ids in inputs for id in ids} - known, any_time=True)
     return [next((f'it cites "{id}", which does not exist' for id in ids if id not in known), None) for ids in inputs]
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from slowwave.expectations.check import Check, Expectation, GateError
+from slowwave.model.times import from_micros
 from slowwave.warehouse.catalog import catalog
 from slowwave.warehouse.changes import Row
 from slowwave.warehouse.snapshot import Snapshot
@@ -39,11 +40,17 @@ def frame_of(snapshot: Snapshot, table: str, rows: pa.Table, checks: Sequence[Ch
 
 
 def as_dicts(table: str, rows: pa.Table) -> list[Row]:
-    found: list[dict[str, Any]] = rows.to_pylist()
-    for name in (name for name, type in catalog()[table].types.items() if type == "JSON"):
-        for row in found:
-            row[name] = row[name] and json.loads(row[name])
-    return found
+    types = catalog()[table].types
+    names = rows.column_names
+    columns = [_values(rows[name], types[name]) for name in names]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _values(column: pa.ChunkedArray, type: str) -> list[Any]:
+    if type == "TIMESTAMPTZ":  # Arrow is slow to make a time with a zone
+        return [None if micros is None else from_micros(micros) for micros in column.cast(pa.int64()).to_pylist()]
+    values: list[Any] = column.to_pylist()
+    return [value and json.loads(value) for value in values] if type == "JSON" else values
 
 
 def _name_the_broken(snapshot: Snapshot, rows: pa.Table, checks: Sequence[Check]) -> None:

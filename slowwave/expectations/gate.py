@@ -15,6 +15,7 @@ from slowwave.warehouse import keyed, parquet
 from slowwave.warehouse.changes import Changes, Row
 from slowwave.warehouse.commit import committing
 from slowwave.warehouse.inbox import scrub
+from slowwave.warehouse.scans import distinct
 from slowwave.warehouse.snapshot import Snapshot
 
 
@@ -76,7 +77,7 @@ def _proposed(
         if rows:
             tables[table] = parquet.from_dicts(table, [row for row, _ in rows])
             units[table] = [unit for _, unit in rows]
-    known = set(snapshot.fetch((item.id for item, _ in changes.items), any_time=True))
+    known = distinct(snapshot, "id", id=[item.id for item, _ in changes.items], any_time=True)
     new: list[tuple[Item, str | None]] = []
     for item, unit in changes.items:
         if item.id not in known:

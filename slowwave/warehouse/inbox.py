@@ -126,7 +126,7 @@ def _clean(value: Any) -> Any:
         return redact(value if value.isascii() else _SURROGATES.sub("\ufffd", value))
     if isinstance(value, dict):
         return {_clean(name): _clean(inner) for name, inner in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [_clean(inner) for inner in value]
     return value
 

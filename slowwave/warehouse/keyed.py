@@ -42,6 +42,8 @@ COLUMNS = (
     *("grant_id", "policy_version", "digest", "body", "text"),
 )
 _INSERT = f"INSERT INTO items VALUES ({', '.join('?' * len(COLUMNS))})"
+_decode = json.JSONDecoder().raw_decode  # stored JSON has no space around it to skip
+_arrival = lru_cache(maxsize=64)(from_micros)  # rows that arrived together share one time
 
 
 def connect(path: Path | None) -> sqlite3.Connection:
@@ -80,9 +82,13 @@ def last_seq(db: sqlite3.Connection) -> int:
 
 
 def insert(db: sqlite3.Connection, items: Sequence[Item]) -> None:
-    db.executemany(_INSERT, map(to_row, items))
-    edges = ((needed, item.id) for item in items for needed in (*item.needs_all, *item.needs_any))
-    db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", edges)
+    insert_rows(db, map(to_row, items), ((item.id, [*item.needs_all, *item.needs_any]) for item in items))
+
+
+def insert_rows(db: sqlite3.Connection, rows: Iterable[Sequence[Any]], inputs: Iterable[tuple[str, list[str]]]) -> None:
+    """`inputs` pairs each row's id with the ids that it needs."""
+    db.executemany(_INSERT, rows)
+    db.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", ((each, id) for id, ids in inputs for each in ids))
 
 
 def select(
@@ -101,34 +107,17 @@ def to_row(i: Item) -> tuple[Any, ...]:
 
 
 def from_row(row: Sequence[Any], derived: bool = False) -> Item:
-    return Item(
-        seq=row[0],
-        id=row[1],
-        kind=row[2],
-        occurred_at=from_micros(row[3]),
-        time_exact=bool(row[4]),
-        actor=row[5],
-        role=row[6],
-        origin=row[7],
-        conversation=row[8],
-        context=unpack(row[9]),
-        key=row[10],
-        target=row[11],
-        replaces=row[12],
-        needs_all=unpack(row[13]),
-        needs_any=unpack(row[14]),
-        source=row[15],
-        position=row[16],
-        trusted=bool(row[17]),
-        received_at=from_micros(row[18]),
-        principal=row[19],
-        grant_id=row[20],
-        policy_version=row[21],
-        digest=row[22],
-        body={} if row[23] == "{}" else json.loads(row[23]),
-        text=row[24],
-        derived=derived,
-    )
+    i = Item.__new__(Item)  # a call with so many keywords would cost more than reading the row
+    (
+        i.seq, i.id, i.kind, occurred_at, time_exact, i.actor, i.role, i.origin, i.conversation,
+        context, i.key, i.target, i.replaces, needs_all, needs_any, i.source, i.position,
+        trusted, received_at, i.principal, i.grant_id, i.policy_version, i.digest, body, i.text,
+    ) = row  # fmt: skip
+    i.occurred_at, i.received_at = from_micros(occurred_at), _arrival(received_at)
+    i.time_exact, i.trusted, i.derived = bool(time_exact), bool(trusted), derived
+    i.context, i.needs_all, i.needs_any = unpack(context), unpack(needs_all), unpack(needs_any)
+    i.body = {} if body == "{}" else _decode(body)[0]
+    return i
 
 
 def _pack(values: list[str]) -> str | None:
@@ -141,4 +130,4 @@ def unpack(stored: str | None) -> list[str]:
 
 @lru_cache(maxsize=256)  # a few contexts recur on most rows
 def _unpacked(stored: str) -> tuple[str, ...]:
-    return tuple(json.loads(stored))
+    return tuple(_decode(stored)[0])

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+from operator import add
 from pathlib import Path
 
 from slowwave.model.errors import DamagedError
@@ -53,7 +54,8 @@ def copy_from_table(db: sqlite3.Connection, space: Space, manifest: Manifest, ta
         for part in reversed(manifest.tables.get(table, [])):
             stored = read_part(space, table, part)
             rows = stored.filter(pc.field("seq") > held)
-            keyed.insert(db, [keyed.from_row(row) for row in to_keyed(rows)])
+            ids, needs_all, needs_any = (rows[name].to_pylist() for name in ("id", "needs_all", "needs_any"))
+            keyed.insert_rows(db, to_keyed(rows), zip(ids, map(add, needs_all, needs_any), strict=True))
             if len(rows) < len(stored):
                 break
 

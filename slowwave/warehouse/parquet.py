@@ -91,4 +91,5 @@ def write_part(space: Space, table: str, commit: int, rows: Sequence[pa.Table]) 
 
 def read_part(space: Space, table: str, part: Part) -> pa.Table:
     with pq.ParquetFile(space.folder / part.path) as file:
-        return file.read().cast(schema(table))
+        # Each thread would keep the memory that it had used.
+        return file.read(use_threads=False).cast(schema(table))

@@ -125,7 +125,7 @@ class World:
 
         with self.patch.context() as patch, suppress(CrashError):
             patch.setattr(files, "_flush", wrap(files._flush))
-            patch.setattr(keyed, "insert", wrap(keyed.insert))
+            patch.setattr(keyed, "insert_rows", wrap(keyed.insert_rows))
             work()
         self.seen.add("crashed" if next(writes) > fatal else "survived")
 
