@@ -25,6 +25,8 @@ from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space, space_names
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from slowwave.expectations.gate import Stored
 
 Progress = Callable[[str], None]
@@ -129,6 +131,7 @@ def apply_step(
     cycle: str | None = None,
     *,
     with_inbox: bool = False,
+    database: "DuckDBPyConnection | None" = None,
 ) -> tuple[Changes, "Stored"]:
     """Snapshot, step, gate, commit. If another writer commits first, the step runs again on the new state."""
     from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_random
@@ -136,7 +139,7 @@ def apply_step(
     from slowwave.expectations.gate import store
 
     def attempt() -> tuple[Changes, "Stored"]:
-        with Snapshot(space, clock, with_inbox=with_inbox) as snapshot:
+        with Snapshot(space, clock, with_inbox=with_inbox, database=database) as snapshot:
             changes = step(snapshot)
             return changes, store(snapshot, changes, caller, label, cycle)
 

@@ -5,17 +5,20 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from queue import SimpleQueue
 
 from slowwave.model.collector import collecting_rarely
-from slowwave.recall.index import unindexed, update_index, usable_index
+from slowwave.recall.index import index_lock, unindexed, update_index, usable_index
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
 WORTH_A_PROCESS = 5000  # items; fewer are indexed in about the time that Python takes to start
+WORTH_A_COMMIT = 1000  # derived items
 SEARCHED_IN_TIME = 3000  # items that the index lacks; a hook can search so many without it
 _COMMAND = [sys.executable, "-P", "-m", __name__]
+_GO_ON, _FINISH = b"+", b"."
 
 
 def index_if_far_behind(snapshot: Snapshot) -> bool:
@@ -27,34 +30,71 @@ def index_if_far_behind(snapshot: Snapshot) -> bool:
     return behind
 
 
-@contextmanager
-def indexing_ahead(space: Space) -> Iterator[Callable[[], int]]:
-    """Yields a function that waits for the process, and says how many items it added.
+class HeadStart:
+    """The process that indexes beside a cycle, if there is one.
 
-    If the process fails, it has added none, and the cycle's own step meets the same fault and reports it.
+    If it fails, it has added nothing, and the cycle's own step meets the same fault and reports it.
     """
+
+    def __init__(self, child: "subprocess.Popen[bytes] | None" = None):
+        self._child, self._last_derived, self._finishing = child, 0, False
+
+    def follow(self, snapshot: Snapshot) -> None:
+        """Has it index what the cycle has derived so far, once that is worth a commit."""
+        if snapshot.manifest.last_derived >= self._last_derived + WORTH_A_COMMIT:
+            self._last_derived = snapshot.manifest.last_derived
+            self._tell(_GO_ON)
+
+    def finish(self) -> None:
+        """Has it end, and so free its memory, when it has done what it was told."""
+        self._tell(_FINISH)
+        self._finishing = True
+
+    def wait(self) -> int:
+        """How many items it added."""
+        self.finish()
+        return int(self._child.stdout.read() or 0) if self._child and self._child.stdout else 0
+
+    def _tell(self, order: bytes) -> None:
+        if self._child and self._child.stdin and not self._finishing:
+            with suppress(OSError):  # it has failed
+                self._child.stdin.write(order)
+
+
+@contextmanager
+def indexing_ahead(space: Space) -> Iterator[HeadStart]:
     # A bucket's local copy is for one process to keep.
     if space.storage or unindexed(Snapshot(space, with_inbox=False), usable_index(space)) < WORTH_A_PROCESS:
-        yield int
+        yield HeadStart()
         return
     pipe = subprocess.PIPE
     with subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=0) as child:
-        given, answer = child.stdin, child.stdout
-        assert given and answer
-        given.write(pickle.dumps(space))
-        yield lambda: int(answer.read() or 0)
+        assert child.stdin
+        child.stdin.write(pickle.dumps(space))
+        yield HeadStart(child)
 
 
-def _stop_with_parent() -> None:
-    os.read(0, 1)
-    os._exit(1)
+def _listen(orders: SimpleQueue[bytes]) -> None:
+    while order := os.read(0, 1):
+        orders.put(order)
+    os._exit(1)  # the cycle is over, or its process has died
 
 
 @collecting_rarely()
 def _index_for_a_cycle() -> None:
-    space = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
-    print(update_index(Snapshot(space, with_inbox=False)))
+    with open(0, "rb", buffering=0, closefd=False) as given:  # a buffer would swallow the first orders
+        space = pickle.load(given)
+    orders = SimpleQueue[bytes]()
+    threading.Thread(target=_listen, args=[orders], daemon=True).start()
+    added = _index_the_latest(space)
+    while orders.get() == _GO_ON:
+        added += _index_the_latest(space)
+    print(added)
+
+
+def _index_the_latest(space: Space) -> int:
+    with index_lock(space):  # first, or a snapshot from before an erasure could be indexed after it
+        return update_index(Snapshot(space, with_inbox=False))
 
 
 def _index_for_a_hook(space: Space) -> None:

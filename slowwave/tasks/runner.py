@@ -8,13 +8,15 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
+from duckdb import DuckDBPyConnection
+
 from slowwave.cycle import EVERY_EFFECT, Cycle, Step
 from slowwave.expectations.gate import Stored
 from slowwave.model.access import CYCLE
 from slowwave.model.collector import collecting_rarely
 from slowwave.model.errors import SlowwaveError
 from slowwave.model.times import now
-from slowwave.recall.head_start import indexing_ahead
+from slowwave.recall.head_start import HeadStart, indexing_ahead
 from slowwave.session import Progress, apply_step, read_settings, silent
 from slowwave.tasks.attempts import attempted, cause_of
 from slowwave.tasks.history import CycleRecord, StageRecord, check_clock, last_cycle
@@ -23,6 +25,7 @@ from slowwave.tasks.stages import QUICK_STAGES, STAGES
 from slowwave.warehouse import inbox
 from slowwave.warehouse.backlog import CONSOLIDATED
 from slowwave.warehouse.changes import Changes
+from slowwave.warehouse.engine import open_database
 from slowwave.warehouse.filters import Not, Range
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
@@ -48,12 +51,14 @@ class Runner:
     dry_run: bool = False
     teacher: str | None = None  # consolidates, in place of the one in the settings
     _failure: Exception | None = field(default=None, init=False)
+    _database: DuckDBPyConnection = field(init=False)  # one for all the steps
+    _head_start: HeadStart = field(init=False)
     _drained: StageRecord = field(init=False)  # what the gate said of the inbox; reported with the first stage
 
     @collecting_rarely()
     def run(self, at: datetime | None = None) -> CycleRecord:
         """Finishes an interrupted cycle, then runs one at the clock, unless that would repeat the last."""
-        with attempted(self.space, self.progress):
+        with attempted(self.space, self.progress), open_database(self.space) as self._database:
             clock = at or now()
             with Snapshot(self.space) as snapshot:
                 last = last_cycle(snapshot)
@@ -93,8 +98,9 @@ class Runner:
         if drain:
             self._begin(cycle)
         stages: list[StageRecord] = []
-        with nullcontext(int) if self.dry_run or scope == "quick" else indexing_ahead(self.space) as indexed_ahead:
-            cycle = replace(cycle, indexed_ahead=indexed_ahead)
+        unindexed = self.dry_run or scope == "quick"
+        with nullcontext(HeadStart()) if unindexed else indexing_ahead(self.space) as self._head_start:
+            cycle = replace(cycle, indexed_ahead=self._head_start.wait)
             for name in STAGES:
                 try:
                     stages.append(self.launch(name, partial(self._stage, name, cycle, tuple(stages), began)))
@@ -123,7 +129,7 @@ class Runner:
 
         more = True
         while more:
-            changes, stored = apply_step(self.space, cycle.start, drain, CYCLE, "drain", cycle.id, with_inbox=True)
+            changes, stored = self._apply(cycle, "drain", drain, with_inbox=True)
             _note(self._drained, changes, stored)
             more = changes.more
 
@@ -133,6 +139,8 @@ class Runner:
         try:
             for step in STAGES[name] if cycle.scope == "full" or name in QUICK_STAGES else ():
                 self._repeat(step, cycle, stage)
+            if name == "consolidate":  # later stages derive little
+                self._head_start.finish()
             if name == "close":
                 self._end(cycle, "completed", [*earlier, stage], began)
         except Exception as error:
@@ -144,14 +152,26 @@ class Runner:
 
     def _repeat(self, step: Step, cycle: Cycle, stage: StageRecord) -> None:
         """Runs batches until the step has no more to do, or a budget is spent."""
+
+        def work(snapshot: Snapshot) -> Changes:
+            self._head_start.follow(snapshot)
+            return step(snapshot, cycle)
+
         for batch in range(1, Snapshot(self.space, with_inbox=False).policy.budget.batches + 1):
             doing = ": ".join(dict.fromkeys([stage.name, step.name]))
             self.progress(f"{doing}, batch {batch}" if batch > 1 else doing)
-            changes, stored = apply_step(self.space, cycle.start, lambda s: step(s, cycle), CYCLE, stage.name, cycle.id)
+            changes, stored = self._apply(cycle, stage.name, work)
             _note(stage, changes, stored)
             if not changes.more or time.monotonic() > cycle.deadline:
                 break
         stage.unfinished |= changes.more
+
+    def _apply(
+        self, cycle: Cycle, label: str, work: Callable[[Snapshot], Changes], *, with_inbox: bool = False
+    ) -> tuple[Changes, Stored]:
+        return apply_step(
+            self.space, cycle.start, work, CYCLE, label, cycle.id, with_inbox=with_inbox, database=self._database
+        )
 
     def _failed(
         self, cycle: Cycle, name: str, stages: list[StageRecord], error: Exception, began: float
@@ -172,7 +192,7 @@ class Runner:
             row.unfinished = any(stage.unfinished for stage in stages)
             return Changes().add("cycle_log", [row.model_dump()])
 
-        apply_step(self.space, cycle.start, record, CYCLE, "close", cycle.id)
+        self._apply(cycle, "close", record)
 
     def _record(self, snapshot: Snapshot, cycle: Cycle, status: str) -> CycleRecord:
         return CycleRecord(

@@ -49,22 +49,44 @@ def views_script(space: Space, manifest: Manifest) -> str:
     return "\n".join(lines) + "\n"
 
 
-class Engine:
-    """Defines each view on first use, because binding one reads its files."""
+def open_database(space: Space) -> duckdb.DuckDBPyConnection:
+    """An empty one, in memory."""
+    settings: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "python_enable_replacements": False,
+        "enable_external_file_cache": False,
+    }
+    return duckdb.connect(config={**settings, "temp_directory": str(space.folder / "spill")})
 
-    def __init__(self, space: Space, manifest: Manifest, clock: datetime, inbox: Callable[[], "pa.Table | None"]):
+
+class Engine:
+    """Defines each view on first use, because binding one reads its files.
+
+    Opening a database takes longer than most queries, so engines may have one that is `shared`. Each still has views
+    of its own.
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        manifest: Manifest,
+        clock: datetime,
+        inbox: Callable[[], "pa.Table | None"],
+        shared: duckdb.DuckDBPyConnection | None = None,
+    ):
         self._space, self._manifest, self._inbox = space, manifest, inbox
         self._defined: set[str] = set()
-        settings: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
-        self.db = duckdb.connect(config={**settings, "temp_directory": str(space.folder / "spill")})
+        self.db = shared.cursor() if shared else open_database(space)
+        self._create = "CREATE TEMP" if shared else "CREATE"
         self.db.execute("SET TimeZone = 'UTC'")
-        self.db.execute(f"CREATE MACRO clock() AS TIMESTAMPTZ {quoted(clock.isoformat())}")
+        self.db.execute(f"{self._create} MACRO clock() AS TIMESTAMPTZ {quoted(clock.isoformat())}")
 
     def define(self, names: Iterable[str]) -> None:
         for relation in in_order(names):
             if relation.name not in self._defined:
+                sql = self._table(relation) if relation.kind == "table" else relation.sql
                 try:
-                    self.db.execute(self._table(relation) if relation.kind == "table" else relation.sql)
+                    self.db.execute(sql.replace("CREATE", self._create, 1))
                 except (duckdb.IOException, duckdb.InvalidInputException) as error:
                     raise DamagedError(f"{error}\nRun: slowwave verify --repair") from None
                 self._defined.add(relation.name)

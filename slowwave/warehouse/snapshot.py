@@ -18,6 +18,7 @@ from slowwave.warehouse.space import Space
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    from duckdb import DuckDBPyConnection
 
     from slowwave.model.policy import Policy
     from slowwave.model.report import Basis
@@ -40,8 +41,16 @@ class Batch:
 class Snapshot:
     """Look-ups by key go to SQLite and take microseconds; `sql` goes to DuckDB. Both hide what is after the clock."""
 
-    def __init__(self, space: Space, clock: datetime | None = None, *, with_inbox: bool = True):
+    def __init__(
+        self,
+        space: Space,
+        clock: datetime | None = None,
+        *,
+        with_inbox: bool = True,
+        database: "DuckDBPyConnection | None" = None,
+    ):
         self.space = space
+        self._database = database  # to share with other snapshots
         self.manifest = _current_manifest(space)
         self._events = lookup.connection(space.inbox)
         self._derived = lookup.derived_store(space, self.manifest)
@@ -244,7 +253,7 @@ class Snapshot:
     def engine(self) -> "Engine":
         from slowwave.warehouse.engine import Engine
 
-        return Engine(self.space, self.manifest, self.clock, self.undrained)
+        return Engine(self.space, self.manifest, self.clock, self.undrained, self._database)
 
     def sql(self, query: str, *parameters: object) -> list[dict[str, Any]]:
         """Rows of a DuckDB query over the views. JSON columns come back parsed."""

@@ -40,9 +40,20 @@ def test_a_large_intake_is_indexed_by_a_second_process(indexed, monkeypatch):
     for first, last, ahead in ((5, 7, 0), (7, 13, 8)):
         indexed.ingest(kilns(first, last))
         indexed.sleep(direct=True, quick=True)  # stores the events, and indexes none
-        with head_start.indexing_ahead(space_of(indexed)) as wait:
-            assert wait() == ahead
+        with head_start.indexing_ahead(space_of(indexed)) as process:
+            assert process.wait() == ahead
     assert entries(indexed) == len(recalled(indexed)) == 13
+
+
+def test_the_second_process_goes_on_to_what_the_cycle_derives(memory, monkeypatch):
+    monkeypatch.setattr(head_start, "WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(head_start, "WORTH_A_COMMIT", 1)
+    left = []
+    monkeypatch.setattr(index, "update_index", lambda *given: left.append(update_index(*given)) or 0)
+    memory.ingest({"type": "message", "role": "user", "actor": "Ines", "text": "I live in Ghent."})
+    memory.sleep(direct=True)
+    [claim] = snapshot_of(memory).find(kind="claim", derived=True)
+    assert (is_indexed(snapshot_of(memory), claim.id), left) == (True, [0])
 
 
 def test_a_cycle_counts_what_was_indexed_ahead(memory, home, monkeypatch):
