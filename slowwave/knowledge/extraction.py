@@ -1,12 +1,11 @@
 """Turns what a message states into claims, facts, constraints and insights, each citing its exact words."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
 
 from slowwave.knowledge.authority import speaks_with_authority
 from slowwave.knowledge.claims import claim_text
-from slowwave.knowledge.facts.leads import lead_to
+from slowwave.knowledge.facts.selection import Earlier, selected
 from slowwave.knowledge.nominations import nomination, request
 from slowwave.knowledge.statements import Setting, Statement, statements
 from slowwave.knowledge.statements.cues import pattern
@@ -20,7 +19,6 @@ from slowwave.model.kinds.knowledge import Claim, Constraint, Extracted, RuleRea
 from slowwave.model.policy import Policy
 from slowwave.text.names import name_key
 
-Earlier = Callable[[Item], Sequence[Item]]  # the messages before one, the latest first
 # What one uses or decides belongs to a project; where one lives does not.
 _SCOPED = ("uses", "decided")
 _RULE_IN_A_NOTE = 100  # characters
@@ -56,15 +54,8 @@ def extracted(
     spoken = [event for event in events if is_spoken(event)]
     found = []
     for evidence, stated in zip(spoken, stated_in(spoken, policy, refusals), strict=True):
-        found += as_items(evidence, [each for each in stated if not each.leans], policy, evidence.origin)
-        for reply in (each for each in stated if each.leans):
-            if lead := lead_to(reply.value, evidence, earlier(evidence), policy.zone):
-                led = replace(reply, value=f"{lead.words} {reply.value}")
-                # It quotes the earlier message too, so it is retracted and forgotten with that one.
-                found += [
-                    replace(fact, needs_any=[lead.message])
-                    for fact in as_items(evidence, [led], policy, evidence.origin)
-                ]
+        kept = (selected(each, evidence, earlier) if each.kind == "fact" else each for each in stated)
+        found += as_items(evidence, list(filter(None, kept)), policy, evidence.origin)
     return found
 
 
@@ -115,6 +106,8 @@ def _fill_fact(fact: Item, statement: Statement, stated: Sequence[Statement]) ->
     body.subject, body.words = fact.actor or "", " ".join(sorted(topic(statement.quote) & topic(statement.value)))
     body.personal = bool(pattern("tellings", "personal").search(plain))
     body.vague = statement.vague
+    if statement.lead:  # it quotes that message too, so it is retracted and forgotten with it
+        fact.needs_any = [statement.lead]
     body.claims = [
         [claim.predicate, name_key(claim.value), "reject" if claim.denied else "sole" if claim.sole else "support"]
         for claim in stated

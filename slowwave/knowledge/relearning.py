@@ -9,7 +9,7 @@ from slowwave.model.kinds.queue import Task as TaskBody
 from slowwave.warehouse.snapshot import Snapshot
 
 # Raise the number after a change to the classifier, the cues or the code that would read old evidence differently.
-LEARNED = "learned_3"
+LEARNED = "learned_4"
 _STATED = ("claim", "constraint", "insight", "fact")
 
 

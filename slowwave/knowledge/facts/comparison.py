@@ -36,12 +36,20 @@ class Telling:
         return Fact.of(self.item)
 
     @cached_property
+    def gist(self) -> str:
+        return self.body.gist
+
+    @cached_property
     def order(self) -> Order:
         return said_order(self.item)
 
     @cached_property
     def topic(self) -> set[str]:
         return set(self.body.words.split())
+
+    @cached_property
+    def predicates(self) -> set[str]:
+        return {predicate for predicate, _, _ in self.body.claims}
 
     @cached_property
     def plain(self) -> str:
@@ -51,6 +59,10 @@ class Telling:
     def cues(self) -> set[str]:
         names = ("change", "switch", "besides", "ended", "never", "denied", "event", "wish", "pondering")
         return {name for name in names if _cue(name).search(self.plain)}
+
+    @cached_property
+    def negates(self) -> bool:
+        return "denied" in self.cues or "never" in self.cues
 
     @cached_property
     def scopes(self) -> dict[str, set[str]]:
@@ -79,6 +91,11 @@ class Telling:
     @cached_property
     def affirmed(self) -> set[str]:
         return self.topic.difference(*self.scopes.values())
+
+    @cached_property
+    def choice(self) -> set[str]:
+        """Its topic, less the words that tell of a switch or an attitude."""
+        return self.topic - topic(" ".join(_cue("switch").findall(self.plain))) - listed("attitudes")
 
     @cached_property
     def figures(self) -> dict[str, dict[str, set[str]]]:
@@ -118,7 +135,7 @@ def bearing(earlier: Telling, later: Telling, one_value: list[str]) -> Bearing |
     if earlier.item.key != later.item.key:
         impersonal = not (earlier.body.personal or later.body.personal)
         return "contested" if impersonal and (_opposed(earlier, later) or _restated(earlier, later)) else None
-    if _claim_ended(earlier.body, later.body, one_value):
+    if earlier.predicates and _claim_ended(earlier.body, later.body, one_value):
         return "outdated"
     if (ended := later.scopes.get("ended")) and ended - listed("attitudes") and ended <= earlier.affirmed:
         return None if "event" in earlier.cues else "outdated"
@@ -129,8 +146,7 @@ def bearing(earlier: Telling, later: Telling, one_value: list[str]) -> Bearing |
     if _opposed(earlier, later):
         return "outdated" if "switch" in later.cues else "contested"
     # A job or a home replaces only another, which the claims have already settled.
-    claims = [*earlier.body.claims, *later.body.claims]
-    if "besides" in later.cues or any(predicate in one_value for predicate, _, _ in claims):
+    if "besides" in later.cues or not (earlier.predicates | later.predicates).isdisjoint(one_value):
         return None
     if _restated(earlier, later):
         return "outdated"
@@ -166,9 +182,8 @@ def _belies(denial: Telling, other: Telling) -> bool:
 
 def _opposed(one: Telling, other: Telling) -> bool:
     """The same words, with and without a "not"."""
-    negations = [bool(each.cues & {"denied", "never"}) for each in (one, other)]
     return (
-        negations[0] != negations[1]
+        one.negates != other.negates
         and _alike(one.topic, other.topic)
         and not {"event", "wish"} & (one.cues | other.cues)
     )
@@ -180,7 +195,7 @@ def _alike(one: set[str], other: set[str]) -> bool:
 
 def _restated(earlier: Telling, later: Telling) -> bool:
     """The same words about a lasting state, with another figure, date or name."""
-    if "event" in earlier.cues | later.cues:
+    if "event" in earlier.cues or "event" in later.cues:
         return False
     if earlier.setting and later.setting and earlier.setting[0] == later.setting[0]:
         return not topic(earlier.setting[1]) & topic(later.setting[1])
@@ -219,9 +234,8 @@ def _new_choice(earlier: Telling, later: Telling) -> Bearing | None:
     """ "I use dark mode", then "I use light mode now": the same words but for one."""
     if "switch" not in later.cues or earlier.cues & {"event", "denied"} or "denied" in later.cues:
         return None
-    new = later.topic - topic(" ".join(_cue("switch").findall(later.plain)))
-    shared = (earlier.topic & new) - listed("attitudes")
-    dropped, added = earlier.topic - new - listed("attitudes"), new - earlier.topic - listed("attitudes")
+    old, new = earlier.topic - listed("attitudes"), later.choice
+    shared, dropped, added = old & new, old - new, new - old
     if not (shared and dropped and added) or max(len(dropped), len(added)) > len(shared) + 1:
         return None
     return "outdated" if len(dropped) == len(added) == 1 else "unsure"

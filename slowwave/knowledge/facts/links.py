@@ -60,7 +60,7 @@ def _pairs(known: list[Item], new: list[Item]) -> Iterator[tuple[Telling, Tellin
     having: defaultdict[tuple[object, ...], list[int]] = defaultdict(list)
     for place, telling in enumerate(tellings):
         fact = telling.item
-        words = sorted({*telling.topic, *(predicate for predicate, _, _ in telling.body.claims)})
+        words = sorted(telling.topic | telling.predicates)
         # Anyone may dispute what is said of the world, but only the speaker what they say of themselves.
         # And "the order number is 12" is each customer's own.
         circles = [fact.key] if telling.body.personal or is_unnamed(fact.actor) else [fact.key, None]
@@ -68,8 +68,10 @@ def _pairs(known: list[Item], new: list[Item]) -> Iterator[tuple[Telling, Tellin
         lists = [having[circle, word, context] for circle in circles for word in words]
         if place >= len(known):
             shared = Counter(chain.from_iterable(places[: -_MOST_WITH_A_WORD - 1 : -1] for places in lists))
-            for other in (tellings[other] for other, _ in shared.most_common(_MOST_COMPARED)):
-                if other.item.sources != fact.sources and other.body.gist != telling.body.gist:
+            for other in map(
+                tellings.__getitem__, sorted(shared, key=shared.__getitem__, reverse=True)[:_MOST_COMPARED]
+            ):
+                if other.item.needs_all != fact.needs_all and other.gist != telling.gist:
                     yield (other, telling) if other.order < telling.order else (telling, other)
         for places in lists:
             places.append(place)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from slowwave.knowledge.statements.instructions import instructions_in
 from slowwave.knowledge.statements.predicates import claims_in
-from slowwave.knowledge.statements.prose import fold, own_words, sentences
+from slowwave.knowledge.statements.prose import read
 from slowwave.knowledge.statements.statement import Statement
 from slowwave.knowledge.statements.tellings import is_settled, tellings_in
 
@@ -18,8 +18,7 @@ _FEW = 3  # sentences
 
 def statements(text: str, said_at: datetime, setting: Setting = "chat") -> list[Statement]:
     """`said_at` is in the speaker's zone: "yesterday" is counted from it."""
-    plain = own_words(fold(text), is_note=setting == "note")
-    said = list(sentences(text, plain))
+    plain, said = read(text, setting == "note")
     found: dict[tuple[str, ...], Statement] = {}
     for statement in (each for sentence in said for each in claims_in(sentence, said_at, at_work=setting != "chat")):
         found.pop(statement.identity, None)  # said twice, it counts where it was said last

@@ -25,18 +25,23 @@ class Odds(NamedTuple):
 
 
 @cache
-def _model() -> "tuple[dict[str, int], np.ndarray]":
-    """The row of each feature, and the weights. Row 0 holds the intercepts."""
+def _model() -> "tuple[dict[str, int], list[float], np.ndarray]":
+    """The row of each feature, the intercepts, and the table.
+
+    A row holds the feature's weight for each question, then a 1 for each question whose training saw it.
+    """
     import numpy as np
 
     with np.load(WEIGHTS) as stored:
-        names = stored["features"].tobytes().decode().split("\n")
-        # Row by row in memory, or `take` would copy them all for each sentence.
-        return {name: row for row, name in enumerate(names, 1)}, stored["weights"].astype(np.float64, order="C")
+        names, weights = stored["features"].tobytes().decode().split("\n"), stored["weights"]
+    # Row by row in memory, or `take` would copy them all for each sentence.
+    table = np.hstack([weights, weights != 0]).astype(np.float64, order="C")
+    return {name: row for row, name in enumerate(names, 1)}, weights[0].tolist(), table
 
 
 def classify(text: str, plain: str) -> Odds:
-    rows, weights = _model()
-    seen = sorted(filter(None, map(rows.get, features(text, plain))))
-    scores = weights[0] + weights.take(seen, axis=0).sum(axis=0) / sqrt(len(seen) or 1)
-    return Odds(*(1 / (1 + exp(-score)) for score in scores.tolist()))
+    rows, intercepts, table = _model()
+    # The weights have so few digits that their sum is exact, in any order.
+    sums = table.take(list(filter(None, map(rows.get, features(text, plain)))), axis=0).sum(axis=0).tolist()
+    questions = zip(intercepts, sums, sums[len(intercepts) :], strict=False)
+    return Odds._make([1 / (1 + exp(-intercept - weight / sqrt(seen or 1))) for intercept, weight, seen in questions])

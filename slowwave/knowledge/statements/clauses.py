@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 
 from slowwave.knowledge.statements.cues import pattern
 from slowwave.knowledge.statements.features import particulars
-from slowwave.knowledge.statements.prose import Sentence
+from slowwave.knowledge.statements.prose import Sentence, between
 
-_ALONE = 0.3
+_ALONE, _SURELY_ALONE = 0.3, 0.9
 _RUN_ON = 200  # characters
 _NAME = re.compile(r" [A-Z][a-z]|\d")
 _ADDRESSEE = re.compile(r"[A-Z][a-z]+ ?[,!-] +")
@@ -18,18 +20,28 @@ def _cue(name: str) -> re.Pattern[str]:
 
 
 def clauses(said: Iterable[Sentence]) -> Iterator[Sentence]:
+    return chain.from_iterable(map(_clauses_of, said))
+
+
+@lru_cache(maxsize=128)  # as for `read`
+def _clauses_of(sentence: Sentence) -> list[Sentence]:
     """Without greetings. A question or a run-on sentence may hold facts, so it is cut wherever a new clause opens."""
-    for sentence in said:
-        plain = sentence.plain
-        if pattern("prose", "label").match(plain):
-            continue
-        loose = sentence.is_question or len(plain) > _RUN_ON or _cue("turn").search(plain)
-        joints = list(_cue("joint" if loose else "dash").finditer(plain))
-        for start, end in zip([0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(plain)], strict=True):
-            while (greeting := _cue("greeting").match(plain, start, end)) and greeting.end() > start:
-                start = (_ADDRESSEE.match(sentence.text, greeting.end(), end) or greeting).end()
-            if start < end:
-                yield sentence.part(start, end)
+    plain, found = sentence.plain, []
+    if pattern("prose", "label").match(plain):
+        return []
+    loose = sentence.is_question or len(plain) > _RUN_ON or _cue("turn").search(plain)
+    for start, end in between(_cue("joint" if loose else "dash"), plain):
+        while (greeting := _cue("greeting").match(plain, start, end)) and greeting.end() > start:
+            start = (_ADDRESSEE.match(sentence.text, greeting.end(), end) or greeting).end()
+        if start < end:
+            found.append(sentence.part(start, end))
+    return found
+
+
+@lru_cache(maxsize=128)
+def parts(clause: Sentence) -> list[Sentence]:
+    """ "I got a kitten, and she never sleeps" has two."""
+    return [clause.part(start, end) for start, end in between(_cue("part_joint"), clause.plain)]
 
 
 def asserts(clause: Sentence) -> bool:
@@ -50,9 +62,17 @@ def points(clause: Sentence) -> bool:
 
 def stands_alone(clause: Sentence) -> bool:
     """Whether it names something, and is understood without what came before."""
-    return clause.odds.alone >= _ALONE and clause.particulars > 0 and not refers_back(clause)
+    return clause.particulars > 0 and odds_alone(clause) >= _ALONE and not refers_back(clause)
 
 
+def odds_alone(clause: Sentence) -> float:
+    """In "I took up fencing and it keeps me fit", the first part explains the rest."""
+    if clause.odds.alone >= _SURELY_ALONE or not (first := parts(clause)[0]).particulars:
+        return clause.odds.alone
+    return max(clause.odds.alone, first.odds.alone)
+
+
+@lru_cache(maxsize=128)
 def refers_back(clause: Sentence) -> bool:
     """Whether it speaks of "it" or "they" before a name, or an earlier part, has said what that is."""
     if not (pronoun := _cue("pronoun").search(clause.plain)):

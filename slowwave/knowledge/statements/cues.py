@@ -19,6 +19,7 @@ _REFERENCE = re.compile(r"\{(?:([a-z]+)\.)?([a-z_]+)\}")
 _WORD_OR_OPTION = re.compile(r"\([^)]*\)|\S+")
 _BESIDE_CHINESE = re.compile("(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _LETTER = "[a-z0-9_]"
+_EDGE = r"(?a:\b)"  # of a word in Latin letters, which Chinese may touch
 
 
 def spelled_out(phrase: str) -> list[str]:
@@ -42,12 +43,12 @@ def any_of(wanted: Iterable[str]) -> str:
     for first, group in groupby(ordered, key=lambda phrase: phrase[0]):  # by first letter, which is much faster
         rests = "|".join(_rest(phrase) for phrase in group)
         (words if re.match(_LETTER, first) else others).append(f"{re.escape(first)}(?:{rests})")
-    return "|".join([f"(?<!{_LETTER})(?:{'|'.join(words)})", *others] if words else others)
+    return "|".join([f"{_EDGE}(?:{'|'.join(words)})", *others] if words else others)
 
 
 def _rest(phrase: str) -> str:
     escaped = re.escape(phrase[1:]).replace("n't", "n'?t")
-    return f"{escaped}(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else escaped
+    return f"{escaped}{_EDGE}" if re.match(_LETTER, phrase[-1]) else escaped
 
 
 @cache

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from slowwave.knowledge.statements.cues import pattern
-from slowwave.knowledge.statements.prose import Sentence, hearsay
+from slowwave.knowledge.statements.prose import Sentence, between, hearsay
 from slowwave.knowledge.statements.statement import Grounds, Statement
 from slowwave.knowledge.statements.topics import topic
 
@@ -31,14 +31,21 @@ def instructions_in(text: str, plain: str, said: Sequence[Sentence], *, refusing
     terse = len(plain.strip()) <= _TERSE
     brief = len(said) <= _BRIEF
     for place, sentence in enumerate(said):
-        if len(sentence.plain) > _LONGEST_RULE or _is_anothers(sentence):
+        listed = any(sentence.offset in places for places in lists)
+        if not (listed or _may_instruct(sentence)) or len(sentence.plain) > _LONGEST_RULE or _is_anothers(sentence):
             continue
-        if any(sentence.offset in places for places in lists) or _is_plainly_lasting(sentence, terse):
+        if listed or _is_plainly_lasting(sentence, terse):
             yield from _rules(sentence, "" if _is_typed(plain, said, place, lists) else "pasted")
         elif grounds := _grounds(sentence, refusing, brief):
             if place and _says_only_where(sentence, grounds) and _is_plainly_lasting(said[place - 1], terse):
                 continue  # it asks to record a rule that has been found already
             yield from _nomination(text, said, place, grounds)
+
+
+def _may_instruct(sentence: Sentence) -> bool:
+    """Most sentences cannot, and are spared the rest."""
+    odds = sentence.odds
+    return odds.rule >= _DECLARED or odds.habit >= _COUNTED or bool(_cue("sign").search(sentence.plain))
 
 
 def _is_anothers(sentence: Sentence) -> bool:
@@ -123,8 +130,7 @@ def _grounds(sentence: Sentence, refusing: bool, brief: bool) -> Grounds | None:
 def _rules(sentence: Sentence, doubt: Grounds) -> Iterator[Statement]:
     """ "Always A and never B" is two rules, so that one can be replaced without the other."""
     plain = sentence.plain
-    joints = list(_cue("joined").finditer(plain))
-    parts = list(zip([0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(plain)], strict=True))
+    parts = list(between(_cue("joined"), plain))
     # A condition at the front governs all the parts, and they stay together.
     if not _cue("command").match(plain, _skip_filler(plain, 0)):
         parts = [(0, len(plain))]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from slowwave.knowledge.statements.classifier import Odds, classify
@@ -16,11 +16,13 @@ from slowwave.text.terms import simplified
 
 QUOTED = "¤"
 _LONGEST_SENTENCE = 1000
+_LINE = re.compile("[^\n]+")
+_LAST_MARKS = tuple(".!?。！？")
 _MAY_HOLD_BLOCKS = re.compile(r"[\n`<\[]")
 _MAY_QUOTE = re.compile("[\"“「『`《'](?<!\\w')")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Sentence:
     """`plain` is `text` folded and with quotations blanked, so a place in one is the same place in the other."""
 
@@ -98,22 +100,39 @@ def _blank(block: re.Match[str]) -> str:
     return "\n" * len(block[0])
 
 
-def _pieces(plain: str, start: int, end: int) -> list[tuple[int, int]]:
-    """Dictated text runs on with commas alone, so a very long sentence is cut where a new clause opens."""
-    joints = list(pattern("tellings", "joint").finditer(plain, start, end)) if end - start > _LONGEST_SENTENCE else []
-    return list(zip([start, *(j.end() for j in joints)], [*(j.start() for j in joints), end], strict=True))
+def between(joints: re.Pattern[str], plain: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch that the joints leave."""
+    end = len(plain) if end is None else end
+    for joint in joints.finditer(plain, start, end):
+        yield start, joint.start()
+        start = joint.end()
+    yield start, end
+
+
+def _spans(plain: str) -> Iterator[tuple[int, int]]:
+    for line in _LINE.finditer(plain):  # line by line, since blanked blocks are long
+        for start, end in sentence_spans(line[0]):
+            span = line.start() + start, line.start() + end
+            if end - start > _LONGEST_SENTENCE:  # dictated text runs on with commas alone
+                yield from between(pattern("tellings", "joint"), plain, *span)
+            else:
+                yield span
 
 
 def sentences(text: str, plain: str) -> Iterator[Sentence]:
     """`plain` is the text's `own_words`."""
-    squeezed = [(run.start(), run[0]) for run in re.finditer("[^\n]+", plain)]  # blanked blocks are long
-    spans = [(at + start, at + end) for at, line in squeezed for start, end in sentence_spans(line)]
-    spans = [piece for span in spans for piece in _pieces(plain, *span)]
-    for (start, end), (_, following) in pairwise([*spans, (0, len(plain))]):
+    for (start, end), (_, following) in pairwise([*_spans(plain), (0, len(plain))]):
         words = plain[start:end]
-        if (closed := words.rstrip(CLOSERS)).endswith(tuple(".!?。！？")):
+        if (closed := words.rstrip(CLOSERS)).endswith(_LAST_MARKS):
             words = closed
         # A short sentence may take back the one before it: "Just kidding."
         reach = following if following - end < 25 else end
         if 2 < len(words) <= _LONGEST_SENTENCE and not pattern("prose", "joking").search(plain, start, reach):
             yield Sentence(text[start : start + len(words)], words, start)
+
+
+@lru_cache(maxsize=32)  # a reply that leans on a message reads it again
+def read(text: str, is_note: bool) -> tuple[str, list[Sentence]]:
+    """Its `own_words`, and their sentences."""
+    plain = own_words(fold(text), is_note=is_note)
+    return plain, list(sentences(text, plain))

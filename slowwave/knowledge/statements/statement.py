@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from datetime import datetime
+from math import inf
 from typing import Literal
 
 from slowwave.text.names import name_key
@@ -33,7 +34,9 @@ class Statement:
     correction: bool = False
     everywhere: bool = False  # a rule for all projects
     vague: bool = False  # a fact that may be chatter, or that leans on its conversation
-    leans: bool = False  # a fact that is understood only after an earlier message
+    alone: float = 1.0  # the odds that a fact is understood without the words before it
+    worth: float = inf  # how much a fact tells; some are kept whatever their doubts
+    lead: str | None = None  # the id of an earlier message that a fact quotes
     grounds: Grounds = ""
 
     @property

@@ -205,8 +205,8 @@ FROM sayings GROUP BY context, status, gist;
 --   vague: Whether it may be chatter, or leans on its conversation. Profiles leave these out.
 --   changed_by: The facts that outdate or contest it.
 --   quote: The exact words.
---   sources: The evidence that told it, for each time that it was said.
---   roots: How many pieces of evidence those are.
+--   sources: The evidence that told it, for each time that it was said, and any earlier message that it quotes.
+--   roots: How many pieces of evidence told it.
 CREATE VIEW facts AS
 WITH gone AS MATERIALIZED (
     FROM withdrawn_outright
@@ -217,7 +217,7 @@ WITH gone AS MATERIALIZED (
     GROUP BY target
 ), tellings AS (
     SELECT f.id, f.body->>'subject' AS subject, coalesce(m.entity, f.key) AS entity, f.text, f.actor, f.occurred_at,
-        list_sort(f.context) AS context, f.body->>'quote' AS quote, f.body->>'gist' AS gist, f.needs_all,
+        list_sort(f.context) AS context, f.body->>'quote' AS quote, f.body->>'gist' AS gist, f.needs_all, f.needs_any,
         coalesce(g.standing, lead.standing) AS ending, coalesce((f.body->>'vague')::BOOLEAN, false) AS vague,
         said_order(f.id, extracted_from(f.body, f.needs_all), f.occurred_at, f.time_exact, f.position, f.body) AS said,
         coalesce(l.newer, l.rivals, []) AS changed_by, CASE
@@ -232,6 +232,6 @@ WITH gone AS MATERIALIZED (
 SELECT arg_max(id, said) AS id, arg_max(subject, said) AS subject, entity, arg_max(text, said) AS text,
     arg_max(status, said) AS status, bool_and(vague) AS vague, arg_max(changed_by, said) AS changed_by, context, arg_max(actor, said) AS actor,
     max(occurred_at) AS occurred_at, arg_max(quote, said) AS quote,
-    list_sort(list_distinct(flatten(list(if(len(needs_all) > 0, needs_all, [id]))))) AS sources,
+    list_sort(list_distinct(flatten(list(if(len(needs_all) > 0, needs_all || needs_any, [id]))))) AS sources,
     greatest(list_unique(flatten(list(needs_all))), 1) AS roots
 FROM tellings GROUP BY entity, context, gist, ending;
