@@ -10,12 +10,13 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
 from slowwave.model.collector import collecting_rarely
-from slowwave.recall.index import index_lock, unindexed, update_index, usable_index
+from slowwave.recall.index import index_lock, last_seqs, unindexed, update_index, usable_index
 from slowwave.warehouse.snapshot import Snapshot
 from slowwave.warehouse.space import Space
 
 WORTH_A_PROCESS = 5000  # items; fewer are indexed in about the time that Python takes to start
 WORTH_A_COMMIT = 1000  # derived items
+MOST_FOLLOWED = 250_000  # items; in a larger space, keeping both processes would take too much memory
 SEARCHED_IN_TIME = 3000  # items that the index lacks; a hook can search so many without it
 _COMMAND = [sys.executable, "-P", "-m", __name__]
 _GO_ON, _FINISH = b"+", b"."
@@ -37,28 +38,34 @@ class HeadStart:
     """
 
     def __init__(self, child: "subprocess.Popen[bytes] | None" = None):
-        self._child, self._last_derived, self._finishing = child, 0, False
+        self._orders, self._answer = (child.stdin, child.stdout) if child else (None, None)
+        self._last_derived = 0
 
-    def follow(self, snapshot: Snapshot) -> None:
+    def follow(self, space: Space) -> None:
         """Has it index what the cycle has derived so far, once that is worth a commit."""
-        if snapshot.manifest.last_derived >= self._last_derived + WORTH_A_COMMIT:
-            self._last_derived = snapshot.manifest.last_derived
+        if not self._orders:
+            return
+        last_event, last_derived = last_seqs(Snapshot(space, with_inbox=False))
+        if last_event + last_derived > MOST_FOLLOWED:
+            self.finish()
+        elif last_derived >= self._last_derived + WORTH_A_COMMIT:
+            self._last_derived = last_derived
             self._tell(_GO_ON)
 
     def finish(self) -> None:
         """Has it end, and so free its memory, when it has done what it was told."""
         self._tell(_FINISH)
-        self._finishing = True
+        self._orders = None
 
     def wait(self) -> int:
         """How many items it added."""
         self.finish()
-        return int(self._child.stdout.read() or 0) if self._child and self._child.stdout else 0
+        return int(self._answer.read() or 0) if self._answer else 0
 
     def _tell(self, order: bytes) -> None:
-        if self._child and self._child.stdin and not self._finishing:
+        if self._orders:
             with suppress(OSError):  # it has failed
-                self._child.stdin.write(order)
+                self._orders.write(order)
 
 
 @contextmanager

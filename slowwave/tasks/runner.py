@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from slowwave.cycle import EVERY_EFFECT, Cycle, Step
 from slowwave.expectations.gate import Stored
+from slowwave.knowledge.steps import consolidate
 from slowwave.model.access import CYCLE
 from slowwave.model.collector import collecting_rarely
 from slowwave.model.errors import SlowwaveError
@@ -87,8 +89,8 @@ class Runner:
         began, budget = time.monotonic(), Snapshot(self.space).policy.budget
         settings = read_settings(self.space)
         if self.teacher:
-            consolidate = settings.consolidate.model_copy(update={"teacher": self.teacher})
-            settings = settings.model_copy(update={"consolidate": consolidate})
+            taught = settings.consolidate.model_copy(update={"teacher": self.teacher})
+            settings = settings.model_copy(update={"consolidate": taught})
         deadline = began + budget.seconds
         allowed = frozenset() if self.dry_run else EVERY_EFFECT
         cycle = Cycle(
@@ -127,11 +129,8 @@ class Runner:
                 changes.add("cycle_log", [self._record(snapshot, cycle, "running").model_dump()])
             return changes
 
-        more = True
-        while more:
-            changes, stored = self._apply(cycle, "drain", drain, with_inbox=True)
-            _note(self._drained, changes, stored)
-            more = changes.more
+        while self._batch(cycle, "drain", drain, self._drained, with_inbox=True):
+            pass
 
     def _stage(self, name: str, cycle: Cycle, earlier: tuple[StageRecord, ...], began: float) -> StageRecord:
         self._failure = None
@@ -139,8 +138,8 @@ class Runner:
         try:
             for step in STAGES[name] if cycle.scope == "full" or name in QUICK_STAGES else ():
                 self._repeat(step, cycle, stage)
-            if name == "consolidate":  # later stages derive little
-                self._head_start.finish()
+                if step is consolidate:  # later steps derive little, and need the memory
+                    self._head_start.finish()
             if name == "close":
                 self._end(cycle, "completed", [*earlier, stage], began)
         except Exception as error:
@@ -152,26 +151,31 @@ class Runner:
 
     def _repeat(self, step: Step, cycle: Cycle, stage: StageRecord) -> None:
         """Runs batches until the step has no more to do, or a budget is spent."""
-
-        def work(snapshot: Snapshot) -> Changes:
-            self._head_start.follow(snapshot)
-            return step(snapshot, cycle)
-
         for batch in range(1, Snapshot(self.space, with_inbox=False).policy.budget.batches + 1):
             doing = ": ".join(dict.fromkeys([stage.name, step.name]))
             self.progress(f"{doing}, batch {batch}" if batch > 1 else doing)
-            changes, stored = self._apply(cycle, stage.name, work)
-            _note(stage, changes, stored)
-            if not changes.more or time.monotonic() > cycle.deadline:
+            more = self._batch(cycle, stage.name, lambda snapshot: step(snapshot, cycle), stage)
+            pa.default_memory_pool().release_unused()  # or Arrow keeps, beside the next batch, what this one used
+            self._head_start.follow(self.space)
+            if not more or time.monotonic() > cycle.deadline:
                 break
-        stage.unfinished |= changes.more
+        stage.unfinished |= more
 
-    def _apply(
-        self, cycle: Cycle, label: str, work: Callable[[Snapshot], Changes], *, with_inbox: bool = False
-    ) -> tuple[Changes, Stored]:
-        return apply_step(
+    def _batch(
+        self,
+        cycle: Cycle,
+        label: str,
+        work: Callable[[Snapshot], Changes],
+        stage: StageRecord,
+        *,
+        with_inbox: bool = False,
+    ) -> bool:
+        """Says whether there is more. The rows are let go on return, so that two batches are never in memory."""
+        changes, stored = apply_step(
             self.space, cycle.start, work, CYCLE, label, cycle.id, with_inbox=with_inbox, database=self._database
         )
+        _note(stage, changes, stored)
+        return changes.more
 
     def _failed(
         self, cycle: Cycle, name: str, stages: list[StageRecord], error: Exception, began: float
@@ -192,7 +196,7 @@ class Runner:
             row.unfinished = any(stage.unfinished for stage in stages)
             return Changes().add("cycle_log", [row.model_dump()])
 
-        self._apply(cycle, "close", record)
+        apply_step(self.space, cycle.start, record, CYCLE, "close", cycle.id, database=self._database)
 
     def _record(self, snapshot: Snapshot, cycle: Cycle, status: str) -> CycleRecord:
         return CycleRecord(

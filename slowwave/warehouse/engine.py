@@ -55,6 +55,9 @@ def open_database(space: Space) -> duckdb.DuckDBPyConnection:
         "autoinstall_known_extensions": False,
         "python_enable_replacements": False,
         "enable_external_file_cache": False,
+        # By default DuckDB keeps hundreds of megabytes that a query has freed.
+        "allocator_flush_threshold": "2MB",
+        "allocator_bulk_deallocation_flush_threshold": "2MB",
     }
     return duckdb.connect(config={**settings, "temp_directory": str(space.folder / "spill")})
 

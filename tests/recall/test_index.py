@@ -1,9 +1,11 @@
 import shutil
+import time
 
 import pytest
 from support import run_steps, said, snapshot_of, space_of
 
 from slowwave import Memory
+from slowwave.knowledge.steps import consolidate
 from slowwave.recall import head_start, index, shelf, steps, stored
 from slowwave.recall.index import index_fault, is_indexed, rebuild_index, update_index, usable_index, words_folder
 
@@ -45,15 +47,22 @@ def test_a_large_intake_is_indexed_by_a_second_process(indexed, monkeypatch):
     assert entries(indexed) == len(recalled(indexed)) == 13
 
 
-def test_the_second_process_goes_on_to_what_the_cycle_derives(memory, monkeypatch):
-    monkeypatch.setattr(head_start, "WORTH_A_PROCESS", 1)
-    monkeypatch.setattr(head_start, "WORTH_A_COMMIT", 1)
-    left = []
-    monkeypatch.setattr(index, "update_index", lambda *given: left.append(update_index(*given)) or 0)
-    memory.ingest({"type": "message", "role": "user", "actor": "Ines", "text": "I live in Ghent."})
-    memory.sleep(direct=True)
+@pytest.mark.parametrize(("most", "follows"), [(100, True), (0, False)])
+def test_the_second_process_goes_on_to_what_is_derived_unless_the_space_is_huge(memory, monkeypatch, most, follows):
+    for name, value in (("MOST_FOLLOWED", most), ("WORTH_A_PROCESS", 1), ("WORTH_A_COMMIT", 1)):
+        monkeypatch.setattr(head_start, name, value)
+    memory.ingest({"type": "message", "id": "home", "at": "2025-06-01", "role": "user", "text": "I live in Ghent."})
+    memory.sleep(direct=True, quick=True)
+    with head_start.indexing_ahead(space_of(memory)) as process:
+        deadline = time.monotonic() + 120
+        while not is_indexed(snapshot_of(memory), "home") and time.monotonic() < deadline:
+            time.sleep(0.05)
+        with index.index_lock(space_of(memory)):  # free once its first round is over
+            run_steps(memory, "06-02", consolidate)
+        process.follow(space_of(memory))
+        process.wait()
     [claim] = snapshot_of(memory).find(kind="claim", derived=True)
-    assert (is_indexed(snapshot_of(memory), claim.id), left) == (True, [0])
+    assert is_indexed(snapshot_of(memory), claim.id) == follows
 
 
 def test_a_cycle_counts_what_was_indexed_ahead(memory, home, monkeypatch):
