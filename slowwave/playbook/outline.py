@@ -1,6 +1,7 @@
 """The lines of a project's playbook with which a briefing and MEMORY.md open."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from slowwave.model.item import Item
@@ -10,6 +11,7 @@ from slowwave.warehouse.snapshot import Snapshot
 
 PURPOSES = ("check", "test", "lint", "format", "types", "build", "install", "run", "script")
 _MOST_TRAPS, _MOST_HANDOFFS, _MOST_DECISIONS = 4, 3, 3
+_VARIABLE = re.compile(r"\b[A-Z]+(?:_[A-Z0-9]+)+\b")
 _OTHER_BRANCHES = timedelta(days=3)  # before the latest handoff
 
 
@@ -35,7 +37,15 @@ def known_traps(snapshot: Snapshot, projects: Collection[str] | None) -> list[It
     by_remedy: dict[str, Item] = {}
     for fix in sorted(fixes, key=lambda fix: -Fix.of(fix).sessions):
         by_remedy.setdefault(Fix.of(fix).remedy, fix)
-    return list(by_remedy.values())[:_MOST_TRAPS]
+    return [fix for fix in by_remedy.values() if not _is_said_by_another(fix, by_remedy.values())][:_MOST_TRAPS]
+
+
+def _is_said_by_another(fix: Item, traps: Iterable[Item]) -> bool:
+    """A failure that printed no error, and is put down to a variable that another trap's error names."""
+    if Fix.of(fix).error or Fix.of(fix).way != "explanation":
+        return False
+    errors = " ".join(Fix.of(trap).error for trap in traps if trap.context == fix.context)
+    return not set(_VARIABLE.findall(errors)).isdisjoint(_VARIABLE.findall(Fix.of(fix).remedy))
 
 
 def handoffs(snapshot: Snapshot, projects: Collection[str] | None, branch: str | None = None) -> list[Item]:

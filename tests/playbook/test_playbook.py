@@ -14,6 +14,7 @@ from slowwave.playbook.commands import command_drafts
 from slowwave.playbook.findings import findings_in, reconciled
 from slowwave.playbook.fixes import fix_drafts
 from slowwave.playbook.handoffs import handoff_drafts
+from slowwave.playbook.outline import known_traps
 from slowwave.playbook.records import record_of, session_of
 from slowwave.playbook.turns import events_of, turns_of
 
@@ -144,6 +145,16 @@ UNSET = "The suite needs `KILN_TOKEN`, which is missing on laptops."
 def test_a_recurring_failure_gets_what_then_worked(take, steps, remedy):
     found = told(fix_drafts, take(steps, steps))
     assert [remedy in text for text in found] == [True] if remedy else found == []
+
+
+def test_a_briefing_lists_one_trap_for_one_missing_variable(take, memory):
+    silent = [fails("just test", "2 failed"), "The kiln tests need `KILN_TOKEN`, which is missing here."]
+    take(*[[fails("pytest", "KeyError: KILN_TOKEN is not set"), UNSET]] * 3, *[silent] * 3)
+    run_steps(memory, "02-01", *steps.STEPS)
+    assert len(column(memory, "SELECT id FROM items WHERE kind = 'fix' AND text LIKE '%KILN_TOKEN%'")) == 2
+    assert [trap.body["error"] for trap in known_traps(snapshot_of(memory), None)] == [
+        "KeyError: KILN_TOKEN is not set"
+    ]
 
 
 def test_a_commit_in_a_scratch_repository_is_no_work(take):
