@@ -1,6 +1,7 @@
 """Ingest, cycles and backfill at scale, beside mem0's `add` in the same run.
 
     python benchmarks/scale.py --sizes 10000 100000 1000000 --mem0 /path/to/venv/bin/python
+    python benchmarks/scale.py --sizes 100000 --beside CHECKOUT
 
 Each measurement is a whole `slowwave` process with --direct, so it includes start-up.
 """
@@ -26,6 +27,7 @@ from recall_mem0 import ask_mem0
 
 from slowwave import Memory
 
+HERE = Path(__file__).parents[1]
 YEAR_END = START + timedelta(days=365)
 DAYS = 7  # a week, so that one of the cycles writes a digest
 MEM0_MESSAGES = 600
@@ -52,10 +54,11 @@ def resident(pid: int) -> int:
         return 0
 
 
-def slowwave(home: Path, *arguments: object) -> Run:
-    command = [sys.executable, "-m", "slowwave", *map(str, arguments), "--home", str(home)]
+def slowwave(home: Path, *arguments: object, checkout: Path = HERE) -> Run:
+    command = [sys.executable, "-P", "-m", "slowwave", *map(str, arguments), "--home", str(home)]
     began = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     peak = 0
     while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
         peak = max(peak, resident(child.pid))
@@ -132,17 +135,39 @@ def measure(folder: Path, sizes: list[int], mem0: str | None, backfill: bool) ->
         print(f"365 daily cycles: {cpu:,.0f} s of CPU, {cpu / runs[sizes[-1]][1].cpu:.1f} times one cycle")
 
 
+def beside(folder: Path, size: int, other: Path) -> None:
+    """A first cycle, then a week of daily ones, by another checkout and this one in turn."""
+    seconds: dict[Path, list[float]] = {other: [], HERE: []}
+    for day in range(DAYS + 1):
+        clock = YEAR_END + timedelta(days=day)
+        new = messages(1000, day, clock - timedelta(days=1), days=0.9) if day else messages(size)
+        events = write_events(folder / "events.jsonl", new)
+        for side, (checkout, taken) in enumerate(seconds.items()):
+            slowwave(home := folder / f"beside-{size}-{side}", "ingest", events, checkout=checkout)
+            taken.append(slowwave(home, "sleep", "--direct", "--at", clock.isoformat(), checkout=checkout).seconds)
+    first, daily = (
+        [taken[0] for taken in seconds.values()],
+        [statistics.median(taken[1:]) for taken in seconds.values()],
+    )
+    for title, (theirs, ours) in (("the first cycle", first), ("1,000 new events", daily)):
+        print(f"{size:,}: {title} {ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f} of its time")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--mem0", help="a Python that has mem0ai and fastembed")
     parser.add_argument("--backfill", action="store_true", help="also 365 daily cycles at the largest size")
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="only compare cycles with that checkout's")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the homes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        measure(folder, sorted(options.sizes), options.mem0, options.backfill)
+        if options.beside:
+            beside(folder, max(options.sizes), options.beside.resolve())
+        else:
+            measure(folder, sorted(options.sizes), options.mem0, options.backfill)
 
 
 if __name__ == "__main__":
