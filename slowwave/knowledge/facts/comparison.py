@@ -15,7 +15,7 @@ from slowwave.knowledge.statements.topics import listed, topic, topic_words
 from slowwave.model.item import Item
 from slowwave.model.kinds.facts import Fact
 from slowwave.text import stems
-from slowwave.text.dates import mentions
+from slowwave.text.dates import Mention, mentions
 
 Bearing = Literal["outdated", "contested", "unsure"]
 _NEAR = 60  # characters on each side of a figure that say what it measures
@@ -101,9 +101,9 @@ class Telling:
     def figures(self) -> dict[str, dict[str, set[str]]]:
         """For each unit, its values, each with the words around it. A date is a figure too."""
         found: defaultdict[str, dict[str, set[str]]] = defaultdict(dict)
-        plain, dates = self.plain, []
-        for mention in mentions(plain, self.item.occurred_at.date()):
-            if mention.spans and mention.parts.keys() & {"day", "weekday"}:
+        plain, today, dates = self.plain, self.item.occurred_at.date(), []
+        for mention in mentions(plain, today):
+            if mention.spans and mention.parts.keys() & {"day", "weekday"} and not _is_over(mention, today):
                 dates.append(
                     (
                         mention.start,
@@ -129,6 +129,11 @@ class Telling:
             return None
         named = (self.body.quote or "")[found.start("value") :][:1].isupper()
         return (found["name"], self.plain[found.start("value") :]) if named or "favo" in found["name"] else None
+
+
+def _is_over(mention: Mention, today: date) -> bool:
+    """What happened "last Friday" cannot be moved to another day."""
+    return bool(mention.parts.keys() & {"side", "week"}) and mention.spans[0][1] < today.toordinal()
 
 
 def bearing(earlier: Telling, later: Telling, one_value: list[str]) -> Bearing | None:
