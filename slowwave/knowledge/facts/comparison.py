@@ -36,10 +36,6 @@ class Telling:
         return Fact.of(self.item)
 
     @cached_property
-    def gist(self) -> str:
-        return self.body.gist
-
-    @cached_property
     def order(self) -> Order:
         return said_order(self.item)
 

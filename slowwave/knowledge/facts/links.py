@@ -68,10 +68,8 @@ def _pairs(known: list[Item], new: list[Item]) -> Iterator[tuple[Telling, Tellin
         lists = [having[circle, word, context] for circle in circles for word in words]
         if place >= len(known):
             shared = Counter(chain.from_iterable(places[: -_MOST_WITH_A_WORD - 1 : -1] for places in lists))
-            for other in map(
-                tellings.__getitem__, sorted(shared, key=shared.__getitem__, reverse=True)[:_MOST_COMPARED]
-            ):
-                if other.item.needs_all != fact.needs_all and other.gist != telling.gist:
+            for other in (tellings[other] for other, _ in shared.most_common(_MOST_COMPARED)):
+                if other.item.needs_all != fact.needs_all and other.body.gist != telling.body.gist:
                     yield (other, telling) if other.order < telling.order else (telling, other)
         for places in lists:
             places.append(place)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from slowwave.knowledge.statements.clauses import asserts, clauses, parts, refers_back
 from slowwave.knowledge.statements.cues import pattern
-from slowwave.knowledge.statements.features import kinds, tokens
+from slowwave.knowledge.statements.features import NAME, kinds, tokens
 from slowwave.knowledge.statements.prose import Sentence, read
 from slowwave.knowledge.statements.topics import topic
 
@@ -15,7 +15,6 @@ Sort = Literal["telling", "question", "remark", "photo"]
 _END = 600  # characters at the end of a long message, which is what a reply answers
 _LONGEST = 80
 _SEEN_AS_THEY_ARE = ("<small>", "<pointing>", "<asking>")  # other listed words are seen as their kind
-_NAME = re.compile(r"[a-z] [A-Z][a-z]")
 _PLURAL = re.compile(r"[a-z]{2}[^ ius]s\b")
 
 
@@ -72,7 +71,7 @@ def _features(part: Sentence) -> set[str]:
     listed = kinds()
     found = {word if listed[word] in _SEEN_AS_THEY_ARE else listed[word] for word in listed.keys() & tokens(part.plain)}
     found.add(f"particulars:{min(part.particulars, 5)}")
-    signs = {"name": _NAME.search(part.text), "plural": _PLURAL.search(part.plain), "loose_pronoun": refers_back(part)}
+    signs = {"name": NAME.search(part.text), "plural": _PLURAL.search(part.plain), "loose_pronoun": refers_back(part)}
     return found | {f"has:{name}" for name, present in signs.items() if present}
 
 

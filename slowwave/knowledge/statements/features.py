@@ -9,7 +9,7 @@ from slowwave.text.cues import cues
 
 _MARKS = "?!:,？！：，$%"
 _TOKEN = re.compile(rf"[a-z]+(?:'[a-z]+)?|\d+|¤+|[^\W\d_]|[{_MARKS}]")
-_NAME = re.compile(r"[a-z] [A-Z][a-z]")
+NAME = re.compile(r"[a-z] [A-Z][a-z]")
 _PATH = re.compile(r"[/_.](?<=\w.)[A-Za-z]{2}|--\w|@\S")
 _PRONOUNS = frozenset(
     "it it's this that that's these those there they they're them their he she him her his".split()  # noqa: SIM905
@@ -44,7 +44,7 @@ def features(text: str, plain: str) -> set[str]:
     found.add(f"particulars:{bisect_left(_COUNTS, sum(particular))}")
     if pronouns := _PRONOUNS.intersection(words):
         found.add(f"particulars_before_pronoun:{min(sum(particular[: min(map(words.index, pronouns))]), 3)}")
-    if _NAME.search(text):
+    if NAME.search(text):
         found.add("has:name")
     if _PATH.search(text):
         found.add("has:path")

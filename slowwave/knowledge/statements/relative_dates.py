@@ -11,8 +11,7 @@ def dated(words: str, today: date) -> str:
         return words
     lean = pattern("tellings", "ahead").search(words.lower())
     for mention in reversed(list(mentions(words, today, "future" if lean else "past"))):
-        figurative = pattern("tellings", "figurative").search(words[: mention.start].lower())
-        if _is_relative(mention) and not figurative:
+        if _is_relative(mention) and not pattern("tellings", "figurative").search(words[: mention.start].lower()):
             words = f"{words[: mention.end]} ({_written(mention, today)}){words[mention.end :]}"
     return words
 
